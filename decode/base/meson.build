@@ -1,0 +1,12 @@
+decode_sources += files(
+  'arena.c',
+  'buffer.c',
+  'cache.c',
+  'cpu.c',
+  'digest.c',
+  'error.c',
+  'log.c',
+  'source.c',
+  'waiter.c',
+)
+decode_libraries += dependency('libxxhash')

@@ -1,0 +1,45 @@
+/*
+ * One version of a regular file, read with pread. Thread-safe.
+ *
+ * A source has a descriptor only while somebody holds it, so any number can be kept. Every read
+ * proves that the file has not been changed in place; otherwise it fails with ERR_CHANGED.
+ * Messages from here do not name the file: the caller does.
+ */
+#pragma once
+
+#include <sys/stat.h>
+
+#include "base/buffer.h"
+#include "base/digest.h"
+#include "base/error.h"
+
+struct source;
+
+/* The identity of the file at `path` as `facts` found it. It survives a network remount. */
+struct digest source_version(const char *path, const struct stat *facts);
+
+/* Opens nothing. `facts` says which version is meant. */
+MUST_CHECK enum status source_new(const char *path, const struct stat *facts,
+                                  struct source **source, struct error *error);
+void source_free(struct source *source);
+
+/* Keeps the file open, and so readable even after it is replaced, until source_drop(). */
+MUST_CHECK enum status source_hold(struct source *source, struct error *error);
+void source_drop(struct source *source);
+
+/* Reads exactly `size` bytes of a held source. A range past the end is ERR_CORRUPT. */
+MUST_CHECK enum status source_read(struct source *source, uint64_t offset, size_t size, void *out,
+                                   struct error *error);
+
+/* Asks the kernel to fetch a range of a held source in large reads, without waiting for it. */
+void source_prefetch(struct source *source, uint64_t offset, uint64_t size);
+
+const char *source_path(const struct source *source);
+uint64_t source_size(const struct source *source);
+
+/* Appends a whole regular file of at most `limit` bytes to `out`. */
+MUST_CHECK enum status source_read_whole(const char *path, size_t limit, struct buffer *out,
+                                         struct error *error);
+
+/* Bytes read from all sources by this process. */
+uint64_t source_bytes_read(void);

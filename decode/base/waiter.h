@@ -1,0 +1,21 @@
+/* Whoever waits for long work. The work asks now and then whether it is still wanted. */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/error.h"
+
+#define WAITER_POLL_NS ((uint64_t)40 * 1000 * 1000)
+
+/* Embed it, zeroed but for `gave_up`. One thread uses it at a time. NULL waits for ever. */
+struct waiter {
+    bool (*gave_up)(struct waiter *waiter); /* may be slow: called once per WAITER_POLL_NS */
+    uint64_t next_poll_ns;
+    bool gone;
+};
+
+/* ERR_CANCELLED once the waiter has given up. Cheap enough to call per batch or per file. */
+MUST_CHECK enum status waiter_check(struct waiter *waiter, struct error *error);
+
+/* CLOCK_MONOTONIC. */
+uint64_t clock_now_ns(void);

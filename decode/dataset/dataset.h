@@ -1,0 +1,37 @@
+/* Many files as one table: plain and Hive-partitioned folders, Delta Lake and Iceberg. */
+#pragma once
+
+#include "base/buffer.h"
+#include "table/table.h"
+
+enum dataset_kind {
+    DATASET_FOLDER,
+    DATASET_DELTA,
+    DATASET_ICEBERG,
+};
+
+/* Folders are given by absolute path. */
+enum dataset_kind dataset_kind_of(const char *folder);
+
+/* Whether a plain folder is plainly one table, so that its _all/ is listed. */
+bool dataset_is_one_table(const char *folder);
+
+/* Whether the name has one of Parquet's extensions. */
+bool dataset_has_parquet_name(const char *name);
+
+/* The same, or `path` is a regular file with no extension that begins with PAR1. */
+bool dataset_is_parquet_file(const char *path);
+
+/*
+ * The table that a folder holds now, or `version` of a lake (NULL for the current one; one that
+ * does not exist is ERR_NOT_FOUND). It lists folders to learn the table's id, and leaves the rest
+ * to table_prepare(), which is also where a broken table fails.
+ */
+MUST_CHECK enum status dataset_open(struct cache *cache, const char *folder, const char *version,
+                                    struct waiter *waiter, struct table **table,
+                                    struct error *error);
+
+/* Appends the text of a lake's _versions/history.csv. */
+MUST_CHECK enum status dataset_history(struct cache *cache, const char *folder,
+                                       struct waiter *waiter, struct buffer *out,
+                                       struct error *error);

@@ -1,0 +1,61 @@
+/* Reads a part in batches of rows, from any row. One thread uses a scan at a time. */
+#pragma once
+
+#include "table/table.h"
+#include "value/vector.h"
+
+struct scan;
+
+struct batch {
+    uint64_t first_row; /* positions in the file */
+    uint64_t end_row;
+    size_t rows;          /* how many of them pass the filters; may be 0 */
+    const uint32_t *kept; /* those, counted from first_row; NULL if all do */
+};
+
+/*
+ * Handles a batch. If it fails with ERR_LIMIT, as when the scan's arena is full, it is called
+ * again with fewer of the same rows, so it should leave no trace until it can succeed.
+ */
+typedef enum status scan_batch_fn(void *context, struct scan *scan, const struct batch *batch,
+                                  struct error *error);
+
+/* Holds the part's file open. `part` must outlive the scan. */
+MUST_CHECK enum status scan_new(struct part *part, struct scan **scan, struct error *error);
+void scan_free(struct scan *scan);
+
+/* Optional: says what will be read, so that batches and memory can be fitted to it. */
+void scan_expect(struct scan *scan, const struct field *fields, size_t count);
+
+/*
+ * Handles one batch that starts at `*row`, and moves `*row` past it, to at most `end`. Rows that
+ * the filters rule out unread are passed without a call. Failures name the file.
+ */
+MUST_CHECK enum status scan_step(struct scan *scan, uint64_t *row, uint64_t end,
+                                 scan_batch_fn *handle, void *context, struct error *error);
+
+/* Scans all of a part. `waiter` may be NULL. */
+MUST_CHECK enum status scan_part(struct part *part, struct waiter *waiter, scan_batch_fn *handle,
+                                 void *context, struct error *error);
+
+/* A top-level field for the current batch's kept rows. Valid until the batch ends. */
+MUST_CHECK enum status scan_read(struct scan *scan, const struct field *field, struct vector *out,
+                                 struct error *error);
+
+/* The same for all of the batch's rows. A column is decoded once however often it is read. */
+MUST_CHECK enum status scan_read_unfiltered(struct scan *scan, const struct field *field,
+                                            struct vector *out, struct error *error);
+
+/* A chunk's dictionary as an array of values, valid until the batch ends; 0 if it has none. */
+MUST_CHECK enum status scan_read_dictionary(struct scan *scan, size_t group, uint32_t leaf,
+                                            const void **values, size_t *count,
+                                            struct error *error);
+
+/* Memory that lasts until the batch ends. */
+struct arena *scan_arena(struct scan *scan);
+
+/* What becomes of pages that the scan has passed. The default is CACHE_SPENT. */
+void scan_set_hint(struct scan *scan, enum cache_hint hint);
+
+/* Unpins all pages but remembers its place in them. */
+void scan_pause(struct scan *scan);

@@ -1,0 +1,112 @@
+/*
+ * The one interface to rows.
+ *
+ * A table is a schema and a sequence of parts. A part is a plan for reading one Parquet file:
+ * which rows, through which filters, into which fields. A file is a table of one part; a folder
+ * or a lake version has many; a step opens the parts of the table below it and edits their plans.
+ * So there is one scan (table/scan.h) for every kind of table.
+ */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "base/waiter.h"
+#include "parquet/file.h"
+
+struct scan;
+
+/* Drops rows of one part. Embed it in the part's arena. Only one thread uses a part at a time. */
+struct filter {
+    struct filter *next;
+    /*
+     * Optional. Narrows rows [*first, *end), all in one row group, to their first stretch that
+     * may hold a match. If none may, it sets *first to *end.
+     */
+    enum status (*narrow)(struct filter *filter, struct scan *scan, uint64_t *first, uint64_t *end,
+                          struct error *error);
+    /* Clears keep[i] if row `first + i` is dropped. It may call scan_read_unfiltered(). */
+    enum status (*apply)(struct filter *filter, struct scan *scan, uint64_t first, size_t count,
+                         uint8_t *keep, struct error *error);
+    void (*release)(struct filter *filter); /* optional */
+};
+
+/* A zeroed part has no rows. It may point into its table, and must not outlive it. */
+struct part {
+    struct arena arena;
+    struct parquet_file *file; /* may be NULL if first_row == end_row */
+    uint64_t first_row;        /* positions in the file, from 0 */
+    uint64_t end_row;
+    struct filter *filters;
+    struct digest filters_id;
+    /*
+     * Has the schema's children, in its order, and so on down through every struct of the schema.
+     * Anything else may differ from the schema: each file keeps its own types.
+     */
+    struct field root;
+    bool projected; /* a step has chosen among the columns */
+};
+
+void part_release(struct part *part);
+
+/* `id` must cover all that decides which rows it keeps: stored sizes are filed under it. */
+void part_add_filter(struct part *part, struct filter *filter, struct digest id);
+
+struct table;
+
+/* Gets the path of each file or folder that a table's contents come from. */
+typedef enum status table_source_fn(void *context, const char *path, struct error *error);
+
+struct table_ops {
+    /* Sets `schema` and `part_count`. Called by one thread at a time, until it has succeeded. */
+    enum status (*prepare)(struct table *table, struct waiter *waiter, struct error *error);
+    /* Fills a zeroed part. Called from many threads, and again for the same part. */
+    enum status (*open_part)(struct table *table, size_t index, struct waiter *waiter,
+                             struct part *part, struct error *error);
+    /* Only for a table with no `input`. Works whether or not prepare() would. */
+    enum status (*visit_sources)(struct table *table, table_source_fn *visit, void *context,
+                                 struct error *error);
+    void (*destroy)(struct table *table);
+};
+
+/* One immutable version of some rows. Embed it. Thread-safe and counted. */
+struct table {
+    const struct table_ops *ops;
+    struct digest id;    /* equal ids mean equal contents */
+    struct table *input; /* the table below a step, released with it; or NULL */
+    struct cache *cache;
+
+    /* Set by prepare(). */
+    struct field schema; /* a struct; only names, shapes and types count */
+    size_t part_count;
+    struct source *only_source; /* if all rows come from one file: hold it to outlast a rename */
+    const char *remark;         /* a line for schema.txt, or NULL */
+    size_t memory;              /* bytes of heap that it keeps, for the cache */
+
+    atomic_size_t references;
+    atomic_int readiness;
+};
+
+/* Starts with one reference, and retains `input`. */
+void table_init(struct table *table, const struct table_ops *ops, struct cache *cache,
+                struct digest id, struct table *input);
+struct table *table_retain(struct table *table);
+/* Clears the pointer. NULL is fine. */
+void table_release(struct table **table);
+
+/* Prepares the input, then the table. Reads footers and logs, never pages. Cheap when done. */
+MUST_CHECK enum status table_prepare(struct table *table, struct waiter *waiter,
+                                     struct error *error);
+
+/* For a prepared table. `part` is overwritten, and must be released whatever the result. */
+MUST_CHECK enum status table_open_part(struct table *table, size_t index, struct waiter *waiter,
+                                       struct part *part, struct error *error);
+
+MUST_CHECK enum status table_visit_sources(struct table *table, table_source_fn *visit,
+                                           void *context, struct error *error);
+
+/* The table at the bottom of a chain of steps. */
+struct table *table_base(struct table *table);
+
+/* Counts the rows of a prepared table. It decodes only what filters need. */
+MUST_CHECK enum status table_count_rows(struct table *table, struct waiter *waiter, uint64_t *rows,
+                                        struct error *error);

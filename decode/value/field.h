@@ -1,0 +1,87 @@
+/*
+ * A field is a node of a schema and, in a part of a table, also the recipe for its values.
+ *
+ * Fields are immutable once built and share their subtrees freely. To rename, reorder, drop or
+ * add fields at any depth, copy the node by value into an arena and give it other children.
+ */
+#pragma once
+
+#include "base/arena.h"
+#include "base/digest.h"
+#include "value/type.h"
+
+#define FIELD_NO_ID INT32_MIN
+
+enum shape {
+    SHAPE_LEAF,
+    SHAPE_STRUCT,  /* any number of children */
+    SHAPE_LIST,    /* one child */
+    SHAPE_MAP,     /* two children: key, value */
+    SHAPE_VARIANT, /* read like a struct: `metadata`, `value`, `typed_value` as the file has them */
+};
+
+enum origin {
+    ORIGIN_CONSTANT,   /* `constant` in every row; if that is NULL, null, whatever the shape */
+    ORIGIN_FILE,       /* `stored` */
+    ORIGIN_ROW_NUMBER, /* INT64: the position in the file, from 1; at the top level only */
+    ORIGIN_DERIVED,    /* `derivation` applied to `input` */
+};
+
+/* Where a field lies in a file's repetition and definition levels. */
+struct stored_levels {
+    uint32_t leaf;       /* a leaf's own column; for a group, any column below it */
+    uint8_t defined;     /* the field is not null from this definition level on */
+    uint8_t has_element; /* list, map: it is not empty from this definition level on */
+    uint8_t repeated;    /* list, map: the repetition level of its elements */
+};
+
+struct field;
+struct vector;
+
+/* A row-by-row function of another field, such as a cast or a list index. Null gives null. */
+struct derivation {
+    const char *name; /* unique */
+    /* `out` gets as many rows as `input`, in the shape of `field`, and may share its memory. */
+    enum status (*apply)(const struct field *field, const struct vector *input, struct arena *arena,
+                         struct vector *out, struct error *error);
+};
+
+struct field {
+    struct span name;
+    int32_t id; /* Parquet's field_id, or FIELD_NO_ID */
+    bool nullable;
+    bool hidden; /* a top-level field that only shows when selected: _file, _row */
+    enum shape shape;
+    struct type type; /* SHAPE_LEAF */
+    const struct field *children;
+    size_t child_count;
+
+    enum origin origin;
+    struct stored_levels stored;
+    const void *constant; /* an array of one value of `type`, with SLACK behind it and its bytes */
+    const struct derivation *derivation;
+    const struct field *input;
+    struct span argument; /* for `derivation` */
+};
+
+/* The first child of that name, or NULL. */
+const struct field *field_child(const struct field *parent, struct span name);
+
+/* A field that reads child `index` of a struct without its siblings. Null where the struct is. */
+MUST_CHECK enum status field_member(const struct field *parent, size_t index, struct arena *arena,
+                                    struct field *member, struct error *error);
+
+/*
+ * The columns of a CSV: the shown children of `root`, with structs replaced by their members and
+ * named "a.b". `schema` decides what is a struct: it is the table's schema, or `root` itself.
+ */
+MUST_CHECK enum status field_flatten(const struct field *schema, const struct field *root,
+                                     struct arena *arena, const struct field **columns,
+                                     size_t *count, struct error *error);
+
+/* Calls `visit` for each of the file's columns that reading the field decodes. */
+void field_visit_leaves(const struct field *field, void (*visit)(void *context, uint32_t leaf),
+                        void *context);
+
+/* Folds in all that decides the field's values within one file. Its own name is not part of it. */
+void field_add_to_digest(const struct field *field, struct digest *digest);

@@ -1,0 +1,15 @@
+/* Values of any shape as compact JSON, built a level at a time from the leaves up. */
+#pragma once
+
+#include "value/scalar.h"
+#include "value/vector.h"
+
+/* scalar_write(), then quotes and escapes for all that JSON does not write bare. */
+MUST_CHECK enum status json_write_scalars(const struct type *type,
+                                          const struct scalar_options *options, const void *values,
+                                          size_t count, struct arena *arena, struct span *cells,
+                                          struct error *error);
+
+/* Sets cells[i] for each entry of a vector of any shape. */
+MUST_CHECK enum status json_write(const struct vector *vector, const struct scalar_options *options,
+                                  struct arena *arena, struct span *cells, struct error *error);

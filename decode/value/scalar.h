@@ -1,0 +1,38 @@
+/* The text of single values, a batch at a time, before any dialect quotes or escapes it. */
+#pragma once
+
+#include "base/arena.h"
+#include "value/type.h"
+
+struct time_zone;
+
+enum binary_format {
+    BINARY_ESCAPED,
+    BINARY_HEX,
+    BINARY_BASE64,
+};
+
+/* Zeroed for the defaults. */
+struct scalar_options {
+    const struct time_zone *zone; /* for timestamps that are adjusted to UTC */
+    enum binary_format binary;
+};
+
+/*
+ * Sets cells[i] to the text of value i. The text lies in `arena`, or in `values` itself, with
+ * SLACK readable bytes after it.
+ *
+ * STRING, JSON_TEXT and BINARY_ESCAPED values come back as their raw bytes: value/escape.h makes
+ * them valid text in the same pass that quotes them.
+ */
+MUST_CHECK enum status scalar_write(const struct type *type, const struct scalar_options *options,
+                                    const void *values, size_t count, struct arena *arena,
+                                    struct span *cells, struct error *error);
+
+/* Whether scalar_measure() serves this type: it does where lengths are much cheaper than text. */
+bool scalar_can_measure(const struct type *type, const struct scalar_options *options);
+
+/* Sets sizes[i] to the length that scalar_write() gives value i. */
+MUST_CHECK enum status scalar_measure(const struct type *type, const struct scalar_options *options,
+                                      const void *values, size_t count, struct arena *arena,
+                                      uint32_t *sizes, struct error *error);

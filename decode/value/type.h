@@ -1,0 +1,70 @@
+/* The type of a single value: what it means, and how it lies in memory. */
+#pragma once
+
+#include "base/span.h"
+
+/* Numbered as in parquet.thrift. Arrays of values are packed and may have any alignment. */
+enum physical_type {
+    PHYSICAL_BOOLEAN, /* a byte each, 0 or 1 */
+    PHYSICAL_INT32,
+    PHYSICAL_INT64,
+    PHYSICAL_INT96,
+    PHYSICAL_FLOAT,
+    PHYSICAL_DOUBLE,
+    PHYSICAL_BYTE_ARRAY, /* a `struct span` each; these arrays are aligned */
+    PHYSICAL_FIXED,      /* `length` bytes each */
+};
+
+/* The comments give the physical types that a kind comes with; there are no other pairs. */
+enum type_kind {
+    TYPE_BOOLEAN,   /* BOOLEAN */
+    TYPE_SIGNED,    /* INT32, INT64 */
+    TYPE_UNSIGNED,  /* INT32, INT64 */
+    TYPE_FLOAT,     /* FLOAT, DOUBLE, FIXED of 2 */
+    TYPE_DECIMAL,   /* INT32, INT64; big-endian in FIXED, BYTE_ARRAY */
+    TYPE_DATE,      /* INT32 */
+    TYPE_TIME,      /* INT32, INT64 */
+    TYPE_TIMESTAMP, /* INT64, INT96 */
+    TYPE_INTERVAL,  /* FIXED of 12 */
+    TYPE_UUID,      /* FIXED of 16 */
+    TYPE_STRING,    /* BYTE_ARRAY, FIXED; also ENUM and JSON */
+    TYPE_BINARY,    /* BYTE_ARRAY, FIXED */
+    TYPE_BSON,      /* BYTE_ARRAY */
+    TYPE_GEOMETRY,  /* BYTE_ARRAY of WKB; also GEOGRAPHY */
+    TYPE_JSON_TEXT, /* BYTE_ARRAY: a list, map, struct or variant that we have made into JSON */
+};
+
+enum time_unit {
+    UNIT_MILLIS,
+    UNIT_MICROS,
+    UNIT_NANOS,
+};
+
+struct type {
+    enum type_kind kind;
+    enum physical_type physical;
+    uint32_t length;        /* FIXED */
+    int32_t precision;      /* DECIMAL: digits; integers: bits */
+    int32_t scale;          /* DECIMAL */
+    enum time_unit unit;    /* TIME, TIMESTAMP */
+    bool utc;               /* TIME, TIMESTAMP */
+    const char *annotation; /* static; a name for people that `kind` hides, as "enum"; or NULL */
+};
+
+#define TYPE_OF_STRING ((struct type){.kind = TYPE_STRING, .physical = PHYSICAL_BYTE_ARRAY})
+
+/* Bytes per element in an array of values. */
+static inline size_t type_width(const struct type *type)
+{
+    static const uint8_t widths[] = {1, 4, 8, 12, 4, 8, sizeof(struct span)};
+    return type->physical == PHYSICAL_FIXED ? type->length : widths[type->physical];
+}
+
+/* The bytes of value `index`: its contents for BYTE_ARRAY, else the value as it lies. */
+static inline struct span type_bytes(const struct type *type, const void *values, size_t index)
+{
+    if (type->physical == PHYSICAL_BYTE_ARRAY)
+        return ((const struct span *)values)[index];
+    size_t width = type_width(type);
+    return (struct span){(const uint8_t *)values + index * width, width};
+}

@@ -17,6 +17,20 @@ enum codec {
     CODEC_LZ4_RAW,
 };
 
+/* Numbered as in parquet.thrift. A page may carry a number that is not listed. */
+enum encoding {
+    ENCODING_PLAIN,
+    ENCODING_PLAIN_DICTIONARY = 2,
+    ENCODING_RLE,
+    ENCODING_BIT_PACKED,
+    ENCODING_DELTA_BINARY_PACKED,
+    ENCODING_DELTA_LENGTH_BYTE_ARRAY,
+    ENCODING_DELTA_BYTE_ARRAY,
+    ENCODING_RLE_DICTIONARY,
+    ENCODING_BYTE_STREAM_SPLIT,
+    ENCODING_ALP,
+};
+
 struct byte_range {
     uint64_t offset;
     uint64_t size;

@@ -1,0 +1,4 @@
+decode_sources += files(
+  'names.c',
+  'thrift.c',
+)

@@ -1,0 +1,239 @@
+/*
+ * BSON as JSON. A value with a Parquet counterpart gets that type's text; MongoDB's own types
+ * take their form from its Extended JSON.
+ */
+#include <bson/bson.h>
+
+#include "base/bounds.h"
+#include "value/document.h"
+#include "value/draft.h"
+#include "value/escape.h"
+#include "value/json.h"
+
+#define UUID_BYTES 16
+#define OBJECT_ID_TEXT_BYTES 25
+
+struct writer {
+    const struct span *values;
+    struct draft draft;
+    struct lane strings, binaries, integers, doubles, instants, uuids;
+};
+
+static enum status write_container(struct writer *writer, struct span bytes, bool keyed,
+                                   unsigned depth, struct error *error);
+
+static void write_string(struct writer *writer, const char *text, size_t size)
+{
+    draft_bytes(&writer->draft, &writer->strings, (struct span){(const uint8_t *)text, size});
+}
+
+static void write_int64(struct writer *writer, struct lane *lane, int64_t value)
+{
+    draft_scalar(&writer->draft, lane, &value, sizeof value);
+}
+
+static void write_binary(struct writer *writer, const bson_iter_t *item)
+{
+    bson_subtype_t subtype;
+    uint32_t size;
+    const uint8_t *data;
+    bson_iter_binary(item, &subtype, &size, &data);
+    if (subtype == BSON_SUBTYPE_UUID && size == UUID_BYTES)
+        draft_scalar(&writer->draft, &writer->uuids, data, UUID_BYTES);
+    else
+        draft_bytes(&writer->draft, &writer->binaries, (struct span){data, size});
+}
+
+static void write_object_id(struct writer *writer, const bson_oid_t *id)
+{
+    char text[OBJECT_ID_TEXT_BYTES];
+    bson_oid_to_string(id, text);
+    escape_append(escaping_json(false), span_of(text), &writer->draft.text);
+}
+
+static void write_decimal(struct writer *writer, const bson_iter_t *item)
+{
+    bson_decimal128_t value;
+    char text[BSON_DECIMAL128_STRING];
+    bson_iter_decimal128(item, &value);
+    bson_decimal128_to_string(&value, text);
+    if (strchr(text, 'N'))
+        draft_text(&writer->draft, "\"nan\"");
+    else if (strchr(text, 'I'))
+        draft_text(&writer->draft, text[0] == '-' ? "\"-inf\"" : "\"inf\"");
+    else
+        draft_text(&writer->draft, text);
+}
+
+static void write_regex(struct writer *writer, const bson_iter_t *item)
+{
+    const char *flags;
+    const char *pattern = bson_iter_regex(item, &flags);
+    draft_text(&writer->draft, "{\"$regularExpression\":{\"pattern\":");
+    write_string(writer, pattern, strlen(pattern));
+    draft_text(&writer->draft, ",\"options\":");
+    write_string(writer, flags, strlen(flags));
+    draft_text(&writer->draft, "}}");
+}
+
+static void write_log_position(struct writer *writer, const bson_iter_t *item)
+{
+    uint32_t seconds, increment;
+    bson_iter_timestamp(item, &seconds, &increment);
+    draft_text(&writer->draft, "{\"$timestamp\":{\"t\":");
+    write_int64(writer, &writer->integers, seconds);
+    draft_text(&writer->draft, ",\"i\":");
+    write_int64(writer, &writer->integers, increment);
+    draft_text(&writer->draft, "}}");
+}
+
+static void write_pointer(struct writer *writer, const bson_iter_t *item)
+{
+    uint32_t size;
+    const char *collection;
+    const bson_oid_t *id;
+    bson_iter_dbpointer(item, &size, &collection, &id);
+    draft_text(&writer->draft, "{\"$dbPointer\":{\"$ref\":");
+    write_string(writer, collection, size);
+    draft_text(&writer->draft, ",\"$id\":");
+    write_object_id(writer, id);
+    draft_text(&writer->draft, "}}");
+}
+
+static enum status write_closure(struct writer *writer, const bson_iter_t *item, unsigned depth,
+                                 struct error *error)
+{
+    uint32_t code_size, scope_size;
+    const uint8_t *scope;
+    const char *code = bson_iter_codewscope(item, &code_size, &scope_size, &scope);
+    draft_text(&writer->draft, "{\"$code\":");
+    write_string(writer, code, code_size);
+    draft_text(&writer->draft, ",\"$scope\":");
+    TRY(write_container(writer, (struct span){scope, scope_size}, true, depth + 1, error));
+    draft_text(&writer->draft, "}");
+    return OK;
+}
+
+static enum status write_item(struct writer *writer, const bson_iter_t *item, unsigned depth,
+                              struct error *error)
+{
+    uint32_t size;
+    const uint8_t *data;
+    const char *text;
+    double number;
+    switch (bson_iter_type(item)) {
+    case BSON_TYPE_DOCUMENT:
+        bson_iter_document(item, &size, &data);
+        return write_container(writer, (struct span){data, size}, true, depth + 1, error);
+    case BSON_TYPE_ARRAY:
+        bson_iter_array(item, &size, &data);
+        return write_container(writer, (struct span){data, size}, false, depth + 1, error);
+    case BSON_TYPE_CODEWSCOPE:
+        return write_closure(writer, item, depth, error);
+    case BSON_TYPE_UTF8:
+        text = bson_iter_utf8(item, &size);
+        write_string(writer, text, size);
+        break;
+    case BSON_TYPE_CODE:
+        text = bson_iter_code(item, &size);
+        write_string(writer, text, size);
+        break;
+    case BSON_TYPE_SYMBOL:
+        text = bson_iter_symbol(item, &size);
+        write_string(writer, text, size);
+        break;
+    case BSON_TYPE_INT32:
+    case BSON_TYPE_INT64:
+        write_int64(writer, &writer->integers, bson_iter_as_int64(item));
+        break;
+    case BSON_TYPE_DATE_TIME:
+        write_int64(writer, &writer->instants, bson_iter_date_time(item));
+        break;
+    case BSON_TYPE_DOUBLE:
+        number = bson_iter_double(item);
+        draft_scalar(&writer->draft, &writer->doubles, &number, sizeof number);
+        break;
+    case BSON_TYPE_BOOL:
+        draft_text(&writer->draft, bson_iter_bool(item) ? "true" : "false");
+        break;
+    case BSON_TYPE_BINARY:
+        write_binary(writer, item);
+        break;
+    case BSON_TYPE_OID:
+        write_object_id(writer, bson_iter_oid(item));
+        break;
+    case BSON_TYPE_DECIMAL128:
+        write_decimal(writer, item);
+        break;
+    case BSON_TYPE_REGEX:
+        write_regex(writer, item);
+        break;
+    case BSON_TYPE_TIMESTAMP:
+        write_log_position(writer, item);
+        break;
+    case BSON_TYPE_DBPOINTER:
+        write_pointer(writer, item);
+        break;
+    case BSON_TYPE_MINKEY:
+        draft_text(&writer->draft, "{\"$minKey\":1}");
+        break;
+    case BSON_TYPE_MAXKEY:
+        draft_text(&writer->draft, "{\"$maxKey\":1}");
+        break;
+    default: /* null and undefined: the iterator stops at a type that it does not know */
+        draft_text(&writer->draft, "null");
+    }
+    return OK;
+}
+
+static enum status write_container(struct writer *writer, struct span bytes, bool keyed,
+                                   unsigned depth, struct error *error)
+{
+    if (depth > MAX_NESTING)
+        return FAIL(error, ERR_LIMIT, "a BSON value is nested more than %d deep", MAX_NESTING);
+    bson_t document;
+    bson_iter_t item;
+    if (!bytes.size || !bson_init_static(&document, bytes.data, bytes.size) ||
+        !bson_iter_init(&item, &document))
+        return FAIL(error, ERR_CORRUPT, "a value of %zu bytes is not a BSON document", bytes.size);
+
+    struct draft *draft = &writer->draft;
+    buffer_append_byte(&draft->text, keyed ? '{' : '[');
+    for (bool first = true; bson_iter_next(&item); first = false) {
+        if (!first)
+            draft_text(draft, ",");
+        if (keyed) {
+            write_string(writer, bson_iter_key(&item), bson_iter_key_len(&item));
+            draft_text(draft, ":");
+        }
+        TRY(write_item(writer, &item, depth, error));
+        TRY(draft_check(draft, error));
+    }
+    if (item.err_off)
+        return FAIL(error, ERR_CORRUPT, "a BSON document is damaged at byte %u", item.err_off);
+    buffer_append_byte(&draft->text, keyed ? '}' : ']');
+    return OK;
+}
+
+static enum status write_value(void *context, size_t index, struct error *error)
+{
+    struct writer *writer = context;
+    return write_container(writer, writer->values[index], true, 0, error);
+}
+
+enum status bson_json_write(const struct span *values, size_t count,
+                            const struct scalar_options *options, struct arena *arena,
+                            struct span *cells, struct error *error)
+{
+    struct writer writer = {
+        .values = values,
+        .draft = {.render = json_write_scalars, .options = options},
+        .strings.type = TYPE_OF_STRING,
+        .binaries.type = {.kind = TYPE_BINARY, .physical = PHYSICAL_BYTE_ARRAY},
+        .integers.type = {.kind = TYPE_SIGNED, .physical = PHYSICAL_INT64, .precision = 64},
+        .doubles.type = {.kind = TYPE_FLOAT, .physical = PHYSICAL_DOUBLE},
+        .instants.type = {TYPE_TIMESTAMP, PHYSICAL_INT64, .unit = UNIT_MILLIS, .utc = true},
+        .uuids.type = {.kind = TYPE_UUID, .physical = PHYSICAL_FIXED, .length = UUID_BYTES},
+    };
+    return draft_write(&writer.draft, write_value, &writer, count, arena, cells, error);
+}

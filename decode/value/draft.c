@@ -1,0 +1,115 @@
+#include "value/draft.h"
+
+#include "base/bounds.h"
+
+/* Holes are filled when the draft is this large, while it is still in the CPU's cache. */
+#define FILL_BYTES (64 * KIB)
+#define SHORT_COPY 32
+
+/* Both ends must have SLACK behind them. */
+static inline uint8_t *copy(uint8_t *out, const uint8_t *from, size_t size)
+{
+    if (LIKELY(size <= SHORT_COPY))
+        memcpy(out, from, SHORT_COPY);
+    else
+        memcpy(out, from, size);
+    return out + size;
+}
+
+void draft_cell(struct draft *draft, struct span text)
+{
+    struct buffer *out = &draft->text;
+    if (LIKELY(text.size < out->capacity - out->size) || buffer_reserve(out, text.size)) {
+        copy(out->data + out->size, text.data, text.size);
+        out->size += text.size;
+    }
+}
+
+/* Adds the length of the lane's text to `*total`. */
+static enum status render_lane(const struct draft *draft, struct lane *lane, struct arena *scratch,
+                               size_t *total, struct error *error)
+{
+    TRY(buffer_check(&lane->values, error));
+    size_t count = lane->values.size / type_width(&lane->type);
+    if (!count)
+        return OK;
+    struct span *cells = ARENA_ARRAY(scratch, struct span, count);
+    if (!cells)
+        return arena_error(scratch, error);
+    TRY(draft->render(&lane->type, draft->options, lane->values.data, count, scratch, cells,
+                      error));
+    for (size_t i = 0; i < count; i++)
+        *total += cells[i].size;
+    lane->cells = cells;
+    lane->values.size = 0;
+    return OK;
+}
+
+static void weave(const struct draft *draft, uint8_t *out, struct span *cells)
+{
+    const struct hole *holes = (const struct hole *)draft->holes.data;
+    size_t count = draft->holes.size / sizeof *holes;
+    const uint8_t *text = draft->text.data;
+    const uint8_t *start = out;
+    size_t done = 0;
+    for (size_t i = 0; i < count; i++) {
+        out = copy(out, text + done, holes[i].at - done);
+        done = holes[i].at;
+        if (holes[i].lane) {
+            struct span cell = *holes[i].lane->cells++;
+            out = copy(out, cell.data, cell.size);
+        } else {
+            *cells++ = (struct span){start, (size_t)(out - start)};
+            start = out;
+        }
+    }
+}
+
+/* Sets a cell for each document in the draft, and empties it. */
+static enum status fill(struct draft *draft, struct arena *scratch, struct arena *arena,
+                        struct span *cells, struct error *error)
+{
+    if (!buffer_reserve(&draft->text, 0) || draft->holes.failed)
+        return error_memory(error);
+    size_t total = draft->text.size;
+    for (struct lane *lane = draft->lanes; lane; lane = lane->next)
+        TRY(render_lane(draft, lane, scratch, &total, error));
+    uint8_t *out = arena_alloc(arena, total + SHORT_COPY, 1);
+    if (!out)
+        return arena_error(arena, error);
+    weave(draft, out, cells);
+    draft->text.size = draft->holes.size = draft->borrowed = 0;
+    arena_reset(scratch);
+    return OK;
+}
+
+static enum status write_all(struct draft *draft, draft_document_fn *write, void *context,
+                             size_t count, struct arena *scratch, struct arena *arena,
+                             struct span *cells, struct error *error)
+{
+    size_t filled = 0;
+    for (size_t i = 0; i < count; i++) {
+        TRY(write(context, i, error));
+        TRY(draft_check(draft, error));
+        draft_push(&draft->holes, &(struct hole){draft->text.size, NULL}, sizeof(struct hole));
+        if (draft_size(draft) >= FILL_BYTES || i + 1 == count) {
+            TRY(fill(draft, scratch, arena, cells + filled, error));
+            filled = i + 1;
+        }
+    }
+    return OK;
+}
+
+enum status draft_write(struct draft *draft, draft_document_fn *write, void *context, size_t count,
+                        struct arena *arena, struct span *cells, struct error *error)
+{
+    draft->room = arena->limit ? arena->limit : MAX_ROW_BYTES;
+    struct arena scratch = {.limit = draft->room};
+    enum status status = write_all(draft, write, context, count, &scratch, arena, cells, error);
+    arena_release(&scratch);
+    for (struct lane *lane = draft->lanes; lane; lane = lane->next)
+        buffer_release(&lane->values);
+    buffer_release(&draft->text);
+    buffer_release(&draft->holes);
+    return status;
+}

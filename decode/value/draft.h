@@ -1,0 +1,98 @@
+/*
+ * The text of a batch of documents, written with holes where their scalars go.
+ *
+ * A document mixes types, but scalars are only fast in batches of one type. So a writer puts each
+ * scalar in the lane for its type; the draft renders whole lanes and then fills the holes.
+ */
+#pragma once
+
+#include "base/buffer.h"
+#include "value/scalar.h"
+
+/* Has the contract of scalar_write(). */
+typedef enum status draft_render_fn(const struct type *type, const struct scalar_options *options,
+                                    const void *values, size_t count, struct arena *arena,
+                                    struct span *cells, struct error *error);
+
+/* Set `type` and zero the rest. It must outlive the draft_write() that uses it. */
+struct lane {
+    struct type type;
+    struct buffer values;
+    const struct span *cells; /* once rendered: those that are not yet placed */
+    struct lane *next;
+    bool listed;
+};
+
+struct hole {
+    size_t at;         /* in the draft's text */
+    struct lane *lane; /* NULL where a document ends */
+};
+
+/* Set `render` and `options`, and zero the rest. */
+struct draft {
+    draft_render_fn *render;
+    const struct scalar_options *options;
+    struct buffer text;
+    struct buffer holes;
+    struct lane *lanes;
+    size_t borrowed; /* bytes of the strings in lanes */
+    size_t room;     /* how large the draft may grow */
+};
+
+/* Writes document `index` to the draft. */
+typedef enum status draft_document_fn(void *context, size_t index, struct error *error);
+
+/* Sets cells[i], in `arena`, for each of `count` documents. Leaves nothing to release. */
+MUST_CHECK enum status draft_write(struct draft *draft, draft_document_fn *write, void *context,
+                                   size_t count, struct arena *arena, struct span *cells,
+                                   struct error *error);
+
+/* buffer_append(), inlined so that a constant size becomes a move. */
+static ALWAYS_INLINE void draft_push(struct buffer *buffer, const void *data, size_t size)
+{
+    if (LIKELY(size < buffer->capacity - buffer->size) || buffer_reserve(buffer, size)) {
+        memcpy(buffer->data + buffer->size, data, size);
+        buffer->size += size;
+    }
+}
+
+static ALWAYS_INLINE void draft_text(struct draft *draft, const char *text)
+{
+    draft_push(&draft->text, text, strlen(text));
+}
+
+/* `text` must have SLACK behind it. */
+void draft_cell(struct draft *draft, struct span text);
+
+/* `value` is one element of an array of the lane's type, and `size` is its width. */
+static ALWAYS_INLINE void draft_scalar(struct draft *draft, struct lane *lane, const void *value,
+                                       size_t size)
+{
+    if (UNLIKELY(!lane->listed)) {
+        lane->listed = true;
+        lane->next = draft->lanes;
+        draft->lanes = lane;
+    }
+    draft_push(&lane->values, value, size);
+    draft_push(&draft->holes, &(struct hole){draft->text.size, lane}, sizeof(struct hole));
+}
+
+/* For a BYTE_ARRAY lane. `bytes` must have SLACK behind them and outlive draft_write(). */
+static inline void draft_bytes(struct draft *draft, struct lane *lane, struct span bytes)
+{
+    draft->borrowed += bytes.size;
+    draft_scalar(draft, lane, &bytes, sizeof bytes);
+}
+
+static inline size_t draft_size(const struct draft *draft)
+{
+    return draft->text.size + draft->holes.size + draft->borrowed;
+}
+
+/* ERR_LIMIT if the draft has outgrown the arena. Call it in each loop that the input drives. */
+MUST_CHECK static inline enum status draft_check(const struct draft *draft, struct error *error)
+{
+    if (UNLIKELY(draft_size(draft) > draft->room))
+        return FAIL(error, ERR_LIMIT, "a value's text needs more than %zu MiB", draft->room / MIB);
+    return OK;
+}

@@ -1,0 +1,248 @@
+/* Well-known binary, in its ISO and PostGIS (EWKB) forms, as well-known text. */
+#include <math.h>
+
+#include "base/bounds.h"
+#include "base/cursor.h"
+#include "value/document.h"
+#include "value/draft.h"
+
+#define EWKB_Z 0x80000000U
+#define EWKB_M 0x40000000U
+#define EWKB_SRID 0x20000000U
+#define ISO_DIMENSION_STEP 1000
+
+enum geometry {
+    POINT = 1,
+    LINE_STRING,
+    POLYGON,
+    MULTI_POINT,
+    MULTI_LINE_STRING,
+    MULTI_POLYGON,
+    COLLECTION,
+    CIRCULAR_STRING,
+    COMPOUND_CURVE,
+    CURVE_POLYGON,
+    MULTI_CURVE,
+    MULTI_SURFACE,
+    POLYHEDRAL_SURFACE = 15,
+    TIN,
+    TRIANGLE,
+};
+
+enum layout {
+    ONE_POSITION,
+    POSITIONS,
+    RINGS,
+    MEMBERS,
+};
+
+static const struct {
+    const char *name;
+    enum layout layout;
+    enum geometry implied; /* members of this type are written without their name */
+} geometries[] = {
+    [POINT] = {"POINT", ONE_POSITION, 0},
+    [LINE_STRING] = {"LINESTRING", POSITIONS, 0},
+    [POLYGON] = {"POLYGON", RINGS, 0},
+    [MULTI_POINT] = {"MULTIPOINT", MEMBERS, POINT},
+    [MULTI_LINE_STRING] = {"MULTILINESTRING", MEMBERS, LINE_STRING},
+    [MULTI_POLYGON] = {"MULTIPOLYGON", MEMBERS, POLYGON},
+    [COLLECTION] = {"GEOMETRYCOLLECTION", MEMBERS, 0},
+    [CIRCULAR_STRING] = {"CIRCULARSTRING", POSITIONS, 0},
+    [COMPOUND_CURVE] = {"COMPOUNDCURVE", MEMBERS, LINE_STRING},
+    [CURVE_POLYGON] = {"CURVEPOLYGON", MEMBERS, LINE_STRING},
+    [MULTI_CURVE] = {"MULTICURVE", MEMBERS, LINE_STRING},
+    [MULTI_SURFACE] = {"MULTISURFACE", MEMBERS, POLYGON},
+    [POLYHEDRAL_SURFACE] = {"POLYHEDRALSURFACE", MEMBERS, POLYGON},
+    [TIN] = {"TIN", MEMBERS, TRIANGLE},
+    [TRIANGLE] = {"TRIANGLE", RINGS, 0},
+};
+
+/* Numbered as the thousands of an ISO type code. */
+enum dimensions {
+    XY,
+    XYZ,
+    XYM,
+    XYZM,
+};
+
+static const struct {
+    const char *tag;
+    size_t axes;
+} dimensions[] = {{" ", 2}, {" Z ", 3}, {" M ", 3}, {" ZM ", 4}};
+
+struct header {
+    bool big_endian;
+    enum geometry geometry;
+    enum dimensions dimensions;
+};
+
+struct writer {
+    const struct span *values;
+    struct cursor input;
+    struct draft draft;
+    struct lane coordinates;
+};
+
+static enum status check_input(const struct writer *writer, struct error *error)
+{
+    if (writer->input.failed)
+        return FAIL(error, ERR_CORRUPT, "a geometry's WKB ends early");
+    return draft_check(&writer->draft, error);
+}
+
+static uint32_t read_u32(struct writer *writer, const struct header *header)
+{
+    return header->big_endian ? cursor_u32_big(&writer->input) : cursor_u32(&writer->input);
+}
+
+static double load_coordinate(const struct header *header, struct span bytes, size_t index)
+{
+    uint64_t bits = load_u64(bytes.data, index);
+    if (header->big_endian)
+        bits = __builtin_bswap64(bits);
+    return load_double(&bits, 0);
+}
+
+static enum status read_header(struct writer *writer, struct header *header, struct error *error)
+{
+    uint8_t order = cursor_u8(&writer->input);
+    if (order > 1)
+        return FAIL(error, ERR_CORRUPT, "a geometry is not WKB: byte order %u, expected 0 or 1",
+                    order);
+    header->big_endian = order == 0;
+    uint32_t code = read_u32(writer, header);
+    if (code & EWKB_SRID)
+        read_u32(writer, header);
+    TRY(check_input(writer, error));
+
+    uint32_t iso = code & ~(EWKB_Z | EWKB_M | EWKB_SRID);
+    uint32_t geometry = iso % ISO_DIMENSION_STEP;
+    if (iso / ISO_DIMENSION_STEP > XYZM || geometry >= COUNT_OF(geometries) ||
+        !geometries[geometry].name)
+        return FAIL(error, ERR_CORRUPT, "a geometry has the unknown WKB type %u", code);
+    header->geometry = geometry;
+    header->dimensions =
+        iso / ISO_DIMENSION_STEP | (code & EWKB_Z ? XYZ : XY) | (code & EWKB_M ? XYM : XY);
+    return OK;
+}
+
+/* WKB has no empty point, so writers give one NaN on every axis. */
+static bool is_empty_point(const struct header *header, struct span bytes)
+{
+    for (size_t i = 0; i < bytes.size / sizeof(double); i++) {
+        if (!isnan(load_coordinate(header, bytes, i)))
+            return false;
+    }
+    return true;
+}
+
+static enum status write_positions(struct writer *writer, const struct header *header, size_t count,
+                                   struct error *error)
+{
+    struct draft *draft = &writer->draft;
+    size_t axes = dimensions[header->dimensions].axes;
+    struct span bytes = cursor_take(&writer->input, count * axes * sizeof(double));
+    TRY(check_input(writer, error));
+    if (!count || (header->geometry == POINT && is_empty_point(header, bytes))) {
+        draft_text(draft, "EMPTY");
+        return OK;
+    }
+    draft_text(draft, "(");
+    for (size_t position = 0; position < count; position++) {
+        if (position)
+            draft_text(draft, ", ");
+        for (size_t axis = 0; axis < axes; axis++) {
+            if (axis)
+                draft_text(draft, " ");
+            double coordinate = load_coordinate(header, bytes, position * axes + axis);
+            draft_scalar(draft, &writer->coordinates, &coordinate, sizeof coordinate);
+        }
+        TRY(draft_check(draft, error));
+    }
+    draft_text(draft, ")");
+    return OK;
+}
+
+static enum status write_geometry(struct writer *writer, const struct header *parent,
+                                  unsigned depth, struct error *error);
+
+/* The rings or the members of a geometry. */
+static enum status write_parts(struct writer *writer, const struct header *header, size_t count,
+                               unsigned depth, struct error *error)
+{
+    if (!count) {
+        draft_text(&writer->draft, "EMPTY");
+        return check_input(writer, error);
+    }
+    draft_text(&writer->draft, "(");
+    for (size_t i = 0; i < count; i++) {
+        if (i)
+            draft_text(&writer->draft, ", ");
+        if (geometries[header->geometry].layout == RINGS)
+            TRY(write_positions(writer, header, read_u32(writer, header), error));
+        else
+            TRY(write_geometry(writer, header, depth + 1, error));
+    }
+    draft_text(&writer->draft, ")");
+    return OK;
+}
+
+static enum status write_geometry(struct writer *writer, const struct header *parent,
+                                  unsigned depth, struct error *error)
+{
+    if (depth > MAX_NESTING)
+        return FAIL(error, ERR_LIMIT, "a geometry is nested more than %d deep", MAX_NESTING);
+    struct header header;
+    TRY(read_header(writer, &header, error));
+    if (!parent || header.geometry != geometries[parent->geometry].implied ||
+        header.dimensions != parent->dimensions) {
+        draft_text(&writer->draft, geometries[header.geometry].name);
+        draft_text(&writer->draft, dimensions[header.dimensions].tag);
+    }
+    switch (geometries[header.geometry].layout) {
+    case ONE_POSITION:
+        return write_positions(writer, &header, 1, error);
+    case POSITIONS:
+        return write_positions(writer, &header, read_u32(writer, &header), error);
+    default:
+        return write_parts(writer, &header, read_u32(writer, &header), depth, error);
+    }
+}
+
+static enum status write_value(void *context, size_t index, struct error *error)
+{
+    struct writer *writer = context;
+    if (!writer->values[index].size)
+        return OK;
+    writer->input = cursor_over(writer->values[index]);
+    TRY(write_geometry(writer, NULL, 0, error));
+    if (writer->input.left)
+        return FAIL(error, ERR_CORRUPT, "%zu bytes follow a geometry's WKB", writer->input.left);
+    return OK;
+}
+
+/* As any double, but for the custom in WKT of writing 30.0 as 30. */
+static enum status render_coordinates(const struct type *type, const struct scalar_options *options,
+                                      const void *values, size_t count, struct arena *arena,
+                                      struct span *cells, struct error *error)
+{
+    TRY(scalar_write(type, options, values, count, arena, cells, error));
+    for (size_t i = 0; i < count; i++) {
+        if (memcmp(cells[i].data + cells[i].size - 2, ".0", 2) == 0)
+            cells[i].size -= 2;
+    }
+    return OK;
+}
+
+enum status wkt_write(const struct span *values, size_t count, struct arena *arena,
+                      struct span *cells, struct error *error)
+{
+    static const struct scalar_options defaults;
+    struct writer writer = {
+        .values = values,
+        .draft = {.render = render_coordinates, .options = &defaults},
+        .coordinates.type = {.kind = TYPE_FLOAT, .physical = PHYSICAL_DOUBLE},
+    };
+    return draft_write(&writer.draft, write_value, &writer, count, arena, cells, error);
+}

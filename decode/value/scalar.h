@@ -4,6 +4,10 @@
 #include "base/arena.h"
 #include "value/type.h"
 
+/* Past these a DECIMAL is ERR_LIMIT, as its time grows with the square of its width. */
+#define MAX_DECIMAL_BYTES 512 /* without those that only extend the sign: 1,232 digits */
+#define MAX_DECIMAL_SCALE 1232
+
 struct time_zone;
 
 enum binary_format {
@@ -20,7 +24,7 @@ struct scalar_options {
 
 /*
  * Sets cells[i] to the text of value i. The text lies in `arena`, or in `values` itself, with
- * SLACK readable bytes after it.
+ * SLACK readable bytes after it. `values` and their bytes must have SLACK behind them too.
  *
  * STRING, JSON_TEXT and BINARY_ESCAPED values come back as their raw bytes: value/escape.h makes
  * them valid text in the same pass that quotes them.

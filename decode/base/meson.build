@@ -6,6 +6,7 @@ decode_sources += files(
   'digest.c',
   'error.c',
   'log.c',
+  'percent.c',
   'source.c',
   'waiter.c',
 )

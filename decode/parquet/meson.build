@@ -1,4 +1,5 @@
 decode_sources += files(
   'names.c',
+  'statistics.c',
   'thrift.c',
 )

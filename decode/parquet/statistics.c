@@ -1,0 +1,164 @@
+#include "parquet/statistics.h"
+
+#include <stdlib.h>
+
+#include "parquet/thrift.h"
+
+/* The members of ColumnOrder. */
+enum {
+    ORDER_NOT_GIVEN,
+    ORDER_OF_TYPE,
+    ORDER_IEEE_754_TOTAL,
+};
+
+/* The first major versions of Arrow's C++ writer, and so of pyarrow, that get these right. */
+#define ARROW_ORDERS_FLOATS 2    /* PARQUET-1225: a NaN hid the rest of its page */
+#define ARROW_ORDERS_DECIMALS 4  /* PARQUET-1655: every byte was compared as signed */
+#define ARROW_COUNTS_ALL_NULLS 6 /* ARROW-12513: dictionary arrays claimed to have none */
+
+static int64_t read_count(struct cursor *in)
+{
+    int64_t count = thrift_int(in);
+    return count < 0 ? STATISTICS_NO_COUNT : count;
+}
+
+static void drop_bounds(struct statistics *statistics)
+{
+    statistics->min = statistics->max = (struct span){0};
+}
+
+bool statistics_read(const struct leaf *leaf, const struct chunk *chunk,
+                     struct statistics *statistics)
+{
+    static const struct statistics nothing = {
+        .null_count = STATISTICS_NO_COUNT,
+        .distinct_count = STATISTICS_NO_COUNT,
+        .nan_count = STATISTICS_NO_COUNT,
+    };
+    struct statistics found = *statistics = nothing;
+    struct span legacy_min = {0};
+    struct span legacy_max = {0};
+    struct cursor in = cursor_over(chunk->statistics);
+    for (struct thrift_field field = {0}; thrift_next(&in, &field);) {
+        switch (field.key) {
+        case THRIFT_BINARY(1):
+            legacy_max = thrift_binary(&in);
+            break;
+        case THRIFT_BINARY(2):
+            legacy_min = thrift_binary(&in);
+            break;
+        case THRIFT_INT(3):
+            found.null_count = read_count(&in);
+            break;
+        case THRIFT_INT(4):
+            found.distinct_count = read_count(&in);
+            break;
+        case THRIFT_BINARY(5):
+            found.max = thrift_binary(&in);
+            break;
+        case THRIFT_BINARY(6):
+            found.min = thrift_binary(&in);
+            break;
+        case THRIFT_INT(9):
+            found.nan_count = read_count(&in);
+            break;
+        default:
+            thrift_skip(&in, &field);
+        }
+    }
+    if (in.failed)
+        return false;
+
+    if (!found.min.data && !found.max.data && legacy_min.data) {
+        found.min = legacy_min;
+        found.max = legacy_max;
+        found.legacy_bounds = true;
+    }
+    statistics_check_sizes(&leaf->type, &found);
+    *statistics = found;
+    return true;
+}
+
+static bool bound_fits(const struct type *type, struct span bound)
+{
+    return bound.data && (type->physical == PHYSICAL_BYTE_ARRAY || bound.size == type_width(type));
+}
+
+void statistics_check_sizes(const struct type *type, struct statistics *statistics)
+{
+    if (!bound_fits(type, statistics->min) || !bound_fits(type, statistics->max))
+        drop_bounds(statistics);
+}
+
+static bool writer_is(const struct footer *footer, const char *name)
+{
+    size_t size = strlen(name);
+    return footer->created_by.size >= size && memcmp(footer->created_by.data, name, size) == 0;
+}
+
+/* It signs as "parquet-cpp version 1.5.1-SNAPSHOT", later "parquet-cpp-arrow version 4.0.0". */
+static bool writer_is_arrow_before(const struct footer *footer, long major)
+{
+    if (!writer_is(footer, "parquet-cpp"))
+        return false;
+    char name[64] = {0};
+    memcpy(name, footer->created_by.data, MIN(footer->created_by.size, sizeof name - 1));
+    return strtol(name + strcspn(name, "0123456789"), NULL, 10) < major;
+}
+
+/* Signed comparison, which every writer has used from the start, is right for these. */
+static bool sorts_as_signed_integer(const struct type *type)
+{
+    return type->kind != TYPE_UNSIGNED &&
+           (type->physical == PHYSICAL_BOOLEAN || type->physical == PHYSICAL_INT32 ||
+            type->physical == PHYSICAL_INT64);
+}
+
+static bool bounds_follow_type(const struct footer *footer, const struct leaf *leaf, bool legacy)
+{
+    const struct type *type = &leaf->type;
+    if (sorts_as_signed_integer(type))
+        return leaf->column_order <= ORDER_OF_TYPE;
+    if (legacy)
+        return false;
+
+    switch (type->kind) {
+    case TYPE_FLOAT:
+        return leaf->column_order == ORDER_IEEE_754_TOTAL ||
+               (leaf->column_order == ORDER_OF_TYPE &&
+                !writer_is_arrow_before(footer, ARROW_ORDERS_FLOATS));
+    case TYPE_DECIMAL:
+        return leaf->column_order == ORDER_OF_TYPE &&
+               !writer_is_arrow_before(footer, ARROW_ORDERS_DECIMALS);
+    case TYPE_BINARY:
+        /* Fixed bytes may be of a logical type that we do not know, with an order of its own. */
+        return leaf->column_order == ORDER_OF_TYPE && type->physical == PHYSICAL_BYTE_ARRAY;
+    case TYPE_UNSIGNED:
+    case TYPE_STRING:
+    case TYPE_UUID:
+        return leaf->column_order == ORDER_OF_TYPE;
+    default:
+        return false;
+    }
+}
+
+/* Writers differ on whether a null parent counts, and old ones wrote 0 for "not counted". */
+static bool counts_every_null(const struct footer *footer, const struct leaf *leaf)
+{
+    bool may_be_nested = leaf->path.size && memchr(leaf->path.data, '.', leaf->path.size);
+    return !may_be_nested && leaf->column_order != ORDER_NOT_GIVEN &&
+           !writer_is_arrow_before(footer, ARROW_COUNTS_ALL_NULLS);
+}
+
+void statistics_keep_reliable(const struct footer *footer, const struct leaf *leaf,
+                              const struct chunk *chunk, struct statistics *statistics)
+{
+    /* fastparquet gives the first and last of a pandas categorical's labels, in any order. */
+    uint32_t dictionaries = 1U << ENCODING_PLAIN_DICTIONARY | 1U << ENCODING_RLE_DICTIONARY;
+    bool categorical = (chunk->encodings & dictionaries) && writer_is(footer, "fastparquet");
+
+    if (categorical || !bounds_follow_type(footer, leaf, statistics->legacy_bounds))
+        drop_bounds(statistics);
+    if (statistics->null_count == 0 && !counts_every_null(footer, leaf))
+        statistics->null_count = STATISTICS_NO_COUNT;
+}

@@ -1,0 +1,36 @@
+/* What a writer has said about the values of a chunk or a page, and how much of it is true. */
+#pragma once
+
+#include "parquet/footer.h"
+
+#define STATISTICS_NO_COUNT (-1)
+
+/*
+ * A bound is a value's bytes as type_bytes() gives them, with no SLACK behind them. Its `data` is
+ * NULL if there is none. Bounds on byte strings may be cut short, and so need not occur.
+ */
+struct statistics {
+    struct span min;
+    struct span max;
+    bool legacy_bounds; /* from the deprecated fields, which were found by signed comparison */
+    int64_t null_count; /* each count may be STATISTICS_NO_COUNT */
+    int64_t distinct_count;
+    int64_t nan_count;
+};
+
+/*
+ * A chunk's statistics as they are written, but for bounds whose size does not fit the leaf's
+ * type. Returns false, and sets nothing in them, if there are none or they are malformed.
+ */
+bool statistics_read(const struct leaf *leaf, const struct chunk *chunk,
+                     struct statistics *statistics);
+
+/* Removes both bounds unless both have a size that a value of `type` can have. */
+void statistics_check_sizes(const struct type *type, struct statistics *statistics);
+
+/*
+ * Removes what rows must not be skipped by: bounds in an order other than the type's own, and
+ * all that the file's writer is known to get wrong. `statistics` is for the chunk or a page of it.
+ */
+void statistics_keep_reliable(const struct footer *footer, const struct leaf *leaf,
+                              const struct chunk *chunk, struct statistics *statistics);

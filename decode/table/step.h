@@ -1,4 +1,4 @@
-/* The steps of a path, each a table over another. */
+/* The steps of a path, each a table over another. They come unprepared. */
 #pragma once
 
 #include "table/table.h"
@@ -16,10 +16,23 @@ MUST_CHECK enum status step_apply(struct table *input, const char *name, const c
                                   const struct scalar_options *options, struct table **table,
                                   struct error *error);
 
-/* Rows `first` to `last` of a table, from 1, both included. */
+/* Rows `first` to `last` of a table, from 1, both included; none if `last` is below `first`. */
 MUST_CHECK enum status step_rows(struct table *input, uint64_t first, uint64_t last,
                                  struct table **table, struct error *error);
+
+/* The last `count` rows of a table. */
+MUST_CHECK enum status step_last_rows(struct table *input, uint64_t count, struct table **table,
+                                      struct error *error);
 
 /* Columns [first, first + count) of a prepared table, as field_flatten() numbers and names them. */
 MUST_CHECK enum status step_columns(struct table *input, size_t first, size_t count,
                                     struct table **table, struct error *error);
+
+/* For a step's prepare(): starts from all that the input's has set. */
+static inline void step_inherit(struct table *step)
+{
+    step->schema = step->input->schema;
+    step->part_count = step->input->part_count;
+    step->only_source = step->input->only_source;
+    step->remark = step->input->remark;
+}

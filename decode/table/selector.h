@@ -1,0 +1,43 @@
+/* A selector is a way from a table's root to one value: `rider.name`, `items[].price`, `a[0]`. */
+#pragma once
+
+#include "value/field.h"
+#include "value/scalar.h"
+
+enum hop_kind {
+    HOP_MEMBER, /* child `number` of a struct, as the schema counts them */
+    HOP_EACH,   /* every element of a list */
+    HOP_INDEX,  /* element `number` of a list, from 0; from the end if it is negative */
+    HOP_KEY,    /* a map's value under the key whose text is `key` */
+};
+
+struct hop {
+    enum hop_kind kind;
+    int64_t number;
+    struct span key;
+};
+
+/* Its hops fit one schema. There is at least one, and the first is to a member. */
+struct selector {
+    struct span name; /* of the column that it makes */
+    const struct hop *hops;
+    size_t hop_count;
+};
+
+/* What selectors are bound to: a part's root, or the schema itself. */
+struct binding {
+    const struct field *schema;
+    const struct field *root;
+    const struct scalar_options *options; /* for the text of map keys */
+    struct arena *arena;
+};
+
+/*
+ * Makes the field that reads what a selector names, and no other leaves. What the root lacks is
+ * null. The field points into the selector, the schema and the root.
+ */
+MUST_CHECK enum status selector_bind(const struct selector *selector, const struct binding *binding,
+                                     struct field *field, struct error *error);
+
+/* The field whose values a bound field has been picked from, through any indexes and keys. */
+const struct field *selector_picked_from(const struct field *field);

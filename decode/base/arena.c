@@ -42,7 +42,7 @@ void arena_reset(struct arena *arena)
 {
     if (arena->chunks && !arena->chunks->next && arena->reserved <= KEPT_BYTES) {
         arena->chunks->used = 0;
-        arena->used = 0;
+        arena->used = arena->charged = 0;
         return;
     }
     /* One chunk as large as the last round lets the next one run without malloc. */
@@ -54,24 +54,35 @@ void arena_reset(struct arena *arena)
         add_chunk(arena, MIN(wanted, KEPT_BYTES));
 }
 
+static bool has_room(struct arena *arena, size_t bytes)
+{
+    size_t limit = arena->limit ? arena->limit : SIZE_MAX / 4;
+    bool fits = bytes <= limit - MIN(arena->used + arena->charged, limit);
+    arena->over_limit = !fits && arena->limit;
+    return fits;
+}
+
+bool arena_charge(struct arena *arena, size_t bytes)
+{
+    if (!has_room(arena, bytes))
+        return false;
+    arena->charged += bytes;
+    return true;
+}
+
 void *arena_alloc(struct arena *arena, size_t count, size_t size)
 {
     size_t bytes;
-    size_t limit = arena->limit ? arena->limit : SIZE_MAX / 4;
-    if (__builtin_mul_overflow(count, size, &bytes) || bytes > limit - MIN(arena->used, limit)) {
-        arena->over_limit = arena->limit != 0;
+    if (!has_room(arena, __builtin_mul_overflow(count, size, &bytes) ? SIZE_MAX : bytes))
         return NULL;
-    }
     bytes = (bytes + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
 
     struct arena_chunk *chunk = arena->chunks;
     if (!chunk || bytes > chunk->capacity - chunk->used) {
         size_t step = MIN(arena->reserved + FIRST_CHUNK_BYTES, LARGEST_STEP_BYTES);
         chunk = add_chunk(arena, MAX(bytes, step));
-        if (!chunk) {
-            arena->over_limit = false;
+        if (!chunk)
             return NULL;
-        }
     }
     void *memory = chunk->data + chunk->used;
     chunk->used += bytes;

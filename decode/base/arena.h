@@ -7,8 +7,9 @@
 struct arena {
     struct arena_chunk *chunks;
     size_t used;     /* bytes handed out since the last reset */
+    size_t charged;  /* see arena_charge() */
     size_t reserved; /* bytes taken from malloc */
-    size_t limit;    /* on `used`; 0 for none */
+    size_t limit;    /* on `used` plus `charged`; 0 for none */
     bool over_limit; /* why the last allocation failed */
 };
 
@@ -23,6 +24,9 @@ void *arena_zeroed(struct arena *arena, size_t count, size_t size);
 
 #define ARENA_ARRAY(arena, type, count) ((type *)arena_alloc(arena, count, sizeof(type)))
 #define ARENA_ZEROED(arena, type, count) ((type *)arena_zeroed(arena, count, sizeof(type)))
+
+/* Counts memory held elsewhere against the limit, until the next reset. False if past it. */
+MUST_CHECK bool arena_charge(struct arena *arena, size_t bytes);
 
 /* A copy with a NUL after it, so also a C string. `data` is NULL on failure. */
 struct span arena_copy(struct arena *arena, struct span bytes);

@@ -2,11 +2,13 @@
 
 #include <time.h>
 
+#define SECOND_NS 1000000000
+
 uint64_t clock_now_ns(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+    return (uint64_t)now.tv_sec * SECOND_NS + (uint64_t)now.tv_nsec;
 }
 
 enum status waiter_check(struct waiter *waiter, struct error *error)
@@ -20,4 +22,25 @@ enum status waiter_check(struct waiter *waiter, struct error *error)
         waiter->next_poll_ns = now + WAITER_POLL_NS;
     }
     return waiter->gone ? FAIL(error, ERR_CANCELLED, "interrupted") : OK;
+}
+
+enum status waiter_wait(struct waiter *waiter, pthread_cond_t *condition, pthread_mutex_t *lock,
+                        struct error *error)
+{
+    if (!waiter) {
+        pthread_cond_wait(condition, lock);
+        return OK;
+    }
+    if (!waiter->next_poll_ns)
+        waiter->next_poll_ns = clock_now_ns() + WAITER_POLL_NS;
+    const struct timespec deadline = {(time_t)(waiter->next_poll_ns / SECOND_NS),
+                                      (long)(waiter->next_poll_ns % SECOND_NS)};
+    pthread_cond_clockwait(condition, lock, CLOCK_MONOTONIC, &deadline);
+    if (!waiter->gone && clock_now_ns() < waiter->next_poll_ns)
+        return OK;
+
+    pthread_mutex_unlock(lock);
+    enum status status = waiter_check(waiter, error);
+    pthread_mutex_lock(lock);
+    return status;
 }

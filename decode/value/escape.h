@@ -12,7 +12,7 @@
 
 /* A dialect's rules for valid text. */
 struct escape_rules {
-    /* What stands for an ASCII byte, in at most 7 bytes; NULL if it stays. NULL for no changes. */
+    /* What stands for an ASCII byte, in 2 to 7 bytes; NULL if it stays. NULL for no changes. */
     const char *(*replace)(uint8_t byte, char scratch[8]);
     const char *quote_for; /* ASCII bytes that put the field in double quotes, or NULL */
     struct span delimiter; /* one more character that does so, or empty */
@@ -28,7 +28,6 @@ struct escaping {
     } replacements[256]; /* from 0x80 on: for a byte that is not valid UTF-8 */
     bool quotes[256];
     uint8_t specials[ESCAPE_MAX_SPECIALS];
-    uint8_t widest;             /* the longest replacement */
     struct span wide_delimiter; /* a delimiter of several bytes, or empty; borrowed */
     bool quote_empty;
     bool quote_always;

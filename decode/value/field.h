@@ -21,7 +21,9 @@ enum shape {
 };
 
 enum origin {
-    ORIGIN_CONSTANT,   /* `constant` in every row; if that is NULL, null, whatever the shape */
+    /* `constant` in every row. If that is NULL, null, whatever the shape; if not, a struct holds
+     * its children, which are constants too, and a list or map is empty. */
+    ORIGIN_CONSTANT,
     ORIGIN_FILE,       /* `stored` */
     ORIGIN_ROW_NUMBER, /* INT64: the position in the file, from 1; at the top level only */
     ORIGIN_DERIVED,    /* `derivation` applied to `input` */
@@ -67,7 +69,10 @@ struct field {
 /* The first child of that name, or NULL. */
 const struct field *field_child(const struct field *parent, struct span name);
 
-/* A field that reads child `index` of a struct without its siblings. Null where the struct is. */
+/*
+ * A field that reads child `index` of a struct without its siblings, and is null where the struct
+ * is. Not for a root, whose children can be read as they are.
+ */
 MUST_CHECK enum status field_member(const struct field *parent, size_t index, struct arena *arena,
                                     struct field *member, struct error *error);
 
@@ -78,6 +83,9 @@ MUST_CHECK enum status field_member(const struct field *parent, size_t index, st
 MUST_CHECK enum status field_flatten(const struct field *schema, const struct field *root,
                                      struct arena *arena, const struct field **columns,
                                      size_t *count, struct error *error);
+
+/* The column whose levels give the shape of an ORIGIN_FILE field: if possible, one read anyway. */
+uint32_t field_shape_leaf(const struct field *field);
 
 /* Calls `visit` for each of the file's columns that reading the field decodes. */
 void field_visit_leaves(const struct field *field, void (*visit)(void *context, uint32_t leaf),

@@ -1,6 +1,7 @@
 /* Values of any shape as compact JSON, built a level at a time from the leaves up. */
 #pragma once
 
+#include "base/buffer.h"
 #include "value/scalar.h"
 #include "value/vector.h"
 
@@ -13,3 +14,6 @@ MUST_CHECK enum status json_write_scalars(const struct type *type,
 /* Sets cells[i] for each entry of a vector of any shape. */
 MUST_CHECK enum status json_write(const struct vector *vector, const struct scalar_options *options,
                                   struct arena *arena, struct span *cells, struct error *error);
+
+/* Appends what precedes member `index` of an object: `{"name":` or `,"name":`. */
+void json_append_key(struct span name, size_t index, struct buffer *out);

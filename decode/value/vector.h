@@ -49,3 +49,8 @@ MUST_CHECK enum status vector_take(const struct vector *input, const uint32_t *p
 /* The same rows, with exactly one entry for each that is not null, in order, at every depth. */
 MUST_CHECK enum status vector_compact(const struct vector *input, struct arena *arena,
                                       struct vector *out, struct error *error);
+
+/* Compacts only if there are more entries than rows, so that work per entry is never wasteful. */
+MUST_CHECK enum status vector_trim(struct vector *vector, struct arena *arena, struct error *error);
+
+size_t vector_null_count(const struct vector *vector);

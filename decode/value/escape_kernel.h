@@ -1,0 +1,14 @@
+/* The loops of value/escape.h. */
+#pragma once
+
+#include "base/cpu.h"
+#include "value/escape.h"
+
+struct escape_kernels {
+    void (*measure)(const struct escaping *escaping, const struct span *cells, size_t count,
+                    uint32_t *sizes);
+    /* Rewrites the chosen cells into `out`, which needs their sizes, 1 each, and SLACK. */
+    void (*write)(const struct escaping *escaping, struct span *cells, const uint32_t *chosen,
+                  size_t count, uint8_t *out);
+};
+KERNEL_DECLARE(escape_kernels);

@@ -1,0 +1,202 @@
+#include "value/json.h"
+
+#include "value/escape.h"
+#include "value/join.h"
+#include "value/variant.h"
+
+/* A literal with SLACK behind it. */
+#define PADDED(text) ((struct span){(const uint8_t *)text SLACK_PADDING, sizeof(text) - 1})
+#define SLACK_PADDING "................................................................"
+_Static_assert(sizeof SLACK_PADDING > SLACK, "the padding must cover SLACK");
+
+struct writer {
+    const struct scalar_options *options;
+    struct arena *arena;
+    struct error *error;
+};
+
+static enum status write_entries(const struct writer *writer, const struct vector *vector,
+                                 struct span *cells);
+
+/* "nan", "inf" and "-inf" are the only floats that do not end in a digit. */
+static void quote_non_finite(struct span *cells, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        uint8_t last = cells[i].data[cells[i].size - 1];
+        if (last == 'n')
+            cells[i] = PADDED("\"nan\"");
+        else if (last == 'f')
+            cells[i] = cells[i].data[0] == '-' ? PADDED("\"-inf\"") : PADDED("\"inf\"");
+    }
+}
+
+enum status json_write_scalars(const struct type *type, const struct scalar_options *options,
+                               const void *values, size_t count, struct arena *arena,
+                               struct span *cells, struct error *error)
+{
+    TRY(scalar_write(type, options, values, count, arena, cells, error));
+    switch (type->kind) {
+    case TYPE_FLOAT:
+        quote_non_finite(cells, count);
+        return OK;
+    case TYPE_BOOLEAN:
+    case TYPE_SIGNED:
+    case TYPE_UNSIGNED:
+    case TYPE_DECIMAL:
+    case TYPE_BSON:
+    case TYPE_JSON_TEXT:
+        return OK;
+    default:
+        return escape_cells(escaping_json(type->kind == TYPE_BINARY), cells, count, arena, error);
+    }
+}
+
+/* A map's key is a JSON string of the text that it would have as a column. */
+static enum status write_keys(const struct writer *writer, const struct vector *keys,
+                              struct span *cells)
+{
+    const struct field *field = keys->field;
+    bool leaf = field->shape == SHAPE_LEAF;
+    if (leaf)
+        TRY(scalar_write(&field->type, writer->options, keys->values, keys->entries, writer->arena,
+                         cells, writer->error));
+    else
+        TRY(write_entries(writer, keys, cells));
+    return escape_cells(escaping_json(leaf && field->type.kind == TYPE_BINARY), cells,
+                        keys->entries + 1, writer->arena, writer->error);
+}
+
+static enum status write_column(const struct writer *writer, struct vector vector, bool as_key,
+                                struct column_text *column)
+{
+    TRY(vector_trim(&vector, writer->arena, writer->error));
+    struct span *cells = ARENA_ARRAY(writer->arena, struct span, vector.entries + 1);
+    if (!cells)
+        return arena_error(writer->arena, writer->error);
+    cells[vector.entries] = PADDED("null");
+    *column = (struct column_text){cells, vector.slots};
+    return as_key ? write_keys(writer, &vector, cells) : write_entries(writer, &vector, cells);
+}
+
+/* Joins rows in the arena, one after another. `*starts` gets rows + 1 pointers into them. */
+static enum status join(const struct writer *writer, const struct column_text *columns,
+                        const struct span *glue, size_t count, size_t rows, const uint8_t ***starts)
+{
+    size_t total = rows * glue[count].size;
+    for (size_t i = 0; i < count; i++)
+        total += rows * glue[i].size + join_cell_bytes(columns[i].cells, columns[i].slots, rows);
+    uint8_t *text = arena_alloc(writer->arena, total + SLACK, 1);
+    *starts = ARENA_ARRAY(writer->arena, const uint8_t *, rows + 1);
+    if (!text || !*starts)
+        return arena_error(writer->arena, writer->error);
+    return join_rows(columns, glue, count, rows, writer->arena, text, *starts, writer->error);
+}
+
+static void cut_cells(const uint8_t **starts, size_t count, struct span *cells)
+{
+    for (size_t i = 0; i < count; i++)
+        cells[i] = (struct span){starts[i], (size_t)(starts[i + 1] - starts[i])};
+}
+
+void json_append_key(struct span name, size_t index, struct buffer *out)
+{
+    buffer_append_byte(out, index ? ',' : '{');
+    escape_append(escaping_json(false), name, out);
+    buffer_append_byte(out, ':');
+}
+
+static struct span member_glue(struct arena *arena, struct span name, size_t index)
+{
+    struct buffer key = {0};
+    json_append_key(name, index, &key);
+    struct span glue = key.failed ? (struct span){0} : arena_copy(arena, buffer_span(&key));
+    buffer_release(&key);
+    return glue;
+}
+
+/* One object per entry of a struct; with `in_list`, a comma after each. */
+static enum status join_objects(const struct writer *writer, const struct vector *vector,
+                                bool in_list, const uint8_t ***starts)
+{
+    size_t count = vector->field->child_count;
+    struct column_text *members = ARENA_ARRAY(writer->arena, struct column_text, count);
+    struct span *glue = ARENA_ARRAY(writer->arena, struct span, count + 1);
+    if (!members || !glue)
+        return arena_error(writer->arena, writer->error);
+    for (size_t i = 0; i < count; i++) {
+        glue[i] = member_glue(writer->arena, vector->field->children[i].name, i);
+        if (!glue[i].data)
+            return arena_error(writer->arena, writer->error);
+        TRY(write_column(writer, vector->children[i], false, &members[i]));
+    }
+    glue[count] = count ? PADDED("},") : PADDED("{},");
+    glue[count].size -= !in_list;
+    return join(writer, members, glue, count, vector->entries, starts);
+}
+
+/* The elements of all lists, or the pairs of all maps, each with a comma after it. */
+static enum status join_elements(const struct writer *writer, const struct vector *vector,
+                                 const uint8_t ***starts)
+{
+    const struct vector *first = &vector->children[0];
+    struct column_text columns[2];
+    if (vector->field->shape == SHAPE_MAP) {
+        const struct span glue[] = {PADDED(""), PADDED(":"), PADDED(",")};
+        TRY(write_column(writer, *first, true, &columns[0]));
+        TRY(write_column(writer, vector->children[1], false, &columns[1]));
+        return join(writer, columns, glue, 2, first->rows, starts);
+    }
+    if (first->field->shape == SHAPE_STRUCT && !first->slots)
+        return join_objects(writer, first, true, starts);
+
+    const struct span glue[] = {PADDED(""), PADDED(",")};
+    TRY(write_column(writer, *first, false, &columns[0]));
+    return join(writer, columns, glue, 1, first->rows, starts);
+}
+
+/* A list's elements lie side by side, so its text is one more copy, and no loop over them. */
+static enum status write_collections(const struct writer *writer, const struct vector *vector,
+                                     struct span *cells)
+{
+    const uint8_t **starts;
+    TRY(join_elements(writer, vector, &starts));
+    for (size_t i = 0; i < vector->entries; i++) {
+        const uint8_t *first = starts[vector->offsets[i]];
+        size_t size = (size_t)(starts[vector->offsets[i + 1]] - first);
+        cells[i] = (struct span){first, size - (size > 0)};
+    }
+    bool map = vector->field->shape == SHAPE_MAP;
+    const struct span glue[] = {map ? PADDED("{") : PADDED("["), map ? PADDED("}") : PADDED("]")};
+    TRY(join(writer, &(struct column_text){.cells = cells}, glue, 1, vector->entries, &starts));
+    cut_cells(starts, vector->entries, cells);
+    return OK;
+}
+
+static enum status write_entries(const struct writer *writer, const struct vector *vector,
+                                 struct span *cells)
+{
+    if (!vector->entries)
+        return OK;
+    switch (vector->field->shape) {
+    case SHAPE_LEAF:
+        return json_write_scalars(&vector->field->type, writer->options, vector->values,
+                                  vector->entries, writer->arena, cells, writer->error);
+    case SHAPE_VARIANT:
+        return variant_write(vector, writer->options, writer->arena, cells, writer->error);
+    case SHAPE_LIST:
+    case SHAPE_MAP:
+        return write_collections(writer, vector, cells);
+    case SHAPE_STRUCT:
+        break;
+    }
+    const uint8_t **starts;
+    TRY(join_objects(writer, vector, false, &starts));
+    cut_cells(starts, vector->entries, cells);
+    return OK;
+}
+
+enum status json_write(const struct vector *vector, const struct scalar_options *options,
+                       struct arena *arena, struct span *cells, struct error *error)
+{
+    return write_entries(&(struct writer){options, arena, error}, vector, cells);
+}

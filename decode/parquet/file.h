@@ -1,6 +1,8 @@
 /* One version of a Parquet file: its footer, and where its pages lie. Shared through the cache. */
 #pragma once
 
+#include <stdatomic.h>
+
 #include "base/cache.h"
 #include "base/source.h"
 #include "parquet/footer.h"
@@ -10,8 +12,8 @@ struct parquet_file {
     struct footer footer;
     struct source *source;
     struct cache *cache;
-    struct cache_entry *entry;
-    struct page_maps *page_maps;
+    struct cache_entry *_Atomic entry; /* its own; every opener stores the same value */
+    struct landmarks *landmarks;
 };
 
 /*
@@ -24,3 +26,10 @@ MUST_CHECK enum status parquet_file_open(struct cache *cache, const char *path,
 
 /* Clears the pointer. NULL is fine. */
 void parquet_file_close(struct parquet_file **file);
+
+/* The number of a chunk among all of the file's. */
+static inline size_t parquet_file_chunk(const struct parquet_file *file, size_t group,
+                                        uint32_t leaf)
+{
+    return group * file->footer.leaf_count + leaf;
+}

@@ -8,3 +8,4 @@ decode_sources += files(
   'rows.c',
   'selector.c',
 )
+decode_sources += files('assemble.c', 'file_table.c', 'scan.c', 'table.c')

@@ -1,6 +1,7 @@
 /* Reads a part in batches of rows, from any row. One thread uses a scan at a time. */
 #pragma once
 
+#include "parquet/column_set.h"
 #include "table/table.h"
 #include "value/vector.h"
 
@@ -20,12 +21,15 @@ struct batch {
 typedef enum status scan_batch_fn(void *context, struct scan *scan, const struct batch *batch,
                                   struct error *error);
 
-/* Holds the part's file open. `part` must outlive the scan. */
+/* Holds the part's file open. `part` must have rows, and outlive the scan. */
 MUST_CHECK enum status scan_new(struct part *part, struct scan **scan, struct error *error);
 void scan_free(struct scan *scan);
 
 /* Optional: says what will be read, so that batches and memory can be fitted to it. */
 void scan_expect(struct scan *scan, const struct field *fields, size_t count);
+
+/* A guess, from the footer, at what `row` takes in the fields expected or read so far. */
+struct row_estimate scan_estimate(struct scan *scan, uint64_t row);
 
 /*
  * Handles one batch that starts at `*row`, and moves `*row` past it, to at most `end`. Rows that

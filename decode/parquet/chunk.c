@@ -1,0 +1,233 @@
+#include "parquet/chunk.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#define HEADER_GUESS_BYTES KIB
+#define MAX_HEADER_BYTES (16 * MIB)  /* statistics can make a header as long as two values */
+#define SMALL_CHUNK_BYTES (64 * KIB) /* read whole, in one call */
+#define KEPT_WINDOW_BYTES (2 * MIB)
+/* Old parquet-mr leaves the dictionary page's header out of the chunk's size. */
+#define UNDECLARED_BYTES 100
+
+struct request {
+    const struct chunk_pages *pages;
+    uint64_t offset;
+    const struct page_header *header;
+};
+
+void page_loader_release(struct page_loader *loader)
+{
+    buffer_release(&loader->window);
+}
+
+/* At least `size` bytes from `offset`, and all that the window holds after them. */
+static enum status read_bytes(const struct chunk_pages *pages, uint64_t offset, size_t size,
+                              struct span *bytes, struct error *error)
+{
+    struct page_loader *loader = pages->loader;
+    struct buffer *window = &loader->window;
+    uint64_t skipped = offset - loader->window_offset;
+    if (offset < loader->window_offset || skipped > window->size || size > window->size - skipped) {
+        struct byte_range range = pages->chunk->pages;
+        uint64_t file_size = source_size(loader->file->source);
+        uint64_t in_chunk = range.size - MIN(offset - range.offset, range.size);
+        if (offset > file_size || size > file_size - offset)
+            return FAIL(error, ERR_CORRUPT, "the page runs past the end of the file");
+        if (in_chunk <= SMALL_CHUNK_BYTES)
+            size = MAX(size, MIN(in_chunk, file_size - offset));
+
+        window->size = 0;
+        if (size > window->capacity || !window->data)
+            buffer_release(window); /* so that growing copies nothing */
+        if (!buffer_reserve(window, size)) {
+            buffer_release(window);
+            return error_memory(error);
+        }
+        TRY(source_read(loader->file->source, offset, size, window->data, error));
+        window->size = size;
+        loader->window_offset = offset;
+        skipped = 0;
+    }
+    *bytes = (struct span){window->data + skipped, window->size - skipped};
+    return OK;
+}
+
+static enum status parse_header(const struct chunk_pages *pages, uint64_t offset,
+                                struct page_header *header, struct error *error)
+{
+    struct byte_range range = pages->chunk->pages;
+    uint64_t file_size = source_size(pages->loader->file->source);
+    uint64_t into_chunk = offset - range.offset;
+    if (offset >= file_size || into_chunk - MIN(into_chunk, UNDECLARED_BYTES) > range.size)
+        return FAIL(error, ERR_CORRUPT, "the column's pages end before its rows do");
+
+    size_t size = MIN(MAX(range.size - MIN(into_chunk, range.size), 1), HEADER_GUESS_BYTES);
+    for (;;) {
+        struct span bytes;
+        bool truncated = false;
+        TRY(read_bytes(pages, offset, MIN(size, file_size - offset), &bytes, error));
+        enum status status = page_header_parse(bytes, header, &truncated, error);
+        if (status == OK || !truncated || bytes.size >= MIN(MAX_HEADER_BYTES, file_size - offset))
+            return status;
+        size = MAX(bytes.size * 4, HEADER_GUESS_BYTES);
+    }
+}
+
+static enum status at_offset(enum status status, uint64_t offset, struct error *error)
+{
+    return status == OK ? OK : error_prefix(error, "page at offset %" PRIu64, offset);
+}
+
+static enum status read_header(const struct chunk_pages *pages, uint64_t offset,
+                               struct page_header *header, struct error *error)
+{
+    return at_offset(parse_header(pages, offset, header, error), offset, error);
+}
+
+static uint64_t end_of(uint64_t offset, const struct page_header *header)
+{
+    return offset + header->header_size + header->stored_size;
+}
+
+static void destroy_page(void *data)
+{
+    struct loaded_page *loaded = data;
+    page_free(loaded->page);
+    free(loaded);
+}
+
+static enum status wrap_page(struct page *page, const struct request *request,
+                             struct cache_value *value, struct error *error)
+{
+    bool needs_spans = request->header->kind == PAGE_DICTIONARY &&
+                       request->pages->leaf->type.physical == PHYSICAL_BYTE_ARRAY;
+    size_t span_count = needs_spans ? page->value_count : 0;
+    size_t bytes = sizeof(struct loaded_page) + span_count * sizeof(struct span) + SLACK;
+    struct loaded_page *loaded = malloc(bytes);
+    if (!loaded) {
+        page_free(page);
+        return error_memory(error);
+    }
+    *loaded = (struct loaded_page){.page = page,
+                                   .end_offset = end_of(request->offset, request->header),
+                                   .entries = page->values,
+                                   .memory = page->memory + bytes};
+    if (needs_spans) {
+        page_spans(page, 0, span_count, (struct span *)(loaded + 1));
+        loaded->entries = loaded + 1;
+    }
+    *value = (struct cache_value){loaded, loaded->memory, destroy_page};
+    return OK;
+}
+
+static enum status fill_page(void *context, struct cache_value *value, struct error *error)
+{
+    const struct request *request = context;
+    const struct chunk_pages *pages = request->pages;
+    const struct page_header *header = request->header;
+    struct span stored;
+    TRY(read_bytes(pages, request->offset + header->header_size, header->stored_size, &stored,
+                   error));
+    stored.size = header->stored_size;
+
+    struct page *page;
+    enum status status =
+        page_decode(header, stored, pages->leaf, pages->chunk->codec, &page, error);
+    if (pages->loader->window.capacity > KEPT_WINDOW_BYTES)
+        buffer_release(&pages->loader->window);
+    TRY(status);
+    return wrap_page(page, request, value, error);
+}
+
+/* The dictionary has a key of its own, so that a walk never takes it for a data page. */
+static struct cache_key key_of(const struct chunk_pages *pages, uint64_t offset, bool dictionary)
+{
+    return (struct cache_key){pages->loader->file->id, pages->number,
+                              dictionary ? UINT64_MAX : offset};
+}
+
+static enum status load_page(const struct chunk_pages *pages, uint64_t offset,
+                             const struct page_header *header, struct cache_entry **page,
+                             struct error *error)
+{
+    struct request request = {pages, offset, header};
+    struct cache_key key = key_of(pages, offset, header->kind == PAGE_DICTIONARY);
+    return at_offset(cache_get(pages->loader->file->cache, key, fill_page, &request, page, error),
+                     offset, error);
+}
+
+/* Moves `*place` to the next data page. Pins it if it is cached, and reads its header if not. */
+static enum status peek_data_page(const struct chunk_pages *pages, struct landmark *place,
+                                  struct cache_entry **page, struct page_header *header,
+                                  struct error *error)
+{
+    struct parquet_file *file = pages->loader->file;
+    if (place->levels >= pages->chunk->value_count)
+        return FAIL(error, ERR_CORRUPT, "the column's %" PRIu64 " values end before its rows do",
+                    pages->chunk->value_count);
+    if (place->levels > 0) {
+        size_t taken = landmarks_add(file->landmarks, pages->number, *place);
+        if (taken)
+            cache_charge(file->entry, (ptrdiff_t)taken);
+    }
+    for (;;) {
+        *page = cache_find(file->cache, key_of(pages, place->offset, false));
+        if (*page)
+            return OK;
+        TRY(read_header(pages, place->offset, header, error));
+        if (header->kind == PAGE_DICTIONARY && place->offset != pages->chunk->pages.offset)
+            return FAIL(error, ERR_CORRUPT,
+                        "the dictionary page at offset %" PRIu64 " is not the chunk's first page",
+                        place->offset);
+        if ((header->kind == PAGE_DATA || header->kind == PAGE_DATA_V2) && header->level_count > 0)
+            return OK;
+        place->offset = end_of(place->offset, header);
+    }
+}
+
+enum status chunk_next_page(const struct chunk_pages *pages, struct landmark *place,
+                            struct cache_entry **page, struct error *error)
+{
+    struct page_header header;
+    TRY(peek_data_page(pages, place, page, &header, error));
+    return *page ? OK : load_page(pages, place->offset, &header, page, error);
+}
+
+enum status chunk_find_row(const struct chunk_pages *pages, uint64_t row, struct landmark *place,
+                           struct cache_entry **page, struct error *error)
+{
+    if (row > place->rows)
+        landmarks_advance(pages->loader->file->landmarks, pages->number, row, place);
+    for (;;) {
+        struct page_header header;
+        TRY(peek_data_page(pages, place, page, &header, error));
+        if (!*page) {
+            /* Without repetition a level is a row, and the header alone rules a page out. */
+            if (!pages->leaf->max_repetition && row - place->rows >= header.level_count) {
+                *place = (struct landmark){end_of(place->offset, &header),
+                                           place->rows + header.level_count,
+                                           place->levels + header.level_count};
+                continue;
+            }
+            TRY(load_page(pages, place->offset, &header, page, error));
+        }
+        const struct loaded_page *loaded = cache_data(*page);
+        if (row - place->rows < loaded->page->row_starts)
+            return OK;
+        *place = chunk_place_after(*place, loaded);
+        cache_release(page, pages->loader->hint);
+    }
+}
+
+enum status chunk_dictionary(const struct chunk_pages *pages, struct cache_entry **page,
+                             struct error *error)
+{
+    uint64_t offset = pages->chunk->pages.offset;
+    *page = cache_find(pages->loader->file->cache, key_of(pages, offset, true));
+    if (*page)
+        return OK;
+    struct page_header header;
+    TRY(read_header(pages, offset, &header, error));
+    return header.kind == PAGE_DICTIONARY ? load_page(pages, offset, &header, page, error) : OK;
+}

@@ -1,0 +1,71 @@
+/* The pages of a column chunk: found by walking their headers, and decoded through the cache. */
+#pragma once
+
+#include "base/buffer.h"
+#include "parquet/file.h"
+#include "parquet/landmarks.h"
+#include "parquet/page.h"
+
+/* What the column readers of one thread share. Zeroed but for `file`, whose source is held. */
+struct page_loader {
+    struct parquet_file *file;
+    struct buffer window; /* the bytes last read */
+    uint64_t window_offset;
+    enum cache_hint hint; /* for pages that a reader has passed */
+};
+
+void page_loader_release(struct page_loader *loader);
+
+/* Names one chunk of the loader's file. */
+struct chunk_pages {
+    struct page_loader *loader;
+    const struct chunk *chunk;
+    const struct leaf *leaf;
+    size_t number; /* see parquet_file_chunk() */
+};
+
+/* What the cache holds for a page. */
+struct loaded_page {
+    struct page *page;
+    uint64_t end_offset;
+    const void *entries; /* of a dictionary page: an array of values as value/type.h has it */
+    size_t memory;
+};
+
+static inline struct landmark chunk_start(const struct chunk_pages *pages)
+{
+    return (struct landmark){.offset = pages->chunk->pages.offset};
+}
+
+/* Where the page after `loaded`, which lies at `place`, begins. */
+static inline struct landmark chunk_place_after(struct landmark place,
+                                                const struct loaded_page *loaded)
+{
+    return (struct landmark){loaded->end_offset, place.rows + loaded->page->row_starts,
+                             place.levels + loaded->page->level_count};
+}
+
+/* Moves `*place` forward to the page in which `row` starts, and pins that page. */
+MUST_CHECK enum status chunk_find_row(const struct chunk_pages *pages, uint64_t row,
+                                      struct landmark *place, struct cache_entry **page,
+                                      struct error *error);
+
+/* Pins the first data page at or after `*place`, and moves `*place` to it. */
+MUST_CHECK enum status chunk_next_page(const struct chunk_pages *pages, struct landmark *place,
+                                       struct cache_entry **page, struct error *error);
+
+/* Pins the dictionary page, or gives NULL if the chunk has none. */
+MUST_CHECK enum status chunk_dictionary(const struct chunk_pages *pages, struct cache_entry **page,
+                                        struct error *error);
+
+/* Values [first, first + count) of a BYTE_ARRAY page that does not use the dictionary. */
+static inline void page_spans(const struct page *page, size_t first, size_t count,
+                              struct span *restrict spans)
+{
+    const uint32_t *offsets = page->offsets;
+    const uint8_t *values = page->values;
+    uint32_t gap = page->gap;
+    for (size_t i = 0; i < count; i++)
+        spans[i] = (struct span){values + offsets[first + i],
+                                 offsets[first + i + 1] - offsets[first + i] - gap};
+}

@@ -1,0 +1,235 @@
+#include "parquet/column_set.h"
+
+#include <stdlib.h>
+
+#include "base/bounds.h"
+#include "parquet/slab.h"
+
+/* However small the cache, reading may pin this much. */
+#define LEAST_ALLOWANCE (40 * MIB)
+#define MOST_SLAB_ROWS ((size_t)1 << 20)
+
+struct column {
+    struct column *next;
+    struct column_reader reader;
+    struct slab_reader slabs;
+    size_t pinned;
+    uint64_t batch_number; /* of `batch` */
+    struct column_batch batch;
+};
+
+struct column_set {
+    struct page_loader loader;
+    struct arena arena;
+    struct column *first; /* of the columns in use */
+    size_t pinned;        /* their sum */
+    size_t largest_pinned;
+    size_t slab_rows; /* a power of two; 0 while whole pages fit */
+    bool adapted;
+
+    uint64_t batch_number;
+    size_t group;
+    uint64_t first_row;
+    size_t rows;
+
+    struct column *columns[]; /* by leaf; NULL until used */
+};
+
+enum status column_set_new(struct parquet_file *file, struct column_set **set, struct error *error)
+{
+    struct column_set *made =
+        calloc(1, sizeof *made + file->footer.leaf_count * sizeof(struct column *));
+    if (!made)
+        return error_memory(error);
+    made->loader = (struct page_loader){.file = file, .hint = CACHE_SPENT};
+    enum status status = source_hold(file->source, error);
+    if (status == OK)
+        *set = made;
+    else
+        free(made);
+    return status;
+}
+
+void column_set_free(struct column_set *set)
+{
+    if (!set)
+        return;
+    for (struct column *column = set->first; column; column = column->next) {
+        column_reader_release(&column->reader);
+        slab_reader_pause(&column->slabs);
+    }
+    source_drop(set->loader.file->source);
+    page_loader_release(&set->loader);
+    arena_release(&set->arena);
+    free(set);
+}
+
+static struct column *column_of(struct column_set *set, uint32_t leaf)
+{
+    if (set->columns[leaf])
+        return set->columns[leaf];
+    struct column *column = ARENA_ZEROED(&set->arena, struct column, 1);
+    if (!column)
+        return NULL;
+    column_reader_init(&column->reader, &set->loader, leaf);
+    column->next = set->first;
+    return set->first = set->columns[leaf] = column;
+}
+
+/* Without memory the estimates are just lower; reading the column reports it. */
+void column_set_expect(struct column_set *set, uint32_t leaf)
+{
+    column_of(set, leaf);
+}
+
+static double typical_text_bytes(const struct type *type)
+{
+    switch (type->kind) {
+    case TYPE_TIMESTAMP:
+    case TYPE_INTERVAL:
+    case TYPE_UUID:
+        return 24;
+    case TYPE_DATE:
+    case TYPE_TIME:
+        return 10;
+    default:
+        return 4;
+    }
+}
+
+struct row_estimate column_set_estimate(struct column_set *set, size_t group)
+{
+    const struct row_group *row_group = &set->loader.file->footer.groups[group];
+    double values = 0, page_bytes = 0, text_bytes = 0;
+    for (const struct column *column = set->first; column; column = column->next) {
+        const struct chunk *chunk = &row_group->chunks[column->reader.leaf];
+        const struct type *type = &column->reader.pages.leaf->type;
+        double growth = type->physical == PHYSICAL_BYTE_ARRAY ? 1 : 2;
+        values += (double)chunk->value_count;
+        page_bytes += (double)chunk->uncompressed_size;
+        text_bytes += MAX((double)chunk->uncompressed_size * growth,
+                          (double)chunk->value_count * typical_text_bytes(type));
+    }
+    double rows = (double)MAX(row_group->rows, 1);
+    const double most = MAX_ROW_BYTES;
+    return (struct row_estimate){(size_t)MIN(values / rows, most) + 1,
+                                 (size_t)MIN(page_bytes / rows, most) + 1,
+                                 (size_t)MIN(text_bytes / rows, most) + 1};
+}
+
+size_t column_set_start(struct column_set *set, size_t group, uint64_t first, size_t rows)
+{
+    set->batch_number++;
+    set->group = group;
+    set->first_row = first;
+    set->rows = set->slab_rows ? MIN(rows, set->slab_rows - first % set->slab_rows) : rows;
+    return set->rows;
+}
+
+/* A page is in memory while it is decoded anyway, so the largest one comes on top. */
+static size_t allowance(const struct column_set *set)
+{
+    return MAX(cache_budget(set->loader.file->cache) / 2, LEAST_ALLOWANCE) + set->largest_pinned;
+}
+
+static void switch_to_slabs(struct column_set *set)
+{
+    const struct row_group *group = &set->loader.file->footer.groups[set->group];
+    size_t row_bytes = 0;
+    for (const struct column *column = set->first; column; column = column->next)
+        row_bytes += slab_row_bytes(column->reader.pages.leaf, &group->chunks[column->reader.leaf],
+                                    group->rows);
+    set->slab_rows = MOST_SLAB_ROWS;
+    while (set->slab_rows > 1 && row_bytes > allowance(set) / set->slab_rows)
+        set->slab_rows /= 2;
+    set->adapted = true;
+}
+
+static enum status read_column(struct column_set *set, struct column *column, struct arena *arena,
+                               struct error *error)
+{
+    if (set->slab_rows) {
+        enum status status = slab_read(&column->slabs, &column->reader, set->slab_rows, set->group,
+                                       set->first_row, set->rows, &column->batch, error);
+        if (status == ERR_LIMIT && set->slab_rows > 1) {
+            set->slab_rows /= 2;
+            set->adapted = true;
+        }
+        return status;
+    }
+    enum status status = column_read(&column->reader, set->group, set->first_row, set->rows, arena,
+                                     &column->batch, error);
+    set->pinned -= column->pinned;
+    column->pinned = column_reader_pinned(&column->reader);
+    set->pinned += column->pinned;
+    set->largest_pinned = MAX(set->largest_pinned, column->pinned);
+    if (status != OK || set->pinned <= allowance(set))
+        return status;
+    switch_to_slabs(set);
+    return FAIL(error, ERR_LIMIT, "the current pages do not fit in memory together");
+}
+
+static enum status name_chunk(const struct column *column, size_t group, struct error *error)
+{
+    return error_prefix(error, "column %.*s: row group %zu",
+                        SPAN_PRINT(column->reader.pages.leaf->path), group);
+}
+
+enum status column_set_read(struct column_set *set, uint32_t leaf, struct arena *arena,
+                            const struct column_batch **batch, struct error *error)
+{
+    struct column *column = column_of(set, leaf);
+    if (!column)
+        return error_memory(error);
+    if (column->batch_number != set->batch_number) {
+        if (read_column(set, column, arena, error) != OK)
+            return name_chunk(column, set->group, error);
+        column->batch_number = set->batch_number;
+    }
+    *batch = &column->batch;
+    return OK;
+}
+
+static void unpin_all(struct column_set *set, enum cache_hint hint)
+{
+    for (struct column *column = set->first; column; column = column->next) {
+        column_reader_pause(&column->reader, hint);
+        slab_reader_pause(&column->slabs);
+        column->pinned = 0;
+    }
+    set->pinned = 0;
+}
+
+bool column_set_adapted(struct column_set *set)
+{
+    if (!set->adapted)
+        return false;
+    set->adapted = false;
+    unpin_all(set, CACHE_KEEP);
+    return true;
+}
+
+enum status column_set_dictionary(struct column_set *set, size_t group, uint32_t leaf,
+                                  const void **values, size_t *count, struct error *error)
+{
+    struct column *column = column_of(set, leaf);
+    if (!column)
+        return error_memory(error);
+    if (column_read_dictionary(&column->reader, group, error) != OK)
+        return name_chunk(column, group, error);
+    const struct loaded_page *page =
+        column->reader.dictionary ? cache_data(column->reader.dictionary) : NULL;
+    *values = page ? page->entries : NULL;
+    *count = page ? page->page->value_count : 0;
+    return OK;
+}
+
+void column_set_hint(struct column_set *set, enum cache_hint hint)
+{
+    set->loader.hint = hint;
+}
+
+void column_set_pause(struct column_set *set)
+{
+    unpin_all(set, CACHE_KEEP);
+}

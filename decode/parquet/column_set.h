@@ -1,0 +1,40 @@
+/* The column readers of one thread on one file, kept together within a memory allowance. */
+#pragma once
+
+#include "parquet/column.h"
+
+struct column_set;
+
+/* Holds the file's source open. */
+MUST_CHECK enum status column_set_new(struct parquet_file *file, struct column_set **set,
+                                      struct error *error);
+void column_set_free(struct column_set *set);
+
+/* Says that a column will be read. Reading one says so too. */
+void column_set_expect(struct column_set *set, uint32_t leaf);
+
+/* A guess, from the footer, at what a row of the expected columns takes. */
+struct row_estimate {
+    size_t values;
+    size_t page_bytes; /* decompressed */
+    size_t text_bytes;
+};
+struct row_estimate column_set_estimate(struct column_set *set, size_t group);
+
+/* Starts a batch at row `first` of a row group, and returns how many of `rows` rows it can have. */
+size_t column_set_start(struct column_set *set, size_t group, uint64_t first, size_t rows);
+
+/* A column's share of the batch; decoded once however often it is asked for. */
+MUST_CHECK enum status column_set_read(struct column_set *set, uint32_t leaf, struct arena *arena,
+                                       const struct column_batch **batch, struct error *error);
+
+/* After ERR_LIMIT: true if the set has changed how it reads, so that the same batch may succeed. */
+bool column_set_adapted(struct column_set *set);
+
+/* See scan_read_dictionary(). */
+MUST_CHECK enum status column_set_dictionary(struct column_set *set, size_t group, uint32_t leaf,
+                                             const void **values, size_t *count,
+                                             struct error *error);
+
+void column_set_hint(struct column_set *set, enum cache_hint hint);
+void column_set_pause(struct column_set *set);

@@ -1,0 +1,84 @@
+#include "parquet/file.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#include "parquet/landmarks.h"
+
+struct request {
+    struct cache *cache;
+    const char *path;
+    const struct stat *facts;
+    struct digest version;
+};
+
+static void destroy(void *data)
+{
+    struct parquet_file *file = data;
+    landmarks_free(file->landmarks);
+    footer_release(&file->footer);
+    source_free(file->source);
+    free(file);
+}
+
+static enum status read_file(struct parquet_file *file, const struct request *request,
+                             struct error *error)
+{
+    TRY(source_new(request->path, request->facts, &file->source, error));
+    TRY(source_hold(file->source, error));
+    enum status status = footer_read(&file->footer, file->source, error);
+    source_drop(file->source);
+    TRY(status);
+
+    file->cache = request->cache;
+    file->id = request->version;
+    digest_add_span(&file->id, file->footer.bytes);
+    file->landmarks = landmarks_new(file->footer.group_count * file->footer.leaf_count);
+    return file->landmarks ? OK : error_memory(error);
+}
+
+static enum status fill(void *context, struct cache_value *value, struct error *error)
+{
+    const struct request *request = context;
+    struct parquet_file *file = calloc(1, sizeof *file);
+    if (!file)
+        return error_memory(error);
+    enum status status = read_file(file, request, error);
+    if (status != OK) {
+        destroy(file);
+        return status;
+    }
+    size_t bytes =
+        sizeof *file + file->footer.arena.reserved + sizeof *request->facts + strlen(request->path);
+    *value = (struct cache_value){file, bytes, destroy};
+    return OK;
+}
+
+enum status parquet_file_open(struct cache *cache, const char *path, const struct stat *facts,
+                              struct parquet_file **file, struct error *error)
+{
+    struct stat current;
+    if (!facts && stat(path, &current) != 0)
+        return error_system(error, errno, "%s", path);
+
+    struct request request = {cache, path, facts ? facts : &current, {0}};
+    request.version = source_version(path, request.facts);
+    struct cache_key key = {request.version, 0, 0};
+    digest_add_text(&key.owner, "footer");
+
+    struct cache_entry *entry;
+    if (cache_get(cache, key, fill, &request, &entry, error) != OK)
+        return error_prefix(error, "%s", path);
+    *file = cache_data(entry);
+    atomic_store_explicit(&(*file)->entry, entry, memory_order_relaxed);
+    return OK;
+}
+
+void parquet_file_close(struct parquet_file **file)
+{
+    if (!*file)
+        return;
+    struct cache_entry *entry = atomic_load_explicit(&(*file)->entry, memory_order_relaxed);
+    *file = NULL;
+    cache_release(&entry, CACHE_KEEP);
+}

@@ -1,0 +1,16 @@
+/* From a field's recipe and its columns' levels to a vector. */
+#pragma once
+
+#include "parquet/column_set.h"
+#include "value/vector.h"
+
+/* The batch that `columns` has started. */
+struct assembly {
+    struct column_set *columns;
+    struct arena *arena;
+    uint64_t first_row; /* in the file */
+    size_t rows;
+};
+
+MUST_CHECK enum status assemble(const struct assembly *assembly, const struct field *field,
+                                struct vector *out, struct error *error);

@@ -1,0 +1,233 @@
+#include "table/scan.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/bounds.h"
+#include "table/assemble.h"
+
+/* Batches are sized to stay in the L2 cache, yet to spread the cost of starting each column. */
+#define BATCH_VALUES 32768
+#define BATCH_PAGE_BYTES (256 * KIB)
+#define LEAST_BATCH_ROWS 256
+#define MOST_BATCH_ROWS 4096
+/* Past this, a batch of several rows is tried again with fewer. */
+#define BATCH_MEMORY (12 * MIB)
+
+struct scan {
+    struct part *part;
+    struct arena arena;
+    struct assembly assembly;
+    struct batch batch;
+    size_t group;
+    size_t ideal_rows; /* for that group; 0 if not worked out */
+    unsigned halvings; /* of that, because rows have turned out large */
+};
+
+static const char *path_of(const struct part *part)
+{
+    return source_path(part->file->source);
+}
+
+enum status scan_new(struct part *part, struct scan **scan, struct error *error)
+{
+    struct scan *made = calloc(1, sizeof *made);
+    if (!made)
+        return error_memory(error);
+    made->part = part;
+    made->assembly.arena = &made->arena;
+    if (column_set_new(part->file, &made->assembly.columns, error) != OK) {
+        free(made);
+        return error_prefix(error, "%s", path_of(part));
+    }
+    *scan = made;
+    return OK;
+}
+
+void scan_free(struct scan *scan)
+{
+    if (!scan)
+        return;
+    column_set_free(scan->assembly.columns);
+    arena_release(&scan->arena);
+    free(scan);
+}
+
+static void expect_leaf(void *columns, uint32_t leaf)
+{
+    column_set_expect(columns, leaf);
+}
+
+void scan_expect(struct scan *scan, const struct field *fields, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        field_visit_leaves(&fields[i], expect_leaf, scan->assembly.columns);
+    scan->ideal_rows = 0;
+}
+
+struct row_estimate scan_estimate(struct scan *scan, uint64_t row)
+{
+    return column_set_estimate(scan->assembly.columns,
+                               footer_group_of(&scan->part->file->footer, row));
+}
+
+static const struct row_group *enter_group(struct scan *scan, uint64_t row)
+{
+    const struct footer *footer = &scan->part->file->footer;
+    const struct row_group *group = &footer->groups[scan->group];
+    if (scan->ideal_rows && row - group->first_row < group->rows)
+        return group;
+
+    scan->group = footer_group_of(footer, row);
+    struct row_estimate estimate = column_set_estimate(scan->assembly.columns, scan->group);
+    size_t rows = MIN(BATCH_VALUES / estimate.values, BATCH_PAGE_BYTES / estimate.page_bytes);
+    rows = MIN(MAX(rows, LEAST_BATCH_ROWS), MOST_BATCH_ROWS);
+    scan->ideal_rows = MAX(MIN(rows, BATCH_MEMORY / 4 / estimate.page_bytes), 1);
+    return &footer->groups[scan->group];
+}
+
+static enum status apply_filters(struct scan *scan, struct error *error)
+{
+    struct batch *batch = &scan->batch;
+    size_t count = batch->rows;
+    uint8_t *keep = arena_alloc(&scan->arena, count + SLACK, 1);
+    uint32_t *kept = ARENA_ARRAY(&scan->arena, uint32_t, count + 1);
+    if (!keep || !kept)
+        return arena_error(&scan->arena, error);
+    memset(keep, 1, count);
+    for (struct filter *filter = scan->part->filters; filter; filter = filter->next) {
+        TRY(filter->apply(filter, scan, batch->first_row, count, keep, error));
+        if (!memchr(keep, 1, count)) {
+            batch->rows = 0;
+            batch->kept = kept;
+            return OK;
+        }
+    }
+    size_t rows = 0;
+    for (size_t row = 0; row < count; row++) {
+        kept[rows] = (uint32_t)row;
+        rows += keep[row];
+    }
+    batch->rows = rows;
+    batch->kept = rows < count ? kept : NULL;
+    return OK;
+}
+
+static enum status try_batch(struct scan *scan, uint64_t first, size_t rows, scan_batch_fn *handle,
+                             void *context, struct error *error)
+{
+    uint64_t in_group = first - scan->part->file->footer.groups[scan->group].first_row;
+    rows = column_set_start(scan->assembly.columns, scan->group, in_group, rows);
+    scan->assembly.first_row = first;
+    scan->assembly.rows = rows;
+    scan->batch = (struct batch){first, first + rows, rows, NULL};
+    arena_reset(&scan->arena);
+    scan->arena.limit = rows > 1 ? BATCH_MEMORY : MAX_ROW_BYTES;
+    if (scan->part->filters)
+        TRY(apply_filters(scan, error));
+    return handle(context, scan, &scan->batch, error);
+}
+
+static enum status fit_batch(struct scan *scan, uint64_t first, uint64_t end, scan_batch_fn *handle,
+                             void *context, struct error *error)
+{
+    for (;;) {
+        size_t rows = MIN(MAX(scan->ideal_rows >> scan->halvings, 1), end - first);
+        enum status status = try_batch(scan, first, rows, handle, context, error);
+        if (status != ERR_LIMIT) {
+            if (scan->halvings && scan->arena.used + scan->arena.charged < BATCH_MEMORY / 4)
+                scan->halvings--;
+            return status;
+        }
+        if (column_set_adapted(scan->assembly.columns))
+            continue;
+        if (scan->assembly.rows == 1)
+            return error_prefix(error, "row %" PRIu64, first + 1);
+        while (scan->ideal_rows >> scan->halvings > scan->assembly.rows / 2)
+            scan->halvings++;
+    }
+}
+
+static enum status step(struct scan *scan, uint64_t *row, uint64_t end, scan_batch_fn *handle,
+                        void *context, struct error *error)
+{
+    uint64_t first = *row;
+    const struct row_group *group = enter_group(scan, first);
+    end = MIN(end, group->first_row + group->rows);
+    for (struct filter *filter = scan->part->filters; filter; filter = filter->next) {
+        if (!filter->narrow)
+            continue;
+        arena_reset(&scan->arena);
+        scan->arena.limit = MAX_ROW_BYTES;
+        TRY(filter->narrow(filter, scan, &first, &end, error));
+        if (first == end) {
+            *row = end;
+            return OK;
+        }
+    }
+    TRY(fit_batch(scan, first, end, handle, context, error));
+    *row = scan->batch.end_row;
+    return OK;
+}
+
+enum status scan_step(struct scan *scan, uint64_t *row, uint64_t end, scan_batch_fn *handle,
+                      void *context, struct error *error)
+{
+    if (step(scan, row, end, handle, context, error) != OK)
+        return error_prefix(error, "%s", path_of(scan->part));
+    return OK;
+}
+
+enum status scan_part(struct part *part, struct waiter *waiter, scan_batch_fn *handle,
+                      void *context, struct error *error)
+{
+    if (part->first_row == part->end_row)
+        return OK;
+    struct scan *scan = NULL;
+    enum status status = scan_new(part, &scan, error);
+    for (uint64_t row = part->first_row; status == OK && row < part->end_row;) {
+        status = waiter_check(waiter, error);
+        if (status == OK)
+            status = scan_step(scan, &row, part->end_row, handle, context, error);
+    }
+    scan_free(scan);
+    return status;
+}
+
+enum status scan_read_unfiltered(struct scan *scan, const struct field *field, struct vector *out,
+                                 struct error *error)
+{
+    return assemble(&scan->assembly, field, out, error);
+}
+
+enum status scan_read(struct scan *scan, const struct field *field, struct vector *out,
+                      struct error *error)
+{
+    const struct batch *batch = &scan->batch;
+    if (batch->rows == 0)
+        return vector_of_nulls(field, 0, &scan->arena, out, error);
+    TRY(scan_read_unfiltered(scan, field, out, error));
+    return batch->kept ? vector_take(out, batch->kept, batch->rows, &scan->arena, out, error) : OK;
+}
+
+enum status scan_read_dictionary(struct scan *scan, size_t group, uint32_t leaf,
+                                 const void **values, size_t *count, struct error *error)
+{
+    return column_set_dictionary(scan->assembly.columns, group, leaf, values, count, error);
+}
+
+struct arena *scan_arena(struct scan *scan)
+{
+    return &scan->arena;
+}
+
+void scan_set_hint(struct scan *scan, enum cache_hint hint)
+{
+    column_set_hint(scan->assembly.columns, hint);
+}
+
+void scan_pause(struct scan *scan)
+{
+    column_set_pause(scan->assembly.columns);
+    arena_reset(&scan->arena);
+}

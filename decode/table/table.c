@@ -1,0 +1,134 @@
+#include "table/table.h"
+
+#include "table/scan.h"
+
+enum readiness {
+    UNPREPARED,
+    PREPARING,
+    PREPARED
+};
+
+/* Two threads seldom prepare one table at once, so all tables share the means to wait for it. */
+static pthread_mutex_t preparing_lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t preparing_ended = PTHREAD_COND_INITIALIZER;
+
+void part_release(struct part *part)
+{
+    for (struct filter *filter = part->filters; filter; filter = filter->next) {
+        if (filter->release)
+            filter->release(filter);
+    }
+    parquet_file_close(&part->file);
+    arena_release(&part->arena);
+    *part = (struct part){0};
+}
+
+void part_add_filter(struct part *part, struct filter *filter, struct digest id)
+{
+    struct filter **last = &part->filters;
+    while (*last)
+        last = &(*last)->next;
+    filter->next = NULL;
+    *last = filter;
+    digest_add_digest(&part->filters_id, id);
+}
+
+void table_init(struct table *table, const struct table_ops *ops, struct cache *cache,
+                struct digest id, struct table *input)
+{
+    *table = (struct table){.ops = ops,
+                            .id = id,
+                            .input = input ? table_retain(input) : NULL,
+                            .cache = cache,
+                            .references = 1,
+                            .readiness = UNPREPARED};
+}
+
+struct table *table_retain(struct table *table)
+{
+    atomic_fetch_add(&table->references, 1);
+    return table;
+}
+
+void table_release(struct table **table)
+{
+    struct table *next = *table;
+    *table = NULL;
+    while (next && atomic_fetch_sub(&next->references, 1) == 1) {
+        struct table *input = next->input;
+        next->ops->destroy(next);
+        next = input;
+    }
+}
+
+enum status table_prepare(struct table *table, struct waiter *waiter, struct error *error)
+{
+    if (table->readiness == PREPARED)
+        return OK;
+    if (table->input)
+        TRY(table_prepare(table->input, waiter, error));
+
+    enum status status = OK;
+    pthread_mutex_lock(&preparing_lock);
+    while (status == OK && table->readiness == PREPARING)
+        status = waiter_wait(waiter, &preparing_ended, &preparing_lock, error);
+    if (status == OK && table->readiness == UNPREPARED) {
+        table->readiness = PREPARING;
+        pthread_mutex_unlock(&preparing_lock);
+        status = table->ops->prepare(table, waiter, error);
+        pthread_mutex_lock(&preparing_lock);
+        table->readiness = status == OK ? PREPARED : UNPREPARED;
+        pthread_cond_broadcast(&preparing_ended);
+    }
+    pthread_mutex_unlock(&preparing_lock);
+    return status;
+}
+
+enum status table_open_part(struct table *table, size_t index, struct waiter *waiter,
+                            struct part *part, struct error *error)
+{
+    *part = (struct part){0};
+    return table->ops->open_part(table, index, waiter, part, error);
+}
+
+struct table *table_base(struct table *table)
+{
+    while (table->input)
+        table = table->input;
+    return table;
+}
+
+enum status table_visit_sources(struct table *table, table_source_fn *visit, void *context,
+                                struct error *error)
+{
+    struct table *base = table_base(table);
+    return base->ops->visit_sources(base, visit, context, error);
+}
+
+static enum status count_batch(void *context, struct scan *scan, const struct batch *batch,
+                               struct error *error)
+{
+    (void)scan;
+    (void)error;
+    *(uint64_t *)context += batch->rows;
+    return OK;
+}
+
+enum status table_count_rows(struct table *table, struct waiter *waiter, uint64_t *rows,
+                             struct error *error)
+{
+    uint64_t total = 0;
+    for (size_t i = 0; i < table->part_count; i++) {
+        TRY(waiter_check(waiter, error));
+        struct part part;
+        enum status status = table_open_part(table, i, waiter, &part, error);
+        if (status == OK && part.filters)
+            status = scan_part(&part, waiter, count_batch, &total, error);
+        else
+            total += part.end_row - part.first_row;
+        part_release(&part);
+        TRY(status);
+    }
+    *rows = total;
+    return OK;
+}

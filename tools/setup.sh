@@ -1,0 +1,67 @@
+# shellcheck shell=bash
+# What try, test, make-deb and CI share: the Debian packages that they need, and the build.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+build_packages=(
+    fuse3
+    gcc
+    libbrotli-dev
+    libbson-dev
+    libc6-dev
+    libdeflate-dev
+    libfuse3-dev
+    libjansson-dev
+    liblz4-dev
+    libroaring-dev
+    libsnappy-dev
+    libxxhash-dev
+    libzstd-dev
+    meson
+    pkg-config
+    tzdata
+    zlib1g-dev
+)
+
+# shellcheck disable=SC2034 # for the scripts that read this file
+test_packages=(
+    acl
+    libcmocka-dev
+    python3-pytest
+    ripgrep
+    rsync
+    unzip
+)
+
+# Installs what the build needs and the packages named, asking for root only if any is missing.
+install_packages() {
+    if ! command -v apt-get >/dev/null; then
+        echo "Not Debian or Ubuntu: going on with the libraries at hand (see docs/install.md)." >&2
+        return
+    fi
+    local package missing=() sudo=()
+    for package in "${build_packages[@]}" "$@"; do
+        if [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) != installed* ]]; then
+            missing+=("$package")
+        fi
+    done
+    ((${#missing[@]})) || return 0
+    ((EUID == 0)) || sudo=(sudo)
+    echo "Installing ${missing[*]}"
+    "${sudo[@]}" apt-get update -qq
+    "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# build FOLDER [MESON_OPTION...]. It configures anew each time, to find newly installed libraries.
+build() {
+    local folder=$1 again=()
+    shift
+    [[ ! -f $folder/build.ninja ]] || again=(--reconfigure)
+    local messages
+    if ! messages=$(meson setup "${again[@]}" "$@" "$folder" "$root" 2>&1); then
+        echo "$messages" >&2
+        return 1
+    fi
+    ninja -C "$folder"
+}

@@ -6,7 +6,7 @@
 
 struct time_zone;
 
-/* An unknown name is ERR_USAGE. */
+/* Reads the file of that name under $TZDIR or /usr/share/zoneinfo. An unknown name is ERR_USAGE. */
 MUST_CHECK enum status zone_load(const char *name, struct time_zone **zone, struct error *error);
 void zone_free(struct time_zone *zone);
 

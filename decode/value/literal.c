@@ -1,0 +1,305 @@
+#include "value/literal.h"
+
+#include <ctype.h>
+#include <locale.h>
+#include <math.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#include "value/calendar.h"
+#include "value/reading.h"
+#include "value/scalar.h"
+
+#define MAX_EXPONENT 9999
+#define UUID_DIGITS 32
+
+#define HALF_FRACTION_BITS 10
+#define HALF_MIN_EXPONENT (-14)
+#define HALF_INFINITY 0x7c00
+#define HALF_NAN 0x7e00
+#define HALF_SIGN 0x8000
+
+/* Where a value goes: zeroed bytes, as many as it is to have. */
+struct target {
+    uint8_t *bytes;
+    size_t size;
+};
+
+static bool put_integer(struct target out, __int128 value)
+{
+    int64_t most = out.size == sizeof(int32_t) ? INT32_MAX : INT64_MAX;
+    memcpy(out.bytes, &value, out.size);
+    return value >= -most - 1 && value <= most;
+}
+
+static bool is_word(struct span text, const char *word)
+{
+    return text.size == strlen(word) && strncasecmp((const char *)text.data, word, text.size) == 0;
+}
+
+static bool parse_boolean(struct span text, struct target out)
+{
+    out.bytes[0] = is_word(text, "true");
+    return out.bytes[0] || is_word(text, "false");
+}
+
+/* A number as written: its digits, as one integer, times 10^exponent. */
+struct numeral {
+    bool negative;
+    struct span whole;
+    struct span fraction;
+    int64_t exponent;
+};
+
+static bool parse_numeral(struct span text, struct numeral *numeral)
+{
+    struct cursor cursor = cursor_over(text);
+    *numeral = (struct numeral){.negative = read_sign(&cursor) < 0};
+    numeral->whole = read_digits(&cursor);
+    if (read_if(&cursor, "."))
+        numeral->fraction = read_digits(&cursor);
+    if (read_if(&cursor, "eE")) {
+        int sign = read_sign(&cursor);
+        numeral->exponent = sign * read_number(&cursor, 4, 0, MAX_EXPONENT);
+    }
+    numeral->exponent -= (int64_t)numeral->fraction.size;
+    return read_all(&cursor) && numeral->whole.size + numeral->fraction.size > 0;
+}
+
+/* Zero past the last. */
+static unsigned digit_at(const struct numeral *numeral, size_t index)
+{
+    if (index < numeral->whole.size)
+        return numeral->whole.data[index] - (unsigned)'0';
+    index -= numeral->whole.size;
+    return index < numeral->fraction.size ? numeral->fraction.data[index] - (unsigned)'0' : 0;
+}
+
+/* Sets a little-endian number to number * factor + addend. False if that does not fit. */
+static bool multiply_add(struct target number, unsigned factor, unsigned addend)
+{
+    for (size_t i = 0; i < number.size; i++, addend >>= 8) {
+        addend += number.bytes[i] * factor;
+        number.bytes[i] = (uint8_t)addend;
+    }
+    return addend == 0;
+}
+
+/* Integers and decimals, as little-endian two's complement. */
+static bool parse_exact(const struct type *type, struct span text, struct target out)
+{
+    struct numeral numeral;
+    if (!parse_numeral(text, &numeral) || !out.size)
+        return false;
+    int64_t written = (int64_t)(numeral.whole.size + numeral.fraction.size);
+    int64_t kept = written + numeral.exponent + (type->kind == TYPE_DECIMAL ? type->scale : 0);
+    bool zero = true;
+    for (int64_t i = 0; i < (zero ? written : MAX(written, kept)); i++) {
+        unsigned digit = digit_at(&numeral, (size_t)i);
+        zero &= digit == 0;
+        if (i < kept ? !zero && !multiply_add(out, 10, digit) : digit != 0)
+            return false;
+    }
+    bool negative = numeral.negative && !zero;
+    if (type->kind == TYPE_UNSIGNED)
+        return !negative;
+    if (negative) {
+        for (size_t i = 0; i < out.size; i++)
+            out.bytes[i] = (uint8_t)~out.bytes[i];
+        multiply_add(out, 1, 1);
+    }
+    return out.bytes[out.size - 1] >> 7 == negative;
+}
+
+static bool parse_big_endian(const struct type *type, struct span text, struct target out)
+{
+    if (!parse_exact(type, text, out))
+        return false;
+    for (uint8_t *low = out.bytes, *high = low + out.size - 1; low < high; low++, high--) {
+        uint8_t byte = *low;
+        *low = *high;
+        *high = byte;
+    }
+    return true;
+}
+
+static uint16_t nearest_half(double value)
+{
+    if (isnan(value))
+        return HALF_NAN;
+    double magnitude = MIN(fabs(value), 0x1p16);
+    int exponent = magnitude < ldexp(1, HALF_MIN_EXPONENT) ? HALF_MIN_EXPONENT : ilogb(magnitude);
+    /* The leading bit, and any carry out of the fraction, add to the exponent field. */
+    long bits = ((long)(exponent - HALF_MIN_EXPONENT) << HALF_FRACTION_BITS) +
+                lrint(ldexp(magnitude, HALF_FRACTION_BITS - exponent));
+    return (uint16_t)(bits | (signbit(value) ? HALF_SIGN : 0));
+}
+
+/* `text` has a NUL after it. It is rounded to the nearest value, but never to infinity. */
+static bool parse_float(struct span text, locale_t c_locale, struct target out)
+{
+    struct numeral numeral;
+    struct cursor cursor = cursor_over(text);
+    read_sign(&cursor);
+    struct span word = cursor_rest(&cursor);
+    bool is_named = is_word(word, "nan") || is_word(word, "inf") || is_word(word, "infinity");
+    if (!is_named && !parse_numeral(text, &numeral))
+        return false;
+
+    if (out.size == sizeof(float)) {
+        float value = strtof_l((const char *)text.data, NULL, c_locale);
+        memcpy(out.bytes, &value, sizeof value);
+        return is_named || isfinite(value);
+    }
+    double value = strtod_l((const char *)text.data, NULL, c_locale);
+    if (out.size == sizeof(double)) {
+        memcpy(out.bytes, &value, sizeof value);
+        return is_named || isfinite(value);
+    }
+    uint16_t half = nearest_half(value);
+    memcpy(out.bytes, &half, sizeof half);
+    return is_named || (half & HALF_INFINITY) != HALF_INFINITY;
+}
+
+static bool put_in_units(struct target out, __int128 nanos, int64_t nanos_per_unit)
+{
+    return nanos % nanos_per_unit == 0 && put_integer(out, nanos / nanos_per_unit);
+}
+
+static bool parse_time(const struct type *type, struct span text, struct target out)
+{
+    int64_t nanos;
+    return literal_parse_time(text, &nanos) &&
+           put_in_units(out, nanos, NANOS_PER_SECOND / unit_per_second(type->unit));
+}
+
+static bool parse_moment(const struct type *type, struct span text, struct target out)
+{
+    struct moment moment;
+    if (!literal_parse_moment(text, &moment))
+        return false;
+    int64_t seconds = moment.seconds - moment.offset;
+    if (type->physical == PHYSICAL_INT96) {
+        struct target time = {out.bytes, sizeof(int64_t)};
+        struct target day = {out.bytes + time.size, sizeof(int32_t)};
+        return put_integer(time, floor_modulo(seconds, SECONDS_PER_DAY) * NANOS_PER_SECOND +
+                                     moment.nanos) &&
+               put_integer(day, floor_divide(seconds, SECONDS_PER_DAY) + JULIAN_DAY_OF_1970);
+    }
+    return put_in_units(out, (__int128)seconds * NANOS_PER_SECOND + moment.nanos,
+                        type->kind == TYPE_DATE ? (int64_t)SECONDS_PER_DAY * NANOS_PER_SECOND
+                                                : NANOS_PER_SECOND / unit_per_second(type->unit));
+}
+
+static bool parse_interval(struct span text, struct target out)
+{
+    const int most_digits = 10;
+    const uint32_t nanos_per_milli = 1000000;
+    struct cursor cursor = cursor_over(text);
+    read_expect(&cursor, "P");
+    int64_t months = read_number(&cursor, most_digits, 0, UINT32_MAX);
+    read_expect(&cursor, "M");
+    int64_t days = read_number(&cursor, most_digits, 0, UINT32_MAX);
+    read_expect(&cursor, "D");
+    read_expect(&cursor, "T");
+    int64_t seconds = read_number(&cursor, most_digits, 0, UINT32_MAX);
+    uint32_t nanos = read_nanos(&cursor);
+    read_expect(&cursor, "S");
+    int64_t millis = seconds * 1000 + nanos / nanos_per_milli;
+    uint32_t fields[] = {(uint32_t)months, (uint32_t)days, (uint32_t)millis};
+    memcpy(out.bytes, fields, sizeof fields);
+    return read_all(&cursor) && nanos % nanos_per_milli == 0 && millis <= UINT32_MAX;
+}
+
+static bool parse_uuid(struct span text, struct target out)
+{
+    struct cursor cursor = cursor_over(text);
+    for (size_t i = 0; i < UUID_DIGITS; i++) {
+        if (i == 8 || i == 12 || i == 16 || i == 20)
+            read_if(&cursor, "-");
+        int digit = cursor_u8(&cursor);
+        if (!isxdigit(digit))
+            return false;
+        out.bytes[i / 2] = (uint8_t)(out.bytes[i / 2] << 4 |
+                                     (digit <= '9' ? digit - '0' : tolower(digit) - 'a' + 10));
+    }
+    return read_all(&cursor);
+}
+
+static bool parse_bytes(struct span text, struct target out)
+{
+    memcpy(out.bytes, text.data, MIN(text.size, out.size));
+    return text.size == out.size;
+}
+
+/* Returns NULL, or what the text should have been. */
+static const char *parse(const struct type *type, struct span text, locale_t c_locale,
+                         struct target out)
+{
+    switch (type->kind) {
+    case TYPE_BOOLEAN:
+        return parse_boolean(text, out) ? NULL : "true or false";
+    case TYPE_SIGNED:
+    case TYPE_UNSIGNED:
+        return parse_exact(type, text, out) ? NULL : "an integer";
+    case TYPE_FLOAT:
+        return parse_float(text, c_locale, out) ? NULL : "a number";
+    case TYPE_DECIMAL: {
+        bool little_endian = type->physical == PHYSICAL_INT32 || type->physical == PHYSICAL_INT64;
+        return (little_endian ? parse_exact : parse_big_endian)(type, text, out) ? NULL
+                                                                                 : "a decimal";
+    }
+    case TYPE_DATE:
+        return parse_moment(type, text, out) ? NULL : "a date such as 2024-02-29";
+    case TYPE_TIME:
+        return parse_time(type, text, out) ? NULL : "a time such as 13:05:09";
+    case TYPE_TIMESTAMP:
+        return parse_moment(type, text, out) ? NULL : "a timestamp such as 2024-02-29 13:05:09";
+    case TYPE_INTERVAL:
+        return parse_interval(text, out) ? NULL : "an interval such as P11M4DT60.5S";
+    case TYPE_UUID:
+        return parse_uuid(text, out) ? NULL : "a UUID";
+    case TYPE_STRING:
+    case TYPE_BINARY:
+    case TYPE_JSON_TEXT:
+        return parse_bytes(text, out) ? NULL : "bytes of a length";
+    case TYPE_BSON:
+    case TYPE_GEOMETRY:
+        break;
+    }
+    return "a document";
+}
+
+static size_t size_of_value(const struct type *type, struct span text)
+{
+    if (type->physical != PHYSICAL_BYTE_ARRAY)
+        return type_width(type);
+    if (type->kind != TYPE_DECIMAL)
+        return text.size;
+    /* Two digits always fit a byte. */
+    size_t digits = MAX((size_t)MAX(type->precision, 0), text.size + (size_t)MAX(type->scale, 0));
+    return MIN(digits / 2 + 1, MAX_DECIMAL_BYTES);
+}
+
+enum status literal_parse(const struct type *type, struct span text, struct arena *arena,
+                          const void **value, struct error *error)
+{
+    size_t size = size_of_value(type, text);
+    struct target out = {arena_zeroed(arena, size, 1), size};
+    struct span *array = ARENA_ARRAY(arena, struct span, 1);
+    struct span terminated = arena_copy(arena, text);
+    if (!out.bytes || !array || !terminated.data)
+        return arena_error(arena, error);
+    locale_t c_locale = newlocale(LC_ALL_MASK, "C", NULL);
+    if (!c_locale)
+        return error_memory(error);
+    const char *expected = parse(type, terminated, c_locale, out);
+    freelocale(c_locale);
+    if (expected)
+        return FAIL(error, ERR_CORRUPT,
+                    "found \"%.*s\", expected %s that the column's type can hold",
+                    SPAN_PRINT(terminated), expected);
+    *array = (struct span){out.bytes, out.size};
+    *value = type->physical == PHYSICAL_BYTE_ARRAY ? (const void *)array : out.bytes;
+    return OK;
+}

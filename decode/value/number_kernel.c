@@ -1,0 +1,213 @@
+/* Integers, and decimals that fit 64 bits. An integer is a decimal with a scale of 0. */
+#include "value/digits.h"
+
+#define NUMBER_WORDS 3
+
+/* A chunk's values, and what they have in common. */
+struct numbers {
+    const uint8_t *values; /* 64 bits each */
+    size_t count;
+    int scale;
+    int most_digits;
+    bool any_negative; /* if not, the values are read as unsigned */
+};
+
+/* A big-endian two's complement integer of 1 to 8 bytes. */
+static ALWAYS_INLINE int64_t load_big_endian(const uint8_t *bytes, size_t size)
+{
+    return (int64_t)__builtin_bswap64(load_u64(bytes, 0)) >> (64 - 8 * size);
+}
+
+/* Sets `value` from 1 to 16 such bytes. Returns 0 if they fit. */
+static ALWAYS_INLINE int64_t narrow(const uint8_t *bytes, size_t size, int64_t *value)
+{
+    if (size <= sizeof *value) {
+        *value = load_big_endian(bytes, size);
+        return 0;
+    }
+    size_t extra = size - sizeof *value;
+    *value = load_big_endian(bytes + extra, sizeof *value);
+    return load_big_endian(bytes, extra) ^ (*value >> 63);
+}
+
+static ALWAYS_INLINE bool narrow_fixed(const uint8_t *restrict bytes, size_t size, size_t count,
+                                       int64_t *restrict out)
+{
+    int64_t lost = 0;
+    for (size_t i = 0; i < count; i++)
+        lost |= narrow(bytes + i * size, size, &out[i]);
+    return !lost;
+}
+
+static bool narrow_any(const struct chunk *chunk, int64_t *out)
+{
+    for (size_t i = 0; i < chunk->count; i++) {
+        struct span bytes = type_bytes(chunk->type, chunk->values, i);
+        out[i] = 0;
+        if (bytes.size > sizeof(__int128) ||
+            (bytes.size && narrow(bytes.data, bytes.size, &out[i])))
+            return false;
+    }
+    return true;
+}
+
+/* Copies values of another width to 64 bits each. False if one does not fit. */
+static bool widen(const struct chunk *chunk, int64_t *restrict out)
+{
+    const uint8_t *restrict values = chunk->values;
+    size_t count = chunk->count;
+    lanes_store(out + (count - 1) / LANES * LANES, lanes_of(0));
+    if (chunk->type->physical == PHYSICAL_INT32) {
+        int64_t kept = chunk->type->kind == TYPE_UNSIGNED ? (int64_t)UINT32_MAX : -1;
+        for (size_t i = 0; i < count; i++)
+            out[i] = load_i32(values, i) & kept;
+        return true;
+    }
+    size_t size = chunk->type->physical == PHYSICAL_FIXED ? chunk->type->length : 0;
+    if (size == sizeof(__int128))
+        return narrow_fixed(values, sizeof(__int128), count, out);
+    if (size > 0 && size < sizeof(__int128))
+        return narrow_fixed(values, size, count, out);
+    return narrow_any(chunk, out);
+}
+
+/* The text of a number with this many digits, less its sign: at least one is before the point. */
+static int unsigned_size(int digits, int scale)
+{
+    return MAX(digits, scale + 1) + (scale > 0);
+}
+
+static int longest_size(const struct numbers *numbers)
+{
+    return numbers->any_negative + unsigned_size(numbers->most_digits, numbers->scale);
+}
+
+/* False if the chunk is one for decimal_kernels. */
+static bool read_numbers(const struct chunk *chunk, int64_t *scratch, struct numbers *numbers)
+{
+    const struct type *type = chunk->type;
+    bool in_place = type->physical == PHYSICAL_INT64;
+    if (!in_place && !widen(chunk, scratch))
+        return false;
+    const uint8_t *values = in_place ? chunk->values : (const uint8_t *)scratch;
+
+    /* The union of all bits is a bound that is cheaper than the maximum. */
+    uint64_t bits = 0;
+    uint64_t magnitude_bits = 0;
+    for (size_t i = 0; i < chunk->count; i++) {
+        uint64_t value = load_u64(values, i);
+        bits |= value;
+        magnitude_bits |= (int64_t)value < 0 ? -value : value;
+    }
+    bool any_negative = type->kind != TYPE_UNSIGNED && (int64_t)bits < 0;
+    *numbers = (struct numbers){
+        .values = values,
+        .count = chunk->count,
+        .scale = type->kind == TYPE_DECIMAL ? type->scale : 0,
+        .most_digits = digits_count(any_negative ? magnitude_bits : bits),
+        .any_negative = any_negative,
+    };
+    return longest_size(numbers) <= NUMBER_WORDS * WORD_DIGITS;
+}
+
+struct shape {
+    unsigned_lanes magnitude;
+    lanes negative; /* a mask */
+    lanes size;     /* without the sign */
+};
+
+static ALWAYS_INLINE struct shape shape_at(const struct numbers *numbers, size_t index)
+{
+    lanes value = lanes_load(numbers->values + index * sizeof(int64_t));
+    struct shape shape = {(unsigned_lanes)value, lanes_of(0),
+                          lanes_of(unsigned_size(0, numbers->scale))};
+    if (numbers->any_negative) {
+        shape.negative = value < 0;
+        shape.magnitude = (unsigned_lanes)(value ^ shape.negative) - (unsigned_lanes)shape.negative;
+    }
+    for (int digits = numbers->scale + 1; digits < numbers->most_digits; digits++)
+        shape.size -= shape.magnitude >= powers_of_ten[digits];
+    return shape;
+}
+
+/*
+ * Divides by 10^exponent, leaving the remainder in `value`. The 32 bits from `shift` on, times
+ * a reciprocal, give the quotient or one less. That holds while 2^shift is well below the divisor
+ * and the quotient is well below 2^32.
+ */
+static ALWAYS_INLINE lanes divide(unsigned_lanes *value, int exponent, int shift)
+{
+    uint64_t divisor = powers_of_ten[exponent];
+    uint32_t reciprocal = (uint32_t)(((unsigned __int128)1 << (shift + 32)) / divisor);
+    lanes quotient = lanes_shift_right(lanes_multiply((lanes)(*value >> shift), reciprocal), 32);
+    *value -= divisor <= UINT32_MAX ? (unsigned_lanes)lanes_multiply(quotient, (uint32_t)divisor)
+                                    : (unsigned_lanes)quotient * divisor;
+    lanes one_short = (lanes)*value >= (int64_t)divisor;
+    *value -= (unsigned_lanes)one_short & divisor;
+    return quotient - one_short;
+}
+
+static ALWAYS_INLINE void write_words(struct numbers numbers, int count, uint8_t *slots,
+                                      struct span *cells)
+{
+    const int slot_size = count * WORD_DIGITS;
+    for (size_t i = 0; i < numbers.count; i += LANES, slots += (size_t)slot_size * LANES) {
+        struct shape shape = shape_at(&numbers, i);
+        lanes words[NUMBER_WORDS];
+        if (count > 2)
+            words[count - 3] = divide(&shape.magnitude, 2 * WORD_DIGITS, 32);
+        if (count > 1)
+            words[count - 2] = divide(&shape.magnitude, WORD_DIGITS, 25);
+        words[count - 1] = (lanes)shape.magnitude;
+        for (int word = 0; word < count; word++)
+            words[word] = digits_spell(words[word]) | ASCII_ZEROS;
+
+        if (numbers.scale)
+            digits_insert_point(words, count, lanes_of(numbers.scale));
+        if (numbers.any_negative)
+            digits_put_minus(words, count, shape.size);
+        slots_store(slots, (size_t)slot_size, words, count);
+        lanes size = shape.size - shape.negative;
+        cells_store(cells + i, numbers.count - i, slots, (size_t)slot_size, slot_size - size, size);
+    }
+}
+
+static enum status write_numbers(const struct chunk *chunk, struct span *cells)
+{
+    int64_t scratch[CHUNK_VALUES] __attribute__((aligned(sizeof(lanes))));
+    struct numbers numbers;
+    if (!read_numbers(chunk, scratch, &numbers))
+        return KERNEL(decimal_kernels)->write(chunk, cells);
+
+    int words = (longest_size(&numbers) + WORD_DIGITS - 1) / WORD_DIGITS;
+    uint8_t *slots = slots_new(chunk, (size_t)words * WORD_DIGITS);
+    if (!slots)
+        return arena_error(chunk->arena, chunk->error);
+    if (words == 1)
+        write_words(numbers, 1, slots, cells);
+    else if (words == 2)
+        write_words(numbers, 2, slots, cells);
+    else
+        write_words(numbers, NUMBER_WORDS, slots, cells);
+    return OK;
+}
+
+static enum status measure_numbers(const struct chunk *chunk, uint32_t *sizes)
+{
+    typedef uint32_t size_lanes __attribute__((vector_size(LANES * sizeof(uint32_t))));
+    int64_t scratch[CHUNK_VALUES] __attribute__((aligned(sizeof(lanes))));
+    struct numbers numbers;
+    if (!read_numbers(chunk, scratch, &numbers))
+        return KERNEL(decimal_kernels)->measure(chunk, sizes);
+
+    uint32_t padded[CHUNK_VALUES];
+    for (size_t i = 0; i < numbers.count; i += LANES) {
+        struct shape shape = shape_at(&numbers, i);
+        size_lanes size = __builtin_convertvector(shape.size - shape.negative, size_lanes);
+        memcpy(padded + i, &size, sizeof size);
+    }
+    memcpy(sizes, padded, numbers.count * sizeof *sizes);
+    return OK;
+}
+
+KERNEL_DEFINE(number_kernels) = {write_numbers, measure_numbers};

@@ -1,0 +1,136 @@
+#include "value/scalar.h"
+
+#include "value/chunk.h"
+#include "value/document.h"
+
+static struct span boolean_text(uint8_t value)
+{
+    static const uint8_t both[sizeof "falsetrue" + SLACK] = "falsetrue";
+    const size_t false_size = strlen("false");
+    size_t is_true = value != 0;
+    return (struct span){both + is_true * false_size, false_size - is_true};
+}
+
+static enum status write_booleans(const struct chunk *chunk, struct span *cells)
+{
+    for (size_t i = 0, count = chunk->count; i < count; i++)
+        cells[i] = boolean_text(chunk->values[i]);
+    return OK;
+}
+
+static enum status measure_booleans(const struct chunk *chunk, uint32_t *restrict sizes)
+{
+    for (size_t i = 0, count = chunk->count; i < count; i++)
+        sizes[i] = (uint32_t)boolean_text(chunk->values[i]).size;
+    return OK;
+}
+
+static enum status write_raw(const struct chunk *chunk, struct span *cells)
+{
+    if (chunk->type->physical == PHYSICAL_BYTE_ARRAY) {
+        memmove(cells, chunk->values, chunk->count * sizeof *cells);
+        return OK;
+    }
+    for (size_t i = 0; i < chunk->count; i++)
+        cells[i] = type_bytes(chunk->type, chunk->values, i);
+    return OK;
+}
+
+static enum status write_bson(const struct chunk *chunk, struct span *cells)
+{
+    return bson_json_write((const void *)chunk->values, chunk->count, chunk->options, chunk->arena,
+                           cells, chunk->error);
+}
+
+static enum status write_geometry(const struct chunk *chunk, struct span *cells)
+{
+    return wkt_write((const void *)chunk->values, chunk->count, chunk->arena, cells, chunk->error);
+}
+
+struct writer {
+    chunk_write *write;
+    chunk_measure *measure; /* NULL where the text itself is the way to its size */
+};
+
+static struct writer writer_for(const struct type *type, const struct scalar_options *options)
+{
+    switch (type->kind) {
+    case TYPE_BOOLEAN:
+        return (struct writer){write_booleans, measure_booleans};
+    case TYPE_SIGNED:
+    case TYPE_UNSIGNED:
+    case TYPE_DECIMAL:
+        return (struct writer){KERNEL(number_kernels)->write, KERNEL(number_kernels)->measure};
+    case TYPE_FLOAT:
+        return (struct writer){KERNEL(float_kernels)->write, NULL};
+    case TYPE_DATE:
+    case TYPE_TIME:
+    case TYPE_TIMESTAMP:
+        return (struct writer){KERNEL(time_kernels)->write, KERNEL(time_kernels)->measure};
+    case TYPE_INTERVAL:
+        return (struct writer){KERNEL(time_kernels)->write_intervals, NULL};
+    case TYPE_UUID:
+        return (struct writer){KERNEL(binary_kernels)->write_uuids, NULL};
+    case TYPE_BSON:
+        return (struct writer){write_bson, NULL};
+    case TYPE_GEOMETRY:
+        return (struct writer){write_geometry, NULL};
+    case TYPE_BINARY:
+        if (options->binary != BINARY_ESCAPED)
+            return (struct writer){KERNEL(binary_kernels)->write, KERNEL(binary_kernels)->measure};
+        break;
+    case TYPE_STRING:
+    case TYPE_JSON_TEXT:
+        break;
+    }
+    return (struct writer){write_raw, NULL};
+}
+
+static enum status check_scale(const struct type *type, struct error *error)
+{
+    if (type->kind != TYPE_DECIMAL || (type->scale >= 0 && type->scale <= MAX_DECIMAL_SCALE))
+        return OK;
+    return FAIL(error, type->scale < 0 ? ERR_CORRUPT : ERR_LIMIT,
+                "a decimal's scale is %d, expected 0 to %d", type->scale, MAX_DECIMAL_SCALE);
+}
+
+static struct chunk chunk_at(struct chunk batch, size_t first)
+{
+    batch.values += first * type_width(batch.type);
+    batch.count = MIN(batch.count - first, CHUNK_VALUES);
+    return batch;
+}
+
+enum status scalar_write(const struct type *type, const struct scalar_options *options,
+                         const void *values, size_t count, struct arena *arena, struct span *cells,
+                         struct error *error)
+{
+    TRY(check_scale(type, error));
+    chunk_write *write = writer_for(type, options).write;
+    for (size_t first = 0; first < count; first += CHUNK_VALUES) {
+        struct chunk chunk =
+            chunk_at((struct chunk){type, options, values, count, arena, error}, first);
+        TRY(write(&chunk, cells + first));
+    }
+    return OK;
+}
+
+bool scalar_can_measure(const struct type *type, const struct scalar_options *options)
+{
+    return writer_for(type, options).measure != NULL;
+}
+
+enum status scalar_measure(const struct type *type, const struct scalar_options *options,
+                           const void *values, size_t count, struct arena *arena, uint32_t *sizes,
+                           struct error *error)
+{
+    TRY(check_scale(type, error));
+    struct writer writer = writer_for(type, options);
+    for (size_t first = 0; first < count; first += CHUNK_VALUES) {
+        struct chunk chunk =
+            chunk_at((struct chunk){type, options, values, count, arena, error}, first);
+        TRY(writer.measure ? writer.measure(&chunk, sizes + first)
+                           : chunk_measure_text(&chunk, writer.write, sizes + first));
+    }
+    return OK;
+}

@@ -216,6 +216,11 @@ enum status scan_read_dictionary(struct scan *scan, size_t group, uint32_t leaf,
     return column_set_dictionary(scan->assembly.columns, group, leaf, values, count, error);
 }
 
+size_t scan_group(const struct scan *scan)
+{
+    return scan->group;
+}
+
 struct arena *scan_arena(struct scan *scan)
 {
     return &scan->arena;

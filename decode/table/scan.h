@@ -55,6 +55,9 @@ MUST_CHECK enum status scan_read_dictionary(struct scan *scan, size_t group, uin
                                             const void **values, size_t *count,
                                             struct error *error);
 
+/* The row group of the current batch. */
+size_t scan_group(const struct scan *scan);
+
 /* Memory that lasts until the batch ends. */
 struct arena *scan_arena(struct scan *scan);
 

@@ -32,7 +32,7 @@ struct dialect {
                            size_t count, struct arena *arena, uint32_t *sizes, bool *done,
                            struct error *error);
 
-    /* Appends what precedes the first row. */
+    /* Optional. Appends what precedes the first row. */
     void (*header)(const struct style *style, const struct field *columns, size_t count,
                    struct buffer *out);
     /* Appends what precedes column `index` in a row; for index == count, what ends the row. */

@@ -1,0 +1,1 @@
+decode_sources += files('cells.c', 'delimited.c', 'dialect.c', 'jsonl.c', 'layout.c', 'renderer.c')

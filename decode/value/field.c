@@ -156,13 +156,10 @@ void field_add_to_digest(const struct field *field, struct digest *digest)
 {
     const struct type *type = &field->type;
     const struct stored_levels *stored = &field->stored;
-    const int64_t facts[] = {field->shape,        field->origin,
-                             type->kind,          type->physical,
-                             type->length,        type->scale,
-                             type->unit,          type->utc,
-                             stored->leaf,        stored->defined,
-                             stored->has_element, stored->repeated,
-                             !field->constant,    (int64_t)field->child_count};
+    const int64_t facts[] = {
+        field->shape,        field->origin,    stored->leaf,     stored->defined,
+        stored->has_element, stored->repeated, !field->constant, (int64_t)field->child_count};
+    type_add_to_digest(type, digest);
     digest_add(digest, facts, sizeof facts);
 
     if (field->origin == ORIGIN_DERIVED) {

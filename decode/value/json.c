@@ -30,25 +30,31 @@ static void quote_non_finite(struct span *cells, size_t count)
     }
 }
 
-enum status json_write_scalars(const struct type *type, const struct scalar_options *options,
-                               const void *values, size_t count, struct arena *arena,
-                               struct span *cells, struct error *error)
+bool json_is_always_bare(const struct type *type)
 {
-    TRY(scalar_write(type, options, values, count, arena, cells, error));
     switch (type->kind) {
-    case TYPE_FLOAT:
-        quote_non_finite(cells, count);
-        return OK;
     case TYPE_BOOLEAN:
     case TYPE_SIGNED:
     case TYPE_UNSIGNED:
     case TYPE_DECIMAL:
     case TYPE_BSON:
     case TYPE_JSON_TEXT:
-        return OK;
+        return true;
     default:
-        return escape_cells(escaping_json(type->kind == TYPE_BINARY), cells, count, arena, error);
+        return false;
     }
+}
+
+enum status json_write_scalars(const struct type *type, const struct scalar_options *options,
+                               const void *values, size_t count, struct arena *arena,
+                               struct span *cells, struct error *error)
+{
+    TRY(scalar_write(type, options, values, count, arena, cells, error));
+    if (type->kind == TYPE_FLOAT)
+        quote_non_finite(cells, count);
+    else if (!json_is_always_bare(type))
+        TRY(escape_cells(escaping_json(type->kind == TYPE_BINARY), cells, count, arena, error));
+    return OK;
 }
 
 /* A map's key is a JSON string of the text that it would have as a column. */

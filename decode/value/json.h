@@ -5,6 +5,9 @@
 #include "value/scalar.h"
 #include "value/vector.h"
 
+/* Whether JSON takes every value of the type just as scalar_write() gives it. */
+bool json_is_always_bare(const struct type *type);
+
 /* scalar_write(), then quotes and escapes for all that JSON does not write bare. */
 MUST_CHECK enum status json_write_scalars(const struct type *type,
                                           const struct scalar_options *options, const void *values,

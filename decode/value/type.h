@@ -1,7 +1,7 @@
 /* The type of a single value: what it means, and how it lies in memory. */
 #pragma once
 
-#include "base/span.h"
+#include "base/digest.h"
 
 /* Numbered as in parquet.thrift. Arrays of values are packed and may have any alignment. */
 enum physical_type {
@@ -67,4 +67,12 @@ static inline struct span type_bytes(const struct type *type, const void *values
         return ((const struct span *)values)[index];
     size_t width = type_width(type);
     return (struct span){(const uint8_t *)values + index * width, width};
+}
+
+/* Folds in all that decides the text of a value. */
+static inline void type_add_to_digest(const struct type *type, struct digest *digest)
+{
+    const int64_t facts[] = {type->kind,  type->physical, type->length, type->precision,
+                             type->scale, type->unit,     type->utc};
+    digest_add(digest, facts, sizeof facts);
 }

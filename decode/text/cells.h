@@ -1,0 +1,34 @@
+/* One column of one batch as cells of text, or as their total length alone. */
+#pragma once
+
+#include "base/cache.h"
+#include "text/layout.h"
+#include "value/join.h"
+#include "value/vector.h"
+
+/* What all the columns of a batch share. */
+struct cell_job {
+    const struct style *style;
+    struct span null;
+    struct cache *cache;
+    enum cache_hint hint; /* for the text of a dictionary that a column has left behind */
+    struct arena *arena;
+    bool lengths_only;
+};
+
+/* The text of a column's current dictionary, kept between batches. Zeroed at first. */
+struct dictionary_text {
+    struct digest id;
+    struct cache_entry *entry;
+};
+
+struct cell_result {
+    struct column_text text; /* not for `lengths_only` */
+    uint64_t bytes;          /* of the values that are not null */
+    size_t nulls;
+    bool written; /* the text was made for this batch, so its length came no cheaper */
+};
+
+MUST_CHECK enum status cells_make(const struct cell_job *job, struct vector vector,
+                                  struct dictionary_text *dictionary, struct cell_result *result,
+                                  struct error *error);

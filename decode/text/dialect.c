@@ -1,0 +1,63 @@
+#include "text/dialect.h"
+
+#include <stdlib.h>
+
+#include "value/zone.h"
+
+/* Raise it with any change to any value's text, so that stored sizes are worked out again. */
+#define TEXT_RULES_VERSION 1
+
+const struct dialect *dialect_find(const char *extension)
+{
+    static const struct dialect *const formats[] = {&dialect_csv, &dialect_tsv, &dialect_txt,
+                                                    &dialect_jsonl};
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        if (strcmp(formats[i]->name, extension) == 0)
+            return formats[i];
+    }
+    return NULL;
+}
+
+static struct digest identify(const struct style *style)
+{
+    const struct text_options *options = &style->options;
+    struct digest id = {0};
+    digest_add_number(&id, TEXT_RULES_VERSION);
+    digest_add_text(&id, PARQUETFS_VERSION);
+    digest_add_text(&id, style->dialect->name);
+    digest_add_text(&id, options->delimiter);
+    digest_add_span(&id, buffer_span(&style->null));
+    digest_add_number(&id, options->no_header);
+    digest_add_number(&id, options->scalar.binary);
+    if (options->scalar.zone)
+        digest_add_digest(&id, zone_id(options->scalar.zone));
+    return id;
+}
+
+enum status style_new(const struct dialect *dialect, const struct text_options *options,
+                      struct style **style, struct error *error)
+{
+    struct style *made = calloc(1, sizeof *made);
+    if (!made)
+        return error_memory(error);
+    made->dialect = dialect;
+    made->options = *options;
+    dialect->init(made);
+    /* Reserving gives even an empty null its SLACK. */
+    if (!buffer_reserve(&made->null, 0) || !buffer_reserve(&made->lone_null, 0)) {
+        style_free(made);
+        return error_memory(error);
+    }
+    made->id = identify(made);
+    *style = made;
+    return OK;
+}
+
+void style_free(struct style *style)
+{
+    if (!style)
+        return;
+    buffer_release(&style->null);
+    buffer_release(&style->lone_null);
+    free(style);
+}

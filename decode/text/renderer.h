@@ -1,0 +1,54 @@
+/* Turns rows of one part into text, or into its length. One thread uses a renderer at a time. */
+#pragma once
+
+#include "table/scan.h"
+#include "text/layout.h"
+
+/* What the rows since the last renderer_clear() came to. */
+struct tally {
+    uint64_t first_row; /* the positions in the file that they lie between */
+    uint64_t end_row;
+    uint64_t rows;
+    uint64_t bytes;
+    uint64_t written_bytes; /* of those, the ones that took writing to measure */
+    uint64_t scanned_rows;  /* also those that filters dropped one by one */
+    struct column_tally *columns;
+};
+
+struct renderer {
+    const struct style *style;
+    struct cache *cache;
+    struct part part;
+    struct layout layout;
+    struct tally tally;
+
+    /* Private. */
+    struct scan *scan; /* NULL until rows are read */
+    enum cache_hint hint;
+    struct dictionary_text *dictionaries;
+    struct buffer *out;
+};
+
+/* Opens part `index` of a prepared table, which must outlive the renderer. Reads no page. */
+MUST_CHECK enum status renderer_new(struct table *table, size_t index, const struct style *style,
+                                    struct waiter *waiter, struct renderer **renderer,
+                                    struct error *error);
+void renderer_free(struct renderer *renderer);
+
+MUST_CHECK enum status renderer_estimate(struct renderer *renderer, uint64_t row,
+                                         struct row_estimate *estimate, struct error *error);
+
+/*
+ * Adds a batch from `*row` on to the tally, and to `out` unless that is NULL, and moves `*row`
+ * past it. Clear the tally before it reaches 2 GB.
+ */
+MUST_CHECK enum status renderer_step(struct renderer *renderer, uint64_t *row, uint64_t end,
+                                     struct buffer *out, struct error *error);
+
+void renderer_clear(struct renderer *renderer);
+
+/* What becomes of the pages that it passes. */
+void renderer_set_hint(struct renderer *renderer, enum cache_hint hint);
+
+/* Unpins all that it can while keeping its place. */
+void renderer_pause(struct renderer *renderer);

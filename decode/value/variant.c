@@ -67,13 +67,12 @@ static enum status plan_leaf(struct node *node, const struct scalar_options *opt
     if (type->kind == TYPE_BINARY && type->physical == PHYSICAL_FIXED)
         return FAIL(error, ERR_CORRUPT, "a variant cannot be shredded as bytes of fixed length");
 
-    if (node->typed->entries > node->typed->rows) {
-        struct vector *used = ARENA_ARRAY(arena, struct vector, 1);
-        if (!used)
-            return arena_error(arena, error);
-        TRY(vector_compact(node->typed, arena, used, error));
-        node->typed = used;
-    }
+    struct vector *trimmed = ARENA_ARRAY(arena, struct vector, 1);
+    if (!trimmed)
+        return arena_error(arena, error);
+    *trimmed = *node->typed;
+    node->typed = trimmed;
+    TRY(vector_trim(trimmed, arena, error));
     struct span *cells = ARENA_ARRAY(arena, struct span, node->typed->entries);
     if (!cells)
         return arena_error(arena, error);

@@ -1,0 +1,84 @@
+#include "text/type_name.h"
+
+static void append_clock(const char *name, const struct type *type, struct buffer *out)
+{
+    static const char *const units[] = {"ms", "us", "ns"};
+    if (type->physical == PHYSICAL_INT96)
+        buffer_printf(out, "%s(ns, not UTC, int96)", name);
+    else
+        buffer_printf(out, "%s(%s, %s)", name, units[type->unit], type->utc ? "UTC" : "not UTC");
+}
+
+static void append_scalar(const struct type *type, struct buffer *out)
+{
+    static const char *const names[] = {
+        [TYPE_BOOLEAN] = "boolean", [TYPE_SIGNED] = "int",          [TYPE_UNSIGNED] = "uint",
+        [TYPE_FLOAT] = "float",     [TYPE_DECIMAL] = "decimal",     [TYPE_DATE] = "date",
+        [TYPE_TIME] = "time",       [TYPE_TIMESTAMP] = "timestamp", [TYPE_INTERVAL] = "interval",
+        [TYPE_UUID] = "uuid",       [TYPE_STRING] = "string",       [TYPE_BINARY] = "binary",
+        [TYPE_BSON] = "bson",       [TYPE_GEOMETRY] = "geometry",   [TYPE_JSON_TEXT] = "json",
+    };
+    const char *name = names[type->kind];
+    size_t bits = 8 * type_width(type);
+    switch (type->kind) {
+    case TYPE_SIGNED:
+    case TYPE_UNSIGNED:
+        buffer_printf(out, "%s%zu", name, type->precision ? (size_t)type->precision : bits);
+        break;
+    case TYPE_FLOAT:
+        buffer_printf(out, "%s%zu", name, bits);
+        break;
+    case TYPE_DECIMAL:
+        buffer_printf(out, "%s(%d, %d)", name, type->precision, type->scale);
+        break;
+    case TYPE_TIME:
+    case TYPE_TIMESTAMP:
+        append_clock(name, type, out);
+        break;
+    default:
+        buffer_append_text(out, name);
+        if (type->kind == TYPE_BINARY && type->physical == PHYSICAL_FIXED)
+            buffer_printf(out, "(%u)", type->length);
+    }
+    if (type->annotation && strcmp(type->annotation, name) != 0)
+        buffer_printf(out, " (%s)", type->annotation);
+}
+
+static void append_children(const char *name, const struct field *field, struct buffer *out)
+{
+    buffer_printf(out, "%s<", name);
+    for (size_t i = 0; i < field->child_count; i++) {
+        const struct field *child = &field->children[i];
+        if (i)
+            buffer_append_text(out, ", ");
+        if (field->shape == SHAPE_STRUCT) {
+            buffer_append_span(out, child->name);
+            buffer_append_text(out, ": ");
+        }
+        type_name_append(child, out);
+        if (!child->nullable)
+            buffer_append_text(out, " not null");
+    }
+    buffer_append_byte(out, '>');
+}
+
+void type_name_append(const struct field *field, struct buffer *out)
+{
+    switch (field->shape) {
+    case SHAPE_LEAF:
+        append_scalar(&field->type, out);
+        break;
+    case SHAPE_STRUCT:
+        append_children("struct", field, out);
+        break;
+    case SHAPE_LIST:
+        append_children("list", field, out);
+        break;
+    case SHAPE_MAP:
+        append_children("map", field, out);
+        break;
+    case SHAPE_VARIANT:
+        buffer_append_text(out, "variant");
+        break;
+    }
+}

@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034 # the lists are for the scripts that read this file
 # What try, test, make-deb and CI share: the Debian packages that they need, and the build.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
@@ -23,7 +23,6 @@ build_packages=(
     zlib1g-dev
 )
 
-# shellcheck disable=SC2034 # for the scripts that read this file
 test_packages=(
     acl
     libcmocka-dev
@@ -33,14 +32,14 @@ test_packages=(
     unzip
 )
 
-# Installs what the build needs and the packages named, asking for root only if any is missing.
+# Installs the packages named, asking for root only if any is missing.
 install_packages() {
     if ! command -v apt-get >/dev/null; then
         echo "Not Debian or Ubuntu: going on with the libraries at hand (see docs/install.md)." >&2
         return
     fi
     local package missing=() sudo=()
-    for package in "${build_packages[@]}" "$@"; do
+    for package in "$@"; do
         if [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) != installed* ]]; then
             missing+=("$package")
         fi

@@ -202,8 +202,8 @@ def cell_text(type_, value, options):
     return write(type_, value, options)
 
 
-def csv_field(text, delimiter):
-    if text and not any(special in text for special in (delimiter, '"', "\r", "\n")):
+def csv_field(text, delimiter, null=""):
+    if text not in ("", null) and not any(special in text for special in (delimiter, '"', "\r", "\n")):
         return text
     return '"' + text.replace('"', '""') + '"'
 
@@ -211,7 +211,8 @@ def csv_field(text, delimiter):
 def csv_line(cells, options):
     delimiter = DELIMITER_NAMES.get(options.delimiter, options.delimiter)
     null = csv_field(options.null, delimiter) if options.null or len(cells) == 1 else ""
-    return delimiter.join(null if cell is None else csv_field(cell, delimiter) for cell in cells)
+    fields = (null if c is None else csv_field(c, delimiter, options.null) for c in cells)
+    return delimiter.join(fields)
 
 
 def tsv_line(cells, options):

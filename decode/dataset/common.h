@@ -1,0 +1,35 @@
+/* What the tables of folders and of lakes have in common. */
+#pragma once
+
+#include "value/field.h"
+
+/* Every data set's fields end with _file and _row. */
+#define PROVENANCE_FIELDS 2
+
+#define TYPELESS_ANNOTATION "null"
+
+/* Fills the last PROVENANCE_FIELDS fields of a part, or of a schema if `file` is NULL. */
+void provenance_fill(struct field *fields, const struct span *file);
+
+/* The value of _file in a part's root. */
+struct span provenance_file(const struct field *root);
+
+/* A copy of `bytes` that can be a byte array field's constant. NULL if the arena fails. */
+const struct span *constant_of_bytes(struct span bytes, struct arena *arena);
+
+bool field_is_annotated(const struct field *field, const char *annotation);
+
+/* Whether the field has Parquet's UNKNOWN type, which writers give a column of nothing but null. */
+static inline bool field_is_typeless(const struct field *field)
+{
+    return field_is_annotated(field, TYPELESS_ANNOTATION);
+}
+
+/*
+ * Whether a failure to find a table's files makes a table that fails, with its error.txt. Any
+ * other is the moment's fault, and fails only the request.
+ */
+static inline bool status_breaks_table(enum status status)
+{
+    return status_is_lasting(status) || status == ERR_DENIED;
+}

@@ -1,0 +1,67 @@
+#include "dataset/digest_map.h"
+
+#define FIRST_CAPACITY 8
+
+struct digest_slot {
+    struct digest key; /* `high` is 0 in a free slot */
+    uint64_t number;
+};
+
+static struct digest stored_form(struct digest key)
+{
+    return (struct digest){key.low, key.high | 1};
+}
+
+/* The slot that holds `key`, or the free one where it belongs. */
+static struct digest_slot *probe(const struct digest_map *map, struct digest key)
+{
+    size_t mask = map->capacity - 1;
+    size_t at = key.low & mask;
+    while (map->slots[at].key.high && !digest_equal(map->slots[at].key, key))
+        at = (at + 1) & mask;
+    return &map->slots[at];
+}
+
+static size_t room_in(size_t capacity)
+{
+    return capacity - capacity / 4;
+}
+
+bool digest_map_reserve(struct digest_map *map, size_t count, struct arena *arena)
+{
+    if (count <= room_in(map->capacity))
+        return true;
+    struct digest_map grown = {.capacity = FIRST_CAPACITY, .count = map->count};
+    while (count > room_in(grown.capacity))
+        grown.capacity *= 2;
+    grown.slots = ARENA_ZEROED(arena, struct digest_slot, grown.capacity);
+    if (!grown.slots)
+        return false;
+    for (size_t i = 0; i < map->capacity; i++) {
+        if (map->slots[i].key.high)
+            *probe(&grown, map->slots[i].key) = map->slots[i];
+    }
+    *map = grown;
+    return true;
+}
+
+const uint64_t *digest_map_find(const struct digest_map *map, struct digest key)
+{
+    if (!map->count)
+        return NULL;
+    const struct digest_slot *slot = probe(map, stored_form(key));
+    return slot->key.high ? &slot->number : NULL;
+}
+
+uint64_t *digest_map_insert(struct digest_map *map, struct digest key, uint64_t initial,
+                            struct arena *arena)
+{
+    if (!digest_map_reserve(map, map->count + 1, arena))
+        return NULL;
+    struct digest_slot *slot = probe(map, stored_form(key));
+    if (!slot->key.high) {
+        *slot = (struct digest_slot){stored_form(key), initial};
+        map->count++;
+    }
+    return &slot->number;
+}

@@ -1,0 +1,32 @@
+/* A hash table from digests to numbers, in an arena. A zeroed map is empty and ready. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/digest.h"
+
+struct digest_map {
+    struct digest_slot *slots;
+    size_t capacity;
+    size_t count;
+};
+
+/* Optional: makes room for `count` keys in all. False if the arena fails. */
+MUST_CHECK bool digest_map_reserve(struct digest_map *map, size_t count, struct arena *arena);
+
+/* The number under `key`, or NULL. */
+const uint64_t *digest_map_find(const struct digest_map *map, struct digest key);
+
+/*
+ * The number under `key`, which starts as `initial` if the key is new. The pointer is valid until
+ * the next insertion. NULL if the arena fails.
+ */
+uint64_t *digest_map_insert(struct digest_map *map, struct digest key, uint64_t initial,
+                            struct arena *arena);
+
+/* A key for `bytes` that differs from one `scope` to another. */
+static inline struct digest digest_key(uint64_t scope, struct span bytes)
+{
+    struct digest key = {.low = scope};
+    digest_add_span(&key, bytes);
+    return key;
+}

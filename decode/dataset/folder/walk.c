@@ -1,0 +1,221 @@
+#include "dataset/folder/walk.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+
+#include "dataset/bounds.h"
+#include "dataset/recognize.h"
+
+struct walker {
+    struct walk *walk;
+    struct cache *cache;
+    struct waiter *waiter;
+    size_t entries_seen;
+};
+
+/* A file or folder, and the folders through which the walk came to it. */
+struct place {
+    const struct place *parent;
+    const char *name;
+    const char *path;
+    unsigned depth;
+};
+
+static enum status enter_folder(struct walker *walker, const struct place *place,
+                                struct error *error);
+
+static enum status add_member(struct walk *walk, struct member member, struct error *error)
+{
+    buffer_append(&walk->member_list, &member, sizeof member);
+    if (walk->member_list.failed)
+        table_release(&member.lake);
+    return buffer_check(&walk->member_list, error);
+}
+
+/* Entering a folder that holds one which is being walked would come back to that one. */
+static bool closes_loop(const struct place *place)
+{
+    for (const struct place *above = place->parent; above; above = above->parent) {
+        if (path_below(place->path, above->path))
+            return true;
+    }
+    return false;
+}
+
+static bool leads_nowhere(int code)
+{
+    return code == ENOENT || code == ENOTDIR || code == ELOOP;
+}
+
+/* Sets the place's real path and `facts`, or leaves `facts` zeroed if there is nothing to see. */
+static enum status examine(struct walk *walk, struct place *place, const char *name,
+                           struct stat *facts, struct error *error)
+{
+    if (lstat(place->path, facts) != 0)
+        return errno == ENOENT ? OK : error_system(error, errno, "%s", place->path);
+    if (!S_ISLNK(facts->st_mode))
+        return OK;
+
+    *facts = (struct stat){0};
+    const char *target = path_resolve(place->path, &walk->arena);
+    if (target && stat(target, facts) == 0) {
+        place->path = target;
+        return OK;
+    }
+    if (!leads_nowhere(errno))
+        return error_system(error, errno, "%s", place->path);
+    if (dataset_has_parquet_name(name) || recognize_partition_name(name))
+        return FAIL(error, ERR_CORRUPT, "%s: the symbolic link leads to no file", place->path);
+    return OK;
+}
+
+static enum status visit_entry(struct walker *walker, const struct place *folder, const char *name,
+                               struct error *error)
+{
+    struct walk *walk = walker->walk;
+    struct place place = {folder, path_join(folder->name, name, &walk->arena),
+                          path_join(folder->path, name, &walk->arena), folder->depth + 1};
+    if (!place.name || !place.path)
+        return arena_error(&walk->arena, error);
+    struct stat facts = {0};
+    TRY(examine(walk, &place, name, &facts, error));
+    if (S_ISDIR(facts.st_mode))
+        return closes_loop(&place) ? OK : enter_folder(walker, &place, error);
+
+    bool wanted = facts.st_mode && dataset_has_parquet_name(name);
+    if (S_ISREG(facts.st_mode) && !strchr(name, '.'))
+        TRY(recognize_parquet_magic(place.path, &wanted, error));
+    if (!wanted)
+        return OK;
+    return add_member(walk, (struct member){place.name, place.path, .facts = facts}, error);
+}
+
+static bool may_matter(struct listing_entry entry)
+{
+    if (entry.name[0] == '_' || entry.name[0] == '.')
+        return false;
+    return entry.type != DT_REG || !strchr(entry.name, '.') || dataset_has_parquet_name(entry.name);
+}
+
+static bool lists(struct listing listing, const char *name)
+{
+    for (size_t i = 0; i < listing.count; i++) {
+        if (strcmp(listing.entries[i].name, name) == 0)
+            return true;
+    }
+    return false;
+}
+
+static enum status visit_listing(struct walker *walker, const struct place *place,
+                                 struct listing listing, struct error *error)
+{
+    enum dataset_kind kind = DATASET_FOLDER;
+    if (place->parent && (lists(listing, DELTA_LOG_FOLDER) || lists(listing, ICEBERG_LOG_FOLDER)))
+        TRY(recognize_folder(place->path, &kind, error));
+    if (kind != DATASET_FOLDER) {
+        struct member member = {.name = place->name, .path = place->path};
+        TRY(dataset_open(walker->cache, place->path, NULL, walker->waiter, &member.lake, error));
+        return add_member(walker->walk, member, error);
+    }
+    if (lists(listing, ".hoodie"))
+        return FAIL(error, ERR_UNSUPPORTED,
+                    "%s: Apache Hudi tables are not supported; their files hold replaced rows too",
+                    place->path);
+
+    for (size_t i = 0; i < listing.count; i++) {
+        if (!may_matter(listing.entries[i]))
+            continue;
+        if (++walker->entries_seen > MAX_DATASET_FILES)
+            return FAIL(error, ERR_LIMIT, "%s: the table has more than the limit of %d files",
+                        place->path, MAX_DATASET_FILES);
+        TRY(waiter_check(walker->waiter, error));
+        TRY(visit_entry(walker, place, listing.entries[i].name, error));
+    }
+    return OK;
+}
+
+static enum status enter_folder(struct walker *walker, const struct place *place,
+                                struct error *error)
+{
+    if (place->depth > MAX_FOLDER_DEPTH)
+        return FAIL(error, ERR_LIMIT, "%s: folders nest deeper than the limit of %d", place->path,
+                    MAX_FOLDER_DEPTH);
+    buffer_append(&walker->walk->folder_list, (const void *)&place->path, sizeof place->path);
+    TRY(buffer_check(&walker->walk->folder_list, error));
+
+    struct arena names = {0};
+    struct listing listing;
+    enum status status = listing_read(place->path, &names, &listing, error);
+    if (status == OK)
+        status = visit_listing(walker, place, listing, error);
+    else if (place->parent && error->system_code == ENOENT)
+        status = OK; /* removed since its parent was listed */
+    arena_release(&names);
+    return status;
+}
+
+static int compare_members(const void *a, const void *b)
+{
+    return path_compare_naturally(((const struct member *)a)->name,
+                                  ((const struct member *)b)->name);
+}
+
+enum status walk_folder(struct walk *walk, struct cache *cache, const char *folder,
+                        struct waiter *waiter, struct error *error)
+{
+    struct walker walker = {.walk = walk, .cache = cache, .waiter = waiter};
+    struct place top = {.name = "", .path = path_resolve(folder, &walk->arena)};
+    if (!top.path)
+        return error_system(error, errno, "%s", folder);
+    TRY(enter_folder(&walker, &top, error));
+    if (walk_member_count(walk))
+        qsort(walk_members(walk), walk_member_count(walk), sizeof(struct member), compare_members);
+    return OK;
+}
+
+void walk_release(struct walk *walk)
+{
+    for (size_t i = 0; i < walk_member_count(walk); i++)
+        table_release(&walk_members(walk)[i].lake);
+    buffer_release(&walk->member_list);
+    buffer_release(&walk->folder_list);
+    arena_release(&walk->arena);
+}
+
+static enum status visit_folders(const struct walk *walk, table_source_fn *visit, void *context,
+                                 struct error *error)
+{
+    const char *const *folders = (const char *const *)walk->folder_list.data;
+    for (size_t i = 0; i < walk->folder_list.size / sizeof *folders; i++)
+        TRY(visit(context, folders[i], error));
+    return OK;
+}
+
+struct digest walk_id(const struct walk *walk)
+{
+    struct digest id = {0};
+    digest_add_text(&id, "folder");
+    const char *const *folders = (const char *const *)walk->folder_list.data;
+    for (size_t i = 0; i < walk->folder_list.size / sizeof *folders; i++)
+        digest_add_text(&id, folders[i]);
+    for (size_t i = 0; i < walk_member_count(walk); i++) {
+        const struct member *member = &walk_members(walk)[i];
+        digest_add_text(&id, member->name);
+        digest_add_digest(&id, member->lake ? member->lake->id
+                                            : source_version(member->path, &member->facts));
+    }
+    return id;
+}
+
+enum status walk_visit_sources(const struct walk *walk, table_source_fn *visit, void *context,
+                               struct error *error)
+{
+    TRY(visit_folders(walk, visit, context, error));
+    for (size_t i = 0; i < walk_member_count(walk); i++) {
+        const struct member *member = &walk_members(walk)[i];
+        TRY(member->lake ? table_visit_sources(member->lake, visit, context, error)
+                         : visit(context, member->path, error));
+    }
+    return OK;
+}

@@ -1,0 +1,40 @@
+/* Finds the Parquet files and lakes beneath a folder. */
+#pragma once
+
+#include "base/buffer.h"
+#include "table/table.h"
+
+struct member {
+    const char *name;   /* its path below the folder */
+    const char *path;   /* absolute and free of links */
+    struct table *lake; /* NULL for a file */
+    struct stat facts;  /* of a file */
+    size_t first_part;  /* not set by the walk */
+};
+
+struct walk {
+    struct arena arena;
+    struct buffer member_list; /* of struct member, in natural order */
+    struct buffer folder_list; /* of const char *: each folder that was listed */
+};
+
+/* Fills a zeroed walk. After a failure it holds what was found until then. */
+MUST_CHECK enum status walk_folder(struct walk *walk, struct cache *cache, const char *folder,
+                                   struct waiter *waiter, struct error *error);
+void walk_release(struct walk *walk);
+
+/* Covers every name found, and the version of every member. */
+struct digest walk_id(const struct walk *walk);
+
+MUST_CHECK enum status walk_visit_sources(const struct walk *walk, table_source_fn *visit,
+                                          void *context, struct error *error);
+
+static inline struct member *walk_members(const struct walk *walk)
+{
+    return (struct member *)walk->member_list.data;
+}
+
+static inline size_t walk_member_count(const struct walk *walk)
+{
+    return walk->member_list.size / sizeof(struct member);
+}

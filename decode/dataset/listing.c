@@ -1,0 +1,123 @@
+#include "dataset/listing.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+
+#include "dataset/bounds.h"
+
+static enum status read_entries(DIR *stream, struct arena *arena, struct buffer *entries,
+                                struct error *error)
+{
+    for (size_t count = 0; count <= MAX_DATASET_FILES; count++) {
+        errno = 0;
+        const struct dirent *found = readdir(stream);
+        if (!found)
+            return errno ? error_system(error, errno, "cannot list") : buffer_check(entries, error);
+        if (strcmp(found->d_name, ".") == 0 || strcmp(found->d_name, "..") == 0)
+            continue;
+        struct span name = arena_copy(arena, span_of(found->d_name));
+        if (!name.data)
+            return arena_error(arena, error);
+        struct listing_entry entry = {(const char *)name.data, found->d_type};
+        buffer_append(entries, &entry, sizeof entry);
+    }
+    return FAIL(error, ERR_LIMIT, "holds more than the limit of %d files", MAX_DATASET_FILES);
+}
+
+enum status listing_read(const char *folder, struct arena *arena, struct listing *listing,
+                         struct error *error)
+{
+    DIR *stream = opendir(folder);
+    if (!stream)
+        return error_system(error, errno, "%s: cannot list", folder);
+    struct buffer entries = {0};
+    enum status status = read_entries(stream, arena, &entries, error);
+    closedir(stream);
+
+    if (status == OK) {
+        listing->entries = (struct listing_entry *)arena_copy(arena, buffer_span(&entries)).data;
+        listing->count = entries.size / sizeof *listing->entries;
+        if (!listing->entries)
+            status = arena_error(arena, error);
+    }
+    buffer_release(&entries);
+    return status == OK ? OK : error_prefix(error, "%s", folder);
+}
+
+static bool is_digit(char character)
+{
+    return character >= '0' && character <= '9';
+}
+
+/* Moves past a run of digits, and returns it without its leading zeros. */
+static struct span take_number(const char **text)
+{
+    while (**text == '0')
+        ++*text;
+    const char *first = *text;
+    while (is_digit(**text))
+        ++*text;
+    return (struct span){(const uint8_t *)first, (size_t)(*text - first)};
+}
+
+int path_compare_naturally(const char *a, const char *b)
+{
+    const char *left = a;
+    const char *right = b;
+    while (*left || *right) {
+        int order;
+        if (is_digit(*left) && is_digit(*right)) {
+            struct span x = take_number(&left);
+            struct span y = take_number(&right);
+            order = x.size == y.size ? span_compare(x, y) : (x.size < y.size ? -1 : 1);
+        } else {
+            order = (uint8_t)*left++ - (uint8_t)*right++;
+        }
+        if (order)
+            return order;
+    }
+    return strcmp(a, b);
+}
+
+char *path_join(const char *folder, const char *name, struct arena *arena)
+{
+    size_t folder_size = strlen(folder);
+    char *path = arena_alloc(arena, folder_size + strlen(name) + sizeof "/", 1);
+    if (!path)
+        return NULL;
+    char *end = stpcpy(path, folder);
+    if (folder_size && end[-1] != '/')
+        *end++ = '/';
+    stpcpy(end, name);
+    return path;
+}
+
+const char *path_below(const char *folder, const char *path)
+{
+    size_t size = strlen(folder);
+    while (size && folder[size - 1] == '/')
+        size--;
+    if (strncmp(folder, path, size) != 0 || (path[size] && path[size] != '/'))
+        return NULL;
+    return path + size + strspn(path + size, "/");
+}
+
+const char *path_resolve(const char *path, struct arena *arena)
+{
+    char real[PATH_MAX];
+    if (!realpath(path, real))
+        return NULL;
+    const char *copy = (const char *)arena_copy(arena, span_of(real)).data;
+    if (!copy)
+        errno = ENOMEM;
+    return copy;
+}
+
+bool name_ends_with(const char *name, const char *suffix)
+{
+    size_t size = strlen(name);
+    size_t suffix_size = strlen(suffix);
+    return size >= suffix_size && strcmp(name + size - suffix_size, suffix) == 0;
+}

@@ -1,0 +1,33 @@
+/* The names in a folder, and what names and paths tell. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/buffer.h"
+
+struct listing_entry {
+    const char *name;
+    unsigned char type; /* as readdir() gives it, so it may be DT_UNKNOWN */
+};
+
+struct listing {
+    struct listing_entry *entries; /* in no order, without `.` and `..` */
+    size_t count;
+};
+
+/* Keeps no descriptor. Failures name the folder. */
+MUST_CHECK enum status listing_read(const char *folder, struct arena *arena,
+                                    struct listing *listing, struct error *error);
+
+/* Orders by bytes, but runs of digits by their value: part-2 before part-10. */
+int path_compare_naturally(const char *a, const char *b);
+
+/* `name` in `folder`, which may be empty or the root. NULL if the arena fails. */
+char *path_join(const char *folder, const char *name, struct arena *arena);
+
+/* What follows `folder` and its slash in `path`; "" for the folder itself; NULL if not within. */
+const char *path_below(const char *folder, const char *path);
+
+/* realpath() into an arena. NULL with errno set on failure. */
+const char *path_resolve(const char *path, struct arena *arena);
+
+bool name_ends_with(const char *name, const char *suffix);

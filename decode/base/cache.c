@@ -256,6 +256,14 @@ struct cache_entry *cache_find(struct cache *cache, struct cache_key key)
     return entry;
 }
 
+bool cache_contains(struct cache *cache, struct cache_key key)
+{
+    pthread_mutex_lock(&cache->lock);
+    bool there = look_up(cache, &key) != NULL;
+    pthread_mutex_unlock(&cache->lock);
+    return there;
+}
+
 bool cache_is_filling(struct cache *cache, struct cache_key key)
 {
     pthread_mutex_lock(&cache->lock);
@@ -301,6 +309,17 @@ void cache_release(struct cache_entry **entry, enum cache_hint hint)
     struct cache *cache = held->cache;
     pthread_mutex_lock(&cache->lock);
     unpin(cache, held, hint);
+    trim_and_unlock(cache);
+}
+
+void cache_spend(struct cache *cache, struct cache_key key)
+{
+    pthread_mutex_lock(&cache->lock);
+    struct cache_entry *entry = look_up(cache, &key);
+    if (entry && entry->pins == 0) {
+        pin(cache, entry);
+        unpin(cache, entry, CACHE_SPENT);
+    }
     trim_and_unlock(cache);
 }
 

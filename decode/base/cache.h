@@ -56,6 +56,9 @@ MUST_CHECK enum status cache_get(struct cache *cache, struct cache_key key, cach
 /* Pins the entry if it is there and filled; otherwise NULL. Never waits. */
 struct cache_entry *cache_find(struct cache *cache, struct cache_key key);
 
+/* Whether the entry is there or being filled. It does not count as a use. */
+bool cache_contains(struct cache *cache, struct cache_key key);
+
 /* Whether some thread is filling this entry now, so that cache_get() would wait. */
 bool cache_is_filling(struct cache *cache, struct cache_key key);
 
@@ -69,6 +72,9 @@ struct cache_entry *cache_retain(struct cache_entry *entry);
 
 /* Drops a pin and clears the pointer. NULL is fine. */
 void cache_release(struct cache_entry **entry, enum cache_hint hint);
+
+/* Turns an unpinned entry, if it is there, into a CACHE_SPENT one. */
+void cache_spend(struct cache *cache, struct cache_key key);
 
 /* Tells the cache that a pinned value has grown or shrunk. */
 void cache_charge(struct cache_entry *entry, ptrdiff_t bytes);

@@ -220,6 +220,18 @@ enum status chunk_find_row(const struct chunk_pages *pages, uint64_t row, struct
     }
 }
 
+void chunk_pass_page(const struct chunk_pages *pages, struct landmark place)
+{
+    if (pages->loader->hint == CACHE_SPENT)
+        cache_spend(pages->loader->file->cache, key_of(pages, place.offset, false));
+}
+
+void chunk_pass_dictionary(const struct chunk_pages *pages)
+{
+    if (pages->loader->hint == CACHE_SPENT)
+        cache_spend(pages->loader->file->cache, key_of(pages, 0, true));
+}
+
 enum status chunk_dictionary(const struct chunk_pages *pages, struct cache_entry **page,
                              struct error *error)
 {

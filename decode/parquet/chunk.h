@@ -54,6 +54,11 @@ MUST_CHECK enum status chunk_find_row(const struct chunk_pages *pages, uint64_t 
 MUST_CHECK enum status chunk_next_page(const struct chunk_pages *pages, struct landmark *place,
                                        struct cache_entry **page, struct error *error);
 
+/* Applies the loader's hint to a page that was released earlier, for all that was known, to stay.
+ */
+void chunk_pass_page(const struct chunk_pages *pages, struct landmark place);
+void chunk_pass_dictionary(const struct chunk_pages *pages);
+
 /* Pins the dictionary page, or gives NULL if the chunk has none. */
 MUST_CHECK enum status chunk_dictionary(const struct chunk_pages *pages, struct cache_entry **page,
                                         struct error *error);

@@ -48,10 +48,25 @@ void column_reader_pause(struct column_reader *reader, enum cache_hint hint)
     release_passed(reader);
     cache_release(&reader->page, hint);
     cache_release(&reader->dictionary, hint);
+    reader->paused = reader->group != NULL;
+}
+
+static void leave_chunk(struct column_reader *reader)
+{
+    bool paused = reader->paused;
+    column_reader_pause(reader, reader->pages.loader->hint);
+    if (paused) {
+        chunk_pass_page(&reader->pages, reader->position.page);
+        chunk_pass_dictionary(&reader->pages);
+    }
+    reader->paused = reader->finished = false;
+    reader->group = NULL;
 }
 
 void column_reader_release(struct column_reader *reader)
 {
+    if (reader->finished)
+        leave_chunk(reader);
     column_reader_pause(reader, CACHE_KEEP);
     buffer_release(&reader->passed);
 }
@@ -72,7 +87,7 @@ static enum status enter_group(struct column_reader *reader, size_t index, struc
     const struct chunk *chunk = &group->chunks[reader->leaf];
     if (chunk->unreadable)
         return FAIL(error, ERR_UNSUPPORTED, "%s", chunk->unreadable);
-    column_reader_pause(reader, reader->pages.loader->hint);
+    leave_chunk(reader);
     reader->group = group;
     reader->pages.chunk = chunk;
     reader->pages.number = parquet_file_chunk(file, index, reader->leaf);
@@ -154,6 +169,8 @@ static enum status seek(struct column_reader *reader, uint64_t row, struct error
         row - at->page.rows >= loaded(reader->page)->page->row_starts) {
         cache_release(&reader->page, reader->pages.loader->hint);
         TRY(chunk_find_row(&reader->pages, row, &place, &reader->page, error));
+        if (reader->paused && place.offset > at->page.offset)
+            chunk_pass_page(&reader->pages, at->page);
     }
     if (place.offset != at->page.offset || row - place.rows < at->rows)
         *at = (struct column_position){.page = place};
@@ -359,7 +376,8 @@ static enum status read_rows(struct column_reader *reader, uint64_t first, size_
     at->definition = last->start.definition;
     at->repetition = last->start.repetition;
     at->indices = last->start.indices;
-    return first + rows == reader->group->rows ? check_end(reader, error) : OK;
+    reader->finished = first + rows == reader->group->rows;
+    return reader->finished ? check_end(reader, error) : OK;
 }
 
 enum status column_read(struct column_reader *reader, size_t group, uint64_t first, size_t rows,
@@ -371,6 +389,7 @@ enum status column_read(struct column_reader *reader, size_t group, uint64_t fir
     if (status != OK) {
         column_reader_release(reader);
         reader->group = NULL;
+        reader->paused = false;
     }
     return status;
 }

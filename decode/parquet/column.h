@@ -34,6 +34,8 @@ struct column_reader {
     struct cache_entry *page;
     struct cache_entry *dictionary;
     struct digest dictionary_id;
+    bool paused;          /* in this chunk, so it may have left pages in the cache unpinned */
+    bool finished;        /* with this chunk's last row */
     struct buffer passed; /* pins on earlier pages of the last batch */
 };
 

@@ -67,20 +67,38 @@ static enum status fill_dictionary(void *context, struct cache_value *value, str
     return status;
 }
 
+void dictionary_text_leave(struct dictionary_text *dictionary, struct cache *cache,
+                           enum cache_hint hint)
+{
+    if (dictionary->entry)
+        cache_release(&dictionary->entry, hint);
+    else if (hint == CACHE_SPENT && !digest_equal(dictionary->id, (struct digest){0}))
+        cache_spend(cache, dictionary->key);
+    dictionary->id = (struct digest){0};
+}
+
 static enum status pin_dictionary(const struct cell_job *job, const struct vector *vector,
                                   struct dictionary_text *dictionary, struct error *error)
 {
     if (dictionary->entry && digest_equal(dictionary->id, vector->dictionary))
         return OK;
-    cache_release(&dictionary->entry, job->hint);
+    if (!digest_equal(dictionary->id, vector->dictionary))
+        dictionary_text_leave(dictionary, job->cache, job->hint);
     dictionary->id = vector->dictionary;
 
     /* A lake's schema may give the same stored values another type. */
     struct cache_key key = {vector->dictionary, job->null.size, 0};
     digest_add_digest(&key.owner, job->style->id);
     type_add_to_digest(&vector->field->type, &key.owner);
+    dictionary->key = key;
     return cache_get(job->cache, key, fill_dictionary, &(struct dictionary_request){job, vector},
                      &dictionary->entry, error);
+}
+
+static bool is_costly(const struct type *type)
+{
+    return type->kind == TYPE_FLOAT || type->kind == TYPE_JSON_TEXT || type->kind == TYPE_BSON ||
+           type->kind == TYPE_GEOMETRY;
 }
 
 static enum status measure_cells(const struct cell_job *job, const struct type *type,
@@ -124,7 +142,7 @@ enum status cells_make(const struct cell_job *job, struct vector vector,
     bool measured = false;
     if (job->lengths_only && job->style->dialect->measure && vector.entries)
         TRY(measure_cells(job, type, &vector, result, &measured, error));
-    result->written = !measured || type == &json_text;
+    result->costly = is_costly(type);
     if (measured)
         return OK;
 

@@ -19,6 +19,7 @@ struct cell_job {
 /* The text of a column's current dictionary, kept between batches. Zeroed at first. */
 struct dictionary_text {
     struct digest id;
+    struct cache_key key;
     struct cache_entry *entry;
 };
 
@@ -26,8 +27,12 @@ struct cell_result {
     struct column_text text; /* not for `lengths_only` */
     uint64_t bytes;          /* of the values that are not null */
     size_t nulls;
-    bool written; /* the text was made for this batch, so its length came no cheaper */
+    bool costly; /* measuring such values is about as slow as writing them */
 };
+
+/* Says that the column is done with the dictionary, even if `entry` was released meanwhile. */
+void dictionary_text_leave(struct dictionary_text *dictionary, struct cache *cache,
+                           enum cache_hint hint);
 
 MUST_CHECK enum status cells_make(const struct cell_job *job, struct vector vector,
                                   struct dictionary_text *dictionary, struct cell_result *result,

@@ -48,7 +48,8 @@ void renderer_free(struct renderer *renderer)
 {
     if (!renderer)
         return;
-    renderer_pause(renderer);
+    for (size_t i = 0; renderer->scan && i < renderer->layout.count; i++)
+        dictionary_text_leave(&renderer->dictionaries[i], renderer->cache, renderer->hint);
     scan_free(renderer->scan);
     part_release(&renderer->part);
     free(renderer);
@@ -122,7 +123,7 @@ static void add_to_tally(struct renderer *renderer, const struct batch *batch,
     for (size_t i = 0; i < renderer->layout.count; i++) {
         tally->columns[i].bytes += (uint32_t)results[i].bytes;
         tally->columns[i].nulls += (uint32_t)results[i].nulls;
-        tally->written_bytes += results[i].written ? results[i].bytes : 0;
+        tally->costly_bytes += results[i].costly ? results[i].bytes : 0;
     }
 }
 

@@ -10,8 +10,8 @@ struct tally {
     uint64_t end_row;
     uint64_t rows;
     uint64_t bytes;
-    uint64_t written_bytes; /* of those, the ones that took writing to measure */
-    uint64_t scanned_rows;  /* also those that filters dropped one by one */
+    uint64_t costly_bytes; /* of those, the ones that are about as slow to measure as to write */
+    uint64_t scanned_rows; /* also those that filters dropped one by one */
     struct column_tally *columns;
 };
 

@@ -1,0 +1,20 @@
+/* The unit of text: some rows of one part, rendered, cached and found together. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/compiler.h"
+
+/* A block ends with the first batch that takes it past either of these. */
+#define BLOCK_BYTES (512 * KIB)
+#define BLOCK_ROWS ((uint64_t)1 << 19) /* in the file, so counting those that filters drop */
+
+struct block {
+    uint64_t first_row; /* positions in the part's file */
+    uint64_t end_row;
+    uint64_t offset; /* in the view */
+    uint32_t bytes;
+    uint32_t part;
+    bool claimed; /* a thread is rendering it */
+};

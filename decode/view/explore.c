@@ -1,0 +1,300 @@
+/* Finds a view's blocks: from the index, by measuring rows, or by rendering them for a reader. */
+#include <stdlib.h>
+
+#include "view/record.h"
+#include "view/state.h"
+
+/* Stretches start small, for `head`, and grow with the distance from the start. */
+#define FIRST_STRETCH_BYTES (160 * KIB)
+#define MEASURED_STRETCH_BYTES (16 * MIB)
+/* A filter may drop nearly every row, yet a stretch must end. */
+#define MOST_ROWS_SKIPPED_PER_ROW 16
+/* Paths with steps are countless, so their records go to disk only if they took some work. */
+#define STORED_SCAN_ROWS 65536
+
+struct plan {
+    bool render;
+    enum cache_hint hint;
+    uint64_t bytes; /* of text to aim for */
+};
+
+static uint64_t horizon_of(const struct view *view)
+{
+    uint64_t horizon = view->sizers ? UINT64_MAX : 0;
+    for (const struct link *link = view->readers.next; link != &view->readers; link = link->next)
+        horizon = MAX(horizon, view_reader_at(link)->horizon);
+    return horizon;
+}
+
+bool explore_is_wanted(const struct view *view)
+{
+    return survey_has_work(&view->survey, horizon_of(view));
+}
+
+static bool has_reader_near(const struct view *view, uint64_t offset)
+{
+    for (const struct link *link = view->readers.next; link != &view->readers; link = link->next) {
+        const struct view_reader *reader = view_reader_at(link);
+        if (offset < reader->horizon && offset + RUN_BYTES > reader->start)
+            return true;
+    }
+    return false;
+}
+
+/*
+ * A read from the start usually follows a sizing. So sizing leaves the start in the cache, as
+ * pages or as text, and passes over the rest without pushing that out.
+ */
+static struct plan make_plan(const struct view *view, uint64_t offset)
+{
+    bool is_first = offset == view->header.size;
+    bool for_reader = has_reader_near(view, offset);
+    bool retain = view->sizers && view->retained < cache_budget(view->engine->cache) / 4 * 3;
+    struct plan plan = {.render = is_first || for_reader || (retain && view->costly_to_measure)};
+    plan.hint = retain && !plan.render ? CACHE_KEEP : CACHE_SPENT;
+    plan.bytes =
+        MIN(MAX(offset * 2, FIRST_STRETCH_BYTES), for_reader ? RUN_BYTES : MEASURED_STRETCH_BYTES);
+    return plan;
+}
+
+/* Threads in different row groups share no pages, so a group's end nearby is the place to stop. */
+static uint64_t choose_end(const struct part *part, const struct stretch *stretch, uint64_t rows)
+{
+    uint64_t least = rows - rows / 2, most = rows + rows / 2;
+    if (stretch->end_row - stretch->first_row <= most)
+        return stretch->end_row;
+    const struct footer *footer = &part->file->footer;
+    const struct row_group *group =
+        &footer->groups[footer_group_of(footer, stretch->first_row + rows)];
+    if (group->first_row + group->rows <= stretch->first_row + most)
+        return group->first_row + group->rows;
+    return group->first_row >= stretch->first_row + least ? group->first_row
+                                                          : stretch->first_row + rows;
+}
+
+static enum status split(struct task *task, struct stretch *stretch, const struct plan *plan,
+                         struct error *error)
+{
+    struct view *view = task->view;
+    struct row_estimate estimate;
+    TRY(renderer_estimate(task->renderer, stretch->first_row, &estimate, error));
+
+    engine_lock(view->engine);
+    double row_bytes = (double)estimate.text_bytes;
+    if (view->bytes_per_row > 0)
+        row_bytes = MAX(view->bytes_per_row, row_bytes / MOST_ROWS_SKIPPED_PER_ROW);
+    uint64_t rows = (uint64_t)((double)plan->bytes / row_bytes) + 1;
+    survey_split(&view->survey, stretch, choose_end(&task->renderer->part, stretch, rows));
+
+    rows = stretch->end_row - stretch->first_row;
+    stretch->expected_bytes = MIN((uint64_t)((double)rows * row_bytes), 2 * plan->bytes);
+    if (plan->hint == CACHE_KEEP)
+        view->retained += MIN(rows, UINT32_MAX) * estimate.page_bytes;
+    view_post(view, false);
+    engine_unlock(view->engine);
+    return OK;
+}
+
+static void note_progress(struct view *view, const struct renderer *renderer,
+                          const struct stretch *stretch, uint64_t rows_passed)
+{
+    const struct tally *tally = &renderer->tally;
+    const struct part *part = &renderer->part;
+    view->bytes_per_row = ((double)tally->bytes + 1) / (double)rows_passed;
+    view->costly_to_measure =
+        tally->costly_bytes > tally->bytes / 2 || tally->rows < tally->scanned_rows / 2;
+    double within =
+        (double)(stretch->first_row - part->first_row) / (double)(part->end_row - part->first_row);
+    view->fraction =
+        MAX(view->fraction, (stretch->part + within) / (double)view->survey.part_count);
+}
+
+/* Hands the rows before `row` to the survey as a block, and `text`, if any, to the cache. */
+static enum status publish(struct task *task, struct stretch *stretch, uint64_t row,
+                           struct buffer *text, struct error *error)
+{
+    struct view *view = task->view;
+    const struct tally *tally = &task->renderer->tally;
+    const struct block block = {.first_row = tally->first_row,
+                                .end_row = tally->end_row,
+                                .bytes = (uint32_t)tally->bytes,
+                                .part = stretch->part};
+    struct buffer entry = {0};
+    size_t text_bytes = text->size ? text->capacity : 0;
+    if (tally->rows)
+        record_add_entry(task->renderer, &entry);
+    if (text_bytes) {
+        cache_put(view->engine->cache, task_text_key(view, &block),
+                  (struct cache_value){text->data, text_bytes, free});
+        *text = (struct buffer){0};
+    }
+
+    engine_lock(view->engine);
+    bool added = !entry.failed &&
+                 survey_add(&view->survey, stretch, &block, tally->rows > 0, buffer_span(&entry));
+    if (added) {
+        uint64_t rows_passed = row - stretch->first_row;
+        stretch->first_row = row;
+        stretch->scanned_rows += tally->scanned_rows;
+        view->retained += text_bytes;
+        note_progress(view, task->renderer, stretch, rows_passed);
+        if (!list_is_empty(&view->readers))
+            pthread_cond_broadcast(&view->progress);
+    }
+    engine_unlock(view->engine);
+    buffer_release(&entry);
+    renderer_clear(task->renderer);
+    return added ? OK : error_memory(error);
+}
+
+static bool block_is_full(const struct tally *tally, uint64_t row)
+{
+    return tally->bytes >= BLOCK_BYTES || (tally->rows && row - tally->first_row >= BLOCK_ROWS);
+}
+
+/* Stops early if the rows turn out far longer than planned. What it leaves is claimed anew. */
+static enum status run_stretch(struct task *task, struct stretch *stretch, const struct plan *plan,
+                               struct error *error)
+{
+    struct renderer *renderer = task->renderer;
+    struct buffer text = {0};
+    enum status status = OK;
+    renderer_set_hint(renderer, plan->hint);
+    for (uint64_t row = stretch->first_row, bytes = 0;
+         status == OK && row < stretch->end_row && bytes < 3 * plan->bytes;) {
+        status =
+            renderer_step(renderer, &row, stretch->end_row, plan->render ? &text : NULL, error);
+        if (status != OK)
+            break;
+        status = task_check(task, error);
+        if (status != OK || row == stretch->end_row || block_is_full(&renderer->tally, row)) {
+            bytes += renderer->tally.bytes;
+            enum status published = publish(task, stretch, row, &text, error);
+            status = published == OK ? status : published;
+        }
+    }
+    buffer_release(&text);
+    return status;
+}
+
+static enum status open_stretch(struct task *task, struct stretch *stretch, struct error *error)
+{
+    struct view *view = task->view;
+    const struct part *part = &task->renderer->part;
+    struct buffer blocks = {0};
+    bool recorded = part->first_row == part->end_row ||
+                    record_find(task->renderer, view->engine->index_folder, &blocks);
+
+    engine_lock(view->engine);
+    bool added = survey_add(&view->survey, stretch, (const struct block *)blocks.data,
+                            blocks.size / sizeof(struct block), (struct span){0});
+    if (added) {
+        stretch->opened = true;
+        stretch->recorded = recorded;
+        stretch->first_row = recorded ? part->end_row : part->first_row;
+        stretch->end_row = part->end_row;
+        view->fraction = MAX(view->fraction, stretch->part / (double)view->survey.part_count);
+    }
+    engine_unlock(view->engine);
+    buffer_release(&blocks);
+    return added ? OK : error_memory(error);
+}
+
+static enum status explore_stretch(struct task *task, struct stretch *stretch,
+                                   const struct plan *plan, struct error *error)
+{
+    TRY(task_use_part(task, stretch->part, error));
+    if (!stretch->opened)
+        TRY(open_stretch(task, stretch, error));
+    if (stretch->first_row == stretch->end_row)
+        return OK;
+    TRY(split(task, stretch, plan, error));
+    return run_stretch(task, stretch, plan, error);
+}
+
+static bool is_worth_storing(const struct task *task, const struct stretch *finished)
+{
+    const struct renderer *renderer = task->renderer;
+    const struct part *part = &renderer->part;
+    bool is_column = renderer->layout.count == 1 && !part->filters &&
+                     part->end_row - part->first_row == part->file->footer.rows &&
+                     renderer->layout.columns[0].origin == ORIGIN_FILE;
+    return !task->view->table->input || is_column || finished->scanned_rows >= STORED_SCAN_ROWS;
+}
+
+static void save_records(struct task *task)
+{
+    struct view *view = task->view;
+    for (struct stretch *finished; (finished = survey_take_unsaved(&view->survey));) {
+        engine_unlock(view->engine);
+        if (task_use_part(task, finished->part, &finished->failure) == OK)
+            record_save(task->renderer, buffer_span(&finished->entries),
+                        is_worth_storing(task, finished) ? view->engine->index_folder : NULL);
+        engine_lock(view->engine);
+        survey_saved(&view->survey, finished);
+    }
+}
+
+enum status explore(struct task *task, struct error *error)
+{
+    struct view *view = task->view;
+    struct stretch *stretch;
+    uint64_t offset;
+    TRY(survey_claim(&view->survey, horizon_of(view), &stretch, &offset, error));
+    if (!stretch)
+        return OK;
+    const struct plan plan = make_plan(view, offset);
+    view_post(view, false);
+
+    engine_unlock(view->engine);
+    enum status status = explore_stretch(task, stretch, &plan, &stretch->failure);
+    engine_lock(view->engine);
+    survey_yield(&view->survey, stretch, status);
+    save_records(task);
+    if (!list_is_empty(&view->readers) || survey_is_complete(&view->survey) ||
+        survey_failure(&view->survey))
+        pthread_cond_broadcast(&view->progress);
+    return OK;
+}
+
+static bool knows_up_to(const struct survey *survey, uint64_t end)
+{
+    /* A finished sizing promises its records too: the next view may be counting on them. */
+    return survey->known_bytes >= end || (survey_is_complete(survey) && !survey->saving);
+}
+
+/* A small view is done before a worker would wake, and busy workers must not hold up `head`. */
+static enum status explore_start_here(struct view *view, struct waiter *waiter, struct error *error)
+{
+    struct engine *engine = view->engine;
+    if (view->survey.next_part > 0 || engine->callers_surveying >= engine->workers.most)
+        return OK;
+    struct task task = {.view = view, .waiter = waiter};
+    engine->callers_surveying++;
+    enum status status = explore(&task, error);
+    engine->callers_surveying--;
+    engine_unlock(engine);
+    task_release(&task);
+    engine_lock(engine);
+    return status;
+}
+
+enum status explore_until(struct view *view, uint64_t end, struct waiter *waiter,
+                          struct error *error)
+{
+    if (knows_up_to(&view->survey, end))
+        return OK;
+    survey_forgive(&view->survey);
+    TRY(explore_start_here(view, waiter, error));
+    while (!knows_up_to(&view->survey, end)) {
+        const struct error *failure = survey_failure(&view->survey);
+        if (failure) {
+            *error = *failure;
+            return error->status;
+        }
+        if (!view_post(view, end != UINT64_MAX && end - view->survey.known_bytes < RUN_BYTES))
+            return FAIL(error, ERR_MEMORY, "cannot start a thread");
+        TRY(waiter_wait(waiter, &view->progress, &view->engine->workers.lock, error));
+    }
+    return OK;
+}

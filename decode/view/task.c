@@ -1,0 +1,79 @@
+#include "view/state.h"
+
+#define ANY_PART SIZE_MAX
+
+/* The one used last has the warmest memory. */
+static struct renderer *take_idle(struct engine *engine, const struct view *view, size_t part)
+{
+    struct idle_renderer *best = NULL;
+    engine_lock(engine);
+    for (struct idle_renderer *idle = engine->idle; idle < engine->idle + engine->idle_count;
+         idle++) {
+        if (idle->renderer && idle->view == view && (idle->part == part || part == ANY_PART) &&
+            (!best || idle->last_used > best->last_used))
+            best = idle;
+    }
+    struct renderer *renderer = best ? best->renderer : NULL;
+    if (best)
+        *best = (struct idle_renderer){0};
+    engine_unlock(engine);
+    return renderer;
+}
+
+enum status task_use_part(struct task *task, size_t part, struct error *error)
+{
+    struct view *view = task->view;
+    if (!task->renderer || task->part != part) {
+        task_release(task);
+        task->part = part;
+        task->renderer = take_idle(view->engine, view, part);
+    }
+    if (!task->renderer)
+        return renderer_new(view->table, part, view->style, task->waiter, &task->renderer, error);
+    renderer_clear(task->renderer);
+    return OK;
+}
+
+enum status task_check(struct task *task, struct error *error)
+{
+    if (task->view->demand == 0)
+        return FAIL(error, ERR_CANCELLED, "interrupted");
+    return waiter_check(task->waiter, error);
+}
+
+void task_release(struct task *task)
+{
+    struct engine *engine = task->view->engine;
+    if (!task->renderer)
+        return;
+    renderer_pause(task->renderer);
+    struct idle_renderer dropped = {task->renderer, task->view, task->part, 0};
+    task->renderer = NULL;
+
+    engine_lock(engine);
+    if (task->view->demand > 0) {
+        struct idle_renderer *oldest = engine->idle;
+        for (size_t i = 1; i < engine->idle_count; i++) {
+            if (engine->idle[i].last_used < oldest->last_used)
+                oldest = &engine->idle[i];
+        }
+        struct idle_renderer kept = dropped;
+        kept.last_used = ++engine->clock;
+        dropped = *oldest;
+        *oldest = kept;
+    }
+    engine_unlock(engine);
+    renderer_free(dropped.renderer);
+}
+
+void task_forget_view(struct view *view)
+{
+    for (struct renderer *renderer; (renderer = take_idle(view->engine, view, ANY_PART));)
+        renderer_free(renderer);
+}
+
+struct cache_key task_text_key(const struct view *view, const struct block *block)
+{
+    return (struct cache_key){
+        {view->id.low + block->part, view->id.high}, block->first_row, block->end_row};
+}

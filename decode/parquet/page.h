@@ -21,12 +21,13 @@ struct page_header {
     uint32_t uncompressed_size;
     uint32_t level_count; /* num_values */
     uint32_t rows;        /* v2 */
+    uint32_t nulls;       /* v2 */
     uint32_t crc;
     bool has_crc;
     bool compressed; /* v2 may say no in a compressed chunk */
-    int32_t encoding;
-    int32_t definition_encoding; /* v1 */
-    int32_t repetition_encoding;
+    enum encoding encoding;
+    enum encoding definition_encoding; /* v1 */
+    enum encoding repetition_encoding;
     uint32_t definition_size; /* v2 */
     uint32_t repetition_size;
 };
@@ -41,8 +42,8 @@ struct page {
     uint32_t level_count; /* equals value_count in a dictionary page */
     uint32_t value_count; /* levels at the maximum; if that is all of them, skip `definition` */
     uint32_t row_starts;  /* levels of repetition 0; level_count if the leaf does not repeat */
-    struct rle_runs definition; /* BIT_PACKED levels are converted; both hold level_count levels */
-    struct rle_runs repetition;
+    struct rle_runs definition; /* BIT_PACKED levels are converted; both hold level_count levels, */
+    struct rle_runs repetition; /* none of them above the leaf's maximum */
 
     bool uses_dictionary;
     struct rle_runs indices; /* not checked yet, in number or in range */

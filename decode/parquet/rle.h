@@ -11,7 +11,7 @@
 
 struct rle_runs {
     struct span bytes;
-    unsigned bit_width; /* 0 to 32 */
+    unsigned bit_width; /* 0 to 32, but at most 8 for levels; at 0, `bytes` is not looked at */
 };
 
 /* Zeroed at the start of the runs. */
@@ -35,3 +35,13 @@ MUST_CHECK bool rle_skip(const struct rle_runs *runs, struct rle_position *posit
 /* Skips `count` levels and adds the number that equal `level` to `*matches`. */
 MUST_CHECK bool rle_count(const struct rle_runs *runs, struct rle_position *position, size_t count,
                           uint8_t level, size_t *matches);
+
+struct rle_tally {
+    uint8_t level;
+    size_t matches;  /* how many levels equal `level` */
+    uint8_t highest; /* of all levels */
+};
+
+/* As rle_count(), for levels that have not been checked yet. Adds to `tally`. */
+MUST_CHECK bool rle_tally(const struct rle_runs *runs, struct rle_position *position, size_t count,
+                          struct rle_tally *tally);

@@ -1,0 +1,387 @@
+#include "parquet/schema.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/bounds.h"
+#include "parquet/logical.h"
+#include "parquet/thrift.h"
+
+#define MAX_ELEMENTS ((size_t)5 * MAX_COLUMNS)
+#define NO_TYPE INT64_MIN
+
+enum repetition {
+    REQUIRED,
+    OPTIONAL,
+    REPEATED,
+};
+
+struct element {
+    struct span name;
+    int64_t physical; /* or NO_TYPE */
+    int64_t length;
+    int64_t repetition;
+    int64_t child_count;
+    int32_t id;
+    struct logical logical;
+};
+
+/* An element on the way down from the root, with the levels at which it is present. */
+struct place {
+    const struct element *element;
+    const struct place *parent;
+    uint8_t depth;
+    uint8_t definition;
+    uint8_t repetition;
+};
+
+struct builder {
+    const struct element *next; /* elements are in depth-first order */
+    struct schema *schema;
+    struct arena *arena;
+    struct error *error;
+};
+
+static struct element read_element(struct cursor *in)
+{
+    /* hyparquet leaves out the repetition of required leaves. */
+    struct element element = {
+        .name = {in->at, 0}, .physical = NO_TYPE, .repetition = REQUIRED, .id = FIELD_NO_ID};
+    int64_t converted = -1;
+    int32_t scale = 0;
+    int32_t precision = 0;
+
+    for (struct thrift_field field = {0}; thrift_next(in, &field);) {
+        switch (field.key) {
+        case THRIFT_INT(1):
+            element.physical = thrift_int(in);
+            break;
+        case THRIFT_INT(2):
+            element.length = thrift_int(in);
+            break;
+        case THRIFT_INT(3):
+            element.repetition = thrift_int(in);
+            break;
+        case THRIFT_BINARY(4):
+            element.name = thrift_binary(in);
+            break;
+        case THRIFT_INT(5):
+            element.child_count = thrift_int(in);
+            break;
+        case THRIFT_INT(6):
+            converted = thrift_int(in);
+            break;
+        case THRIFT_INT(7):
+            scale = (int32_t)thrift_int(in);
+            break;
+        case THRIFT_INT(8):
+            precision = (int32_t)thrift_int(in);
+            break;
+        case THRIFT_INT(9):
+            element.id = (int32_t)thrift_int(in);
+            break;
+        case THRIFT_STRUCT(10):
+            element.logical = logical_read(in);
+            break;
+        default:
+            thrift_skip(in, &field);
+        }
+    }
+    if (element.logical.kind == LOGICAL_NONE)
+        element.logical = logical_from_converted(converted, precision, scale);
+    return element;
+}
+
+/* Some writers give groups a type, and others give leaves a child count of 0. */
+static bool is_leaf(const struct element *element)
+{
+    return element->child_count == 0 && element->physical != NO_TYPE;
+}
+
+/* Whether `element`, which has children, has just one, and that one repeats. */
+static bool wraps_repeated(const struct element *element)
+{
+    return element->child_count == 1 && element[1].repetition == REPEATED;
+}
+
+/*
+ * Checks that the elements form one tree, so that building it can look ahead without counting.
+ * The number of leaves is put in `schema`.
+ */
+static enum status check_tree(const struct element *elements, size_t count, struct schema *schema,
+                              struct error *error)
+{
+    size_t awaited = 1;
+    for (size_t i = 0; i < count; i++) {
+        const struct element *element = &elements[i];
+        if (awaited-- == 0)
+            return FAIL(error, ERR_CORRUPT, "the schema has %zu elements, but its tree only %zu",
+                        count, i);
+        size_t unclaimed = count - 1 - i - awaited;
+        if ((uint64_t)element->child_count > unclaimed)
+            return FAIL(error, ERR_CORRUPT,
+                        "schema group \"%.*s\" has %" PRId64 " fields, but only %zu follow",
+                        SPAN_PRINT(element->name), element->child_count, unclaimed);
+        awaited += (size_t)element->child_count;
+        schema->leaf_count += i > 0 && is_leaf(element);
+    }
+    if (schema->leaf_count > MAX_COLUMNS)
+        return FAIL(error, ERR_LIMIT, "%zu columns are over the limit of %d", schema->leaf_count,
+                    MAX_COLUMNS);
+    return OK;
+}
+
+/* Steps down to the next element. */
+static enum status enter(struct builder *builder, const struct place *parent, struct place *place)
+{
+    const struct element *element = builder->next++;
+    if (parent->depth == MAX_NESTING)
+        return FAIL(builder->error, ERR_LIMIT,
+                    "the schema nests deeper than the limit of %d levels", MAX_NESTING);
+    if ((uint64_t)element->repetition > REPEATED)
+        return FAIL(builder->error, ERR_CORRUPT,
+                    "field \"%.*s\" has the unknown repetition type %" PRId64,
+                    SPAN_PRINT(element->name), element->repetition);
+    *place = (struct place){
+        .element = element,
+        .parent = parent,
+        .depth = parent->depth + 1,
+        .definition = parent->definition + (element->repetition != REQUIRED),
+        .repetition = parent->repetition + (element->repetition == REPEATED),
+    };
+    return OK;
+}
+
+static struct span dotted_path(const struct place *leaf, struct arena *arena)
+{
+    if (leaf->depth == 1)
+        return leaf->element->name;
+    size_t size = leaf->depth - 1;
+    for (const struct place *place = leaf; place->parent; place = place->parent)
+        size += place->element->name.size;
+    uint8_t *path = arena_alloc(arena, size, 1);
+    if (!path)
+        return (struct span){0};
+
+    uint8_t *start = path + size;
+    for (const struct place *place = leaf; place->parent; place = place->parent) {
+        start -= place->element->name.size;
+        memcpy(start, place->element->name.data, place->element->name.size);
+        if (place->depth > 1)
+            *--start = '.';
+    }
+    return (struct span){path, size};
+}
+
+static enum status find_type(const struct element *element, struct type *type, struct error *error)
+{
+    if ((uint64_t)element->physical > PHYSICAL_FIXED)
+        return FAIL(error, ERR_UNSUPPORTED, "physical type number %" PRId64 " is not supported",
+                    element->physical);
+    if (element->physical == PHYSICAL_FIXED && element->length <= 0)
+        return FAIL(error, ERR_CORRUPT, "the fixed length is %" PRId64 "; it must be at least 1",
+                    element->length);
+    if (element->physical == PHYSICAL_FIXED && (uint64_t)element->length > MAX_PAGE_BYTES)
+        return FAIL(error, ERR_LIMIT, "values of %" PRId64 " bytes are over the limit of %zu MiB",
+                    element->length, MAX_PAGE_BYTES / MIB);
+
+    *type = logical_type(&element->logical, (enum physical_type)element->physical,
+                         (uint32_t)element->length);
+    return OK;
+}
+
+static enum status build_leaf(struct builder *builder, const struct place *place,
+                              struct field *field)
+{
+    struct span path = dotted_path(place, builder->arena);
+    if (!path.data)
+        return arena_error(builder->arena, builder->error);
+    if (find_type(place->element, &field->type, builder->error) != OK)
+        return error_prefix(builder->error, "column %.*s", SPAN_PRINT(path));
+
+    field->shape = SHAPE_LEAF;
+    field->origin = ORIGIN_FILE;
+    field->stored.leaf = (uint32_t)builder->schema->leaf_count++;
+    builder->schema->leaves[field->stored.leaf] = (struct leaf){
+        .path = path,
+        .type = field->type,
+        .max_definition = place->definition,
+        .max_repetition = place->repetition,
+    };
+    return OK;
+}
+
+/* A group with no column beneath it stores nothing, so it stays a constant null. */
+static void adopt(struct field *field, enum shape shape, const struct field *children, size_t count)
+{
+    field->shape = shape;
+    field->children = children;
+    field->child_count = count;
+    for (size_t i = 0; i < count && field->origin != ORIGIN_FILE; i++) {
+        field->origin = children[i].origin;
+        field->stored.leaf = children[i].stored.leaf;
+    }
+}
+
+static enum status build_field(struct builder *builder, const struct place *parent,
+                               struct field *field);
+static enum status build_value(struct builder *builder, const struct place *place,
+                               struct field *field);
+
+/* Builds the fields of the group at `place`. */
+static enum status build_members(struct builder *builder, const struct place *place,
+                                 struct field **members)
+{
+    size_t count = (size_t)place->element->child_count;
+    *members = ARENA_ARRAY(builder->arena, struct field, count);
+    if (!*members)
+        return arena_error(builder->arena, builder->error);
+    for (size_t i = 0; i < count; i++)
+        TRY(build_field(builder, place, &(*members)[i]));
+    return OK;
+}
+
+/* Makes `field` a list or a map, of the `count` members that occur once for each `repeated`. */
+static void repeat(struct field *field, const struct place *repeated, struct field *members,
+                   size_t count)
+{
+    if (count == 1) {
+        members[0].name = SPAN_LITERAL("element");
+    } else {
+        members[0].name = SPAN_LITERAL("key");
+        members[1].name = SPAN_LITERAL("value");
+    }
+    adopt(field, count == 1 ? SHAPE_LIST : SHAPE_MAP, members, count);
+    field->stored.defined = repeated->definition - 1;
+    field->stored.has_element = repeated->definition;
+    field->stored.repeated = repeated->repetition;
+}
+
+/* Makes `field` a list whose elements are the repeated element itself. */
+static enum status build_bare_list(struct builder *builder, const struct place *repeated,
+                                   struct field *field)
+{
+    struct field *element = ARENA_ARRAY(builder->arena, struct field, 1);
+    if (!element)
+        return arena_error(builder->arena, builder->error);
+    TRY(build_value(builder, repeated, element));
+    repeat(field, repeated, element, 1);
+    return OK;
+}
+
+/* Avro and Thrift writers name a repeated group so when it is the element, not a wrapper of it. */
+static bool is_named_as_element(struct span name, struct span list_name)
+{
+    struct cursor in = cursor_over(name);
+    struct span start = cursor_take(&in, list_name.size);
+    return span_is(name, "array") ||
+           (span_equal(start, list_name) && span_is(cursor_rest(&in), "_tuple"));
+}
+
+/* The backward-compatibility rules for LIST: whether the repeated field is the element itself. */
+static bool is_two_level(const struct element *list)
+{
+    const struct element *repeated = &list[1];
+    return repeated->child_count != 1 || wraps_repeated(repeated) ||
+           is_named_as_element(repeated->name, list->name);
+}
+
+/* Drill puts MAP on plain structs, so an annotation counts only where the layout fits it. */
+static bool is_collection(const struct element *element)
+{
+    if (!wraps_repeated(element))
+        return false;
+    if (element->logical.kind == LOGICAL_MAP)
+        return element[1].child_count == 1 || element[1].child_count == 2;
+    return element->logical.kind == LOGICAL_LIST;
+}
+
+static enum status build_collection(struct builder *builder, const struct place *place,
+                                    struct field *field)
+{
+    struct place repeated;
+    TRY(enter(builder, place, &repeated));
+    if (place->element->logical.kind == LOGICAL_LIST && is_two_level(place->element))
+        return build_bare_list(builder, &repeated, field);
+
+    struct field *members;
+    TRY(build_members(builder, &repeated, &members));
+    repeat(field, &repeated, members, (size_t)repeated.element->child_count);
+    return OK;
+}
+
+/* Builds what one occurrence of the element at `place` holds. */
+static enum status build_value(struct builder *builder, const struct place *place,
+                               struct field *field)
+{
+    const struct element *element = place->element;
+    *field = (struct field){
+        .name = element->name,
+        .id = element->id,
+        .nullable = element->repetition == OPTIONAL,
+        .stored.defined = place->definition,
+    };
+    if (is_leaf(element))
+        return build_leaf(builder, place, field);
+    if (is_collection(element))
+        return build_collection(builder, place, field);
+
+    struct field *members;
+    TRY(build_members(builder, place, &members));
+    adopt(field, element->logical.kind == LOGICAL_VARIANT ? SHAPE_VARIANT : SHAPE_STRUCT, members,
+          (size_t)element->child_count);
+    return OK;
+}
+
+static enum status build_field(struct builder *builder, const struct place *parent,
+                               struct field *field)
+{
+    struct place place;
+    TRY(enter(builder, parent, &place));
+    if (place.element->repetition != REPEATED)
+        return build_value(builder, &place, field);
+    *field = (struct field){.name = place.element->name, .id = place.element->id};
+    return build_bare_list(builder, &place, field);
+}
+
+static enum status build_root(const struct element *elements, size_t count, struct footer *footer,
+                              struct schema *schema, struct error *error)
+{
+    *schema = (struct schema){0};
+    TRY(check_tree(elements, count, schema, error));
+    schema->leaves = ARENA_ARRAY(&footer->arena, struct leaf, schema->leaf_count);
+    if (!schema->leaves)
+        return arena_error(&footer->arena, error);
+    schema->leaf_count = 0;
+
+    struct builder builder = {elements + 1, schema, &footer->arena, error};
+    TRY(build_members(&builder, &(struct place){.element = elements}, &schema->columns));
+    schema->column_count = (size_t)elements->child_count;
+    footer->root = (struct field){.name = elements->name, .id = FIELD_NO_ID};
+    adopt(&footer->root, SHAPE_STRUCT, schema->columns, schema->column_count);
+    footer->leaves = schema->leaves;
+    footer->leaf_count = schema->leaf_count;
+    return OK;
+}
+
+enum status schema_read(struct cursor *in, struct footer *footer, struct schema *schema,
+                        struct error *error)
+{
+    size_t count = thrift_list(in, THRIFT_TYPE_STRUCT);
+    if (count == 0)
+        return FAIL(error, ERR_CORRUPT, "the footer is damaged: its schema is empty");
+    if (count > MAX_ELEMENTS)
+        return FAIL(error, ERR_LIMIT, "%zu columns and groups are over the limit of %zu", count,
+                    MAX_ELEMENTS);
+    struct element *elements = malloc(count * sizeof *elements);
+    if (!elements)
+        return error_memory(error);
+    for (size_t i = 0; i < count; i++)
+        elements[i] = read_element(in);
+
+    enum status status = in->failed
+                             ? FAIL(error, ERR_CORRUPT, "the footer is damaged within its schema")
+                             : build_root(elements, count, footer, schema, error);
+    free(elements);
+    return status;
+}

@@ -48,7 +48,8 @@ static enum status open_part(struct table *table, size_t index, struct waiter *w
 static enum status visit_sources(struct table *table, table_source_fn *visit, void *context,
                                  struct error *error)
 {
-    return visit(context, file_table_of(table)->path, error);
+    const struct file_table *self = file_table_of(table);
+    return visit(context, self->path, &self->facts, error);
 }
 
 static void destroy(struct table *table)

@@ -53,8 +53,12 @@ void part_add_filter(struct part *part, struct filter *filter, struct digest id)
 
 struct table;
 
-/* Gets the path of each file or folder that a table's contents come from. */
-typedef enum status table_source_fn(void *context, const char *path, struct error *error);
+/*
+ * Gets each file or folder that a table's contents come from. `facts` is the version of a file that
+ * the table will read; NULL for a folder, or if the table reads whichever version it finds.
+ */
+typedef enum status table_source_fn(void *context, const char *path, const struct stat *facts,
+                                    struct error *error);
 
 struct table_ops {
     /* Sets `schema` and `part_count`. Called by one thread at a time, until it has succeeded. */

@@ -188,7 +188,7 @@ static enum status visit_folders(const struct walk *walk, table_source_fn *visit
 {
     const char *const *folders = (const char *const *)walk->folder_list.data;
     for (size_t i = 0; i < walk->folder_list.size / sizeof *folders; i++)
-        TRY(visit(context, folders[i], error));
+        TRY(visit(context, folders[i], NULL, error));
     return OK;
 }
 
@@ -215,7 +215,7 @@ enum status walk_visit_sources(const struct walk *walk, table_source_fn *visit, 
     for (size_t i = 0; i < walk_member_count(walk); i++) {
         const struct member *member = &walk_members(walk)[i];
         TRY(member->lake ? table_visit_sources(member->lake, visit, context, error)
-                         : visit(context, member->path, error));
+                         : visit(context, member->path, &member->facts, error));
     }
     return OK;
 }

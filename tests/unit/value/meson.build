@@ -1,2 +1,3 @@
 unit_tests += []
 unit_tests += ['floats', 'numbers', 'times']
+unit_tests += ['join']

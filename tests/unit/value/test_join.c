@@ -1,0 +1,78 @@
+#include "../support.h"
+
+#include "base/buffer.h"
+#include "value/join.h"
+
+#define ROWS 150
+#define COLUMNS 5
+
+static struct span random_text(struct arena *arena, size_t longest)
+{
+    size_t size = random_below(longest + 1);
+    uint8_t *text = arena_alloc(arena, size, 1);
+    for (size_t i = 0; i < size; i++)
+        text[i] = (uint8_t)random_u64();
+    return (struct span){text, size};
+}
+
+static struct column_text random_column(struct arena *arena, size_t longest)
+{
+    struct span *cells = ARENA_ARRAY(arena, struct span, ROWS);
+    uint32_t *slots = ARENA_ARRAY(arena, uint32_t, ROWS);
+    for (size_t row = 0; row < ROWS; row++) {
+        cells[row] = random_text(arena, longest);
+        slots[row] = (uint32_t)random_below(ROWS);
+    }
+    return (struct column_text){.cells = cells, .slots = random_below(2) ? slots : NULL};
+}
+
+static void check_random_rows(size_t longest_cell, size_t longest_glue)
+{
+    struct arena arena = {0};
+    struct column_text columns[COLUMNS];
+    struct span glue[COLUMNS + 1] = {random_text(&arena, longest_glue)};
+    size_t total = ROWS * glue[0].size;
+    for (size_t i = 0; i < COLUMNS; i++) {
+        columns[i] = random_column(&arena, longest_cell);
+        glue[i + 1] = random_text(&arena, longest_glue);
+        total +=
+            join_cell_bytes(columns[i].cells, columns[i].slots, ROWS) + ROWS * glue[i + 1].size;
+    }
+    struct error error;
+    const uint8_t *starts[ROWS + 1];
+    uint8_t *out = malloc(total + SLACK);
+    assert_int_equal(join_rows(columns, glue, COLUMNS, ROWS, &arena, out, starts, &error), OK);
+
+    struct buffer expected = {0};
+    for (size_t row = 0; row < ROWS; row++) {
+        assert_ptr_equal(starts[row], out + expected.size);
+        buffer_append_span(&expected, glue[0]);
+        for (size_t i = 0; i < COLUMNS; i++) {
+            buffer_append_span(&expected,
+                               columns[i].cells[columns[i].slots ? columns[i].slots[row] : row]);
+            buffer_append_span(&expected, glue[i + 1]);
+        }
+    }
+    assert_ptr_equal(starts[ROWS], out + total);
+    assert_true(span_equal((struct span){out, total}, buffer_span(&expected)));
+    buffer_release(&expected);
+    free(out);
+    arena_release(&arena);
+}
+
+static void rows_match_a_plain_loop(void **state)
+{
+    (void)state;
+    FOR_EACH_CPU_LEVEL {
+        for (size_t longest = 1; longest < 400; longest *= 2) {
+            check_random_rows(longest, 1);
+            check_random_rows(longest, 40);
+        }
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(rows_match_a_plain_loop)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

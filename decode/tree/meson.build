@@ -1,0 +1,18 @@
+decode_sources += files(
+  'access.c',
+  'column_names.c',
+  'columns_folder.c',
+  'control_folder.c',
+  'faults.c',
+  'folder.c',
+  'mounts.c',
+  'node.c',
+  'place.c',
+  'resolve.c',
+  'sheet_names.c',
+  'sheets_folder.c',
+  'table_folder.c',
+  'tables.c',
+  'tree.c',
+  'unbuilt.c',
+)

@@ -1,0 +1,210 @@
+#include "tree/column_names.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <locale.h>
+#include <search.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <wchar.h>
+#include <wctype.h>
+
+#include "base/percent.h"
+
+/* A column has one name, so it must leave room for the longest extension. */
+#define MAX_NAME_BYTES (NAME_MAX - (sizeof ".jsonl" - 1))
+#define ESCAPE_BYTES (sizeof "%2F" - 1)
+
+struct naming {
+    struct arena scratch;
+    void *taken; /* a tsearch() tree of the digests of names in lower case */
+    struct buffer encoded;
+    struct buffer name;
+};
+
+size_t name_fit(struct span name, size_t limit)
+{
+    if (name.size <= limit)
+        return name.size;
+    while (limit > 0 && (name.data[limit] & 0xc0) == 0x80)
+        limit--;
+    return limit;
+}
+
+/* The length of the character that starts `text`, or 0 if it is not valid UTF-8. */
+static size_t next_character(const uint8_t *text, size_t size, wchar_t *character)
+{
+    const wchar_t last_in_unicode = 0x10ffff;
+    mbstate_t state = {0};
+    size_t length = mbrtowc(character, (const char *)text, size, &state);
+    return length <= size && *character <= last_in_unicode ? length : 0;
+}
+
+/* Bytes that are not UTF-8 are percent-encoded too, as many programs refuse such names. */
+static void encode(struct naming *naming, struct span header)
+{
+    header.size = MIN(header.size, NAME_MAX);
+    naming->encoded.size = naming->name.size = 0;
+    percent_encode(header, &naming->encoded);
+    struct span text = buffer_span(&naming->encoded);
+    for (size_t at = 0; at < text.size;) {
+        wchar_t character = 0;
+        size_t length = next_character(text.data + at, text.size - at, &character);
+        if (length > 0)
+            buffer_append(&naming->name, text.data + at, length);
+        else
+            buffer_printf(&naming->name, "%%%02X", text.data[at]);
+        at += MAX(length, 1);
+    }
+    naming->name.failed |= naming->encoded.failed;
+}
+
+static struct digest digest_in_lower_case(struct span name)
+{
+    wchar_t lowered[MAX_NAME_BYTES];
+    size_t count = 0;
+    for (size_t at = 0; at < name.size; count++) {
+        wchar_t character = 0;
+        at += next_character(name.data + at, name.size - at, &character);
+        lowered[count] = (wchar_t)towlower((wint_t)character);
+    }
+    struct digest digest = {0};
+    digest_add(&digest, lowered, count * sizeof *lowered);
+    return digest;
+}
+
+static int compare_digests(const void *a, const void *b)
+{
+    return memcmp(a, b, sizeof(struct digest));
+}
+
+/* Takes the current name unless an earlier one differs from it only in case. */
+static enum status claim(struct naming *naming, bool *claimed, struct error *error)
+{
+    TRY(buffer_check(&naming->name, error));
+    *claimed = false;
+    if (naming->name.size == 0 || naming->name.size > MAX_NAME_BYTES)
+        return OK;
+
+    struct digest *key = ARENA_ARRAY(&naming->scratch, struct digest, 1);
+    if (!key)
+        return error_memory(error);
+    *key = digest_in_lower_case(buffer_span(&naming->name));
+    struct digest **found = tsearch(key, &naming->taken, compare_digests);
+    if (!found)
+        return error_memory(error);
+    *claimed = *found == key;
+    return OK;
+}
+
+/* Splits neither a character nor a percent escape. */
+static void cut(struct buffer *name, size_t limit)
+{
+    name->size = name_fit(buffer_span(name), limit);
+    for (size_t back = 1; back < ESCAPE_BYTES && back <= name->size; back++) {
+        if (name->data[name->size - back] == '%') {
+            name->size -= back;
+            break;
+        }
+    }
+}
+
+/* An earlier column may really be called "a~3"; then the mark is repeated. */
+static enum status choose_name(struct naming *naming, struct span header, size_t position,
+                               struct error *error)
+{
+    char mark[sizeof "~18446744073709551615"];
+    size_t mark_size = (size_t)snprintf(mark, sizeof mark, "~%zu", position);
+    for (size_t marks = 0; marks * mark_size <= MAX_NAME_BYTES; marks++) {
+        encode(naming, header);
+        if (marks > 0)
+            cut(&naming->name, MAX_NAME_BYTES - marks * mark_size);
+        for (size_t i = 0; i < marks; i++)
+            buffer_append(&naming->name, mark, mark_size);
+
+        bool claimed;
+        TRY(claim(naming, &claimed, error));
+        if (claimed)
+            return OK;
+    }
+    return FAIL(error, ERR_LIMIT,
+                "column %zu: every file name for it is taken; read it with select/", position);
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp(**(const char **const *)a, **(const char **const *)b);
+}
+
+static enum status name_columns(struct naming *naming, const struct field *schema,
+                                struct column_names *names, struct error *error)
+{
+    const struct field *columns;
+    TRY(field_flatten(schema, schema, &naming->scratch, &columns, &names->count, error));
+    names->names = ARENA_ARRAY(&names->arena, const char *, names->count);
+    names->sorted = ARENA_ARRAY(&names->arena, const char **, names->count);
+    if (!names->names || !names->sorted)
+        return error_memory(error);
+
+    for (size_t i = 0; i < names->count; i++) {
+        TRY(choose_name(naming, columns[i].name, i + 1, error));
+        names->names[i] = (const char *)arena_copy(&names->arena, buffer_span(&naming->name)).data;
+        if (!names->names[i])
+            return error_memory(error);
+        names->sorted[i] = &names->names[i];
+    }
+    qsort(names->sorted, names->count, sizeof *names->sorted, compare_names);
+    return OK;
+}
+
+static void keep_key(void *key)
+{
+    (void)key;
+}
+
+enum status column_names_new(const struct field *schema, struct column_names **names,
+                             struct error *error)
+{
+    locale_t unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+    if (!unicode)
+        return error_system(error, errno, "cannot load the locale C.UTF-8");
+    locale_t before = uselocale(unicode);
+
+    struct naming naming = {0};
+    struct column_names *made = calloc(1, sizeof *made);
+    enum status status = made ? name_columns(&naming, schema, made, error) : error_memory(error);
+    if (status == OK)
+        *names = made;
+    else
+        column_names_free(made);
+
+    tdestroy(naming.taken, keep_key);
+    buffer_release(&naming.encoded);
+    buffer_release(&naming.name);
+    arena_release(&naming.scratch);
+    uselocale(before);
+    freelocale(unicode);
+    return status;
+}
+
+void column_names_free(struct column_names *names)
+{
+    if (!names)
+        return;
+    arena_release(&names->arena);
+    free(names);
+}
+
+static int compare_with_name(const void *key, const void *element)
+{
+    return span_compare(*(const struct span *)key, span_of(**(const char **const *)element));
+}
+
+bool column_names_find(const struct column_names *names, struct span name, size_t *index)
+{
+    const char ***found =
+        bsearch(&name, names->sorted, names->count, sizeof *names->sorted, compare_with_name);
+    if (found)
+        *index = (size_t)(*found - names->names);
+    return found != NULL;
+}

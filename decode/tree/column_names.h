@@ -1,0 +1,21 @@
+/* The file names in columns/, without their extensions. Immutable once made. */
+#pragma once
+
+#include "value/field.h"
+
+struct column_names {
+    struct arena arena;
+    size_t count;
+    const char **names; /* in the order of field_flatten() */
+    const char ***sorted;
+};
+
+MUST_CHECK enum status column_names_new(const struct field *schema, struct column_names **names,
+                                        struct error *error);
+void column_names_free(struct column_names *names);
+
+/* Sets the column's position, from 0, in logarithmic time. */
+bool column_names_find(const struct column_names *names, struct span name, size_t *index);
+
+/* How much of a UTF-8 `name` fits in `limit` bytes without splitting a character. */
+size_t name_fit(struct span name, size_t limit);

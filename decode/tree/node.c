@@ -1,0 +1,89 @@
+#include "tree/node.h"
+
+#include <stdlib.h>
+
+#define READ_BITS (S_IRUSR | S_IRGRP | S_IROTH)
+#define SEARCH_BITS (S_IXUSR | S_IXGRP | S_IXOTH)
+
+struct node_facts node_facts_of(const struct stat *source)
+{
+    return (struct node_facts){source->st_uid, source->st_gid, source->st_mode, source->st_mtim};
+}
+
+struct node_facts node_facts_shown(enum node_kind kind, struct node_facts source)
+{
+    mode_t readers = source.mode & READ_BITS;
+    mode_t searchers = S_ISDIR(source.mode) ? source.mode & SEARCH_BITS : readers >> 2;
+    source.mode = kind < NODE_TABLE_TEXT ? S_IFDIR | readers | searchers : S_IFREG | readers;
+    return source;
+}
+
+enum status node_new(struct node *parent, const struct node_plan *plan, struct node **node,
+                     struct error *error)
+{
+    const char *detail = plan->detail ? plan->detail : "";
+    size_t name_size = strlen(plan->name) + 1;
+    size_t detail_size = strlen(detail) + 1;
+    struct node *made = malloc(sizeof *made + name_size + detail_size);
+    if (!made)
+        return error_memory(error);
+
+    made->parent = parent ? node_retain(parent) : NULL;
+    atomic_init(&made->references, 1);
+    made->kind = plan->kind;
+    made->facts = node_facts_shown(plan->kind, plan->facts ? *plan->facts : parent->facts);
+    made->version = plan->version;
+    memcpy(made->name, plan->name, name_size);
+    made->detail = memcpy(made->name + name_size, detail, detail_size);
+
+    made->id = parent ? parent->id : (struct digest){0};
+    digest_add_number(&made->id, plan->kind);
+    digest_add(&made->id, made->name, name_size + detail_size);
+    digest_add_digest(&made->id, plan->version.table);
+    *node = made;
+    return OK;
+}
+
+struct node *node_retain(struct node *node)
+{
+    atomic_fetch_add_explicit(&node->references, 1, memory_order_relaxed);
+    return node;
+}
+
+void node_release(struct node **node)
+{
+    struct node *next = *node;
+    *node = NULL;
+    while (next && atomic_fetch_sub_explicit(&next->references, 1, memory_order_acq_rel) == 1) {
+        struct node *parent = next->parent;
+        free(next);
+        next = parent;
+    }
+}
+
+const struct node *node_origin(const struct node *node)
+{
+    while (node->kind != NODE_FOLDER && node->kind != NODE_FILE_TABLE)
+        node = node->parent;
+    return node;
+}
+
+void node_append_path(const struct node *node, struct buffer *out)
+{
+    size_t size = 0;
+    for (const struct node *at = node; at; at = at->parent)
+        size += strlen(at->name) + (at->parent != NULL);
+    uint8_t *end = buffer_reserve(out, size);
+    if (!end)
+        return;
+
+    out->size += size;
+    end += size;
+    for (const struct node *at = node; at; at = at->parent) {
+        struct span name = span_of(at->name);
+        end -= name.size;
+        memcpy(end, name.data, name.size);
+        if (at->parent)
+            *--end = '/';
+    }
+}

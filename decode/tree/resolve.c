@@ -1,0 +1,114 @@
+/* From a path on the command line to a node. */
+
+#include <errno.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "tree/internal.h"
+
+/* A link to a file stays a link, so that the table follows it when it is pointed elsewhere. */
+static enum status make_absolute(const char *source, bool is_folder, char path[PATH_MAX],
+                                 struct error *error)
+{
+    if (is_folder)
+        return realpath(source, path) ? OK : error_system(error, errno, "%s", source);
+
+    char copy[PATH_MAX];
+    char folder[PATH_MAX];
+    snprintf(copy, sizeof copy, "%s", source);
+    if (!realpath(dirname(copy), folder))
+        return error_system(error, errno, "%s", source);
+    const char *slash = strrchr(source, '/');
+    return place_join(folder, slash ? slash + 1 : source, path, error);
+}
+
+enum status tree_root(const char *source, struct node **root, struct error *error)
+{
+    struct stat found;
+    if (stat(source, &found) != 0)
+        return error_system(error, errno, "%s", source);
+    bool is_folder = S_ISDIR(found.st_mode);
+    if (!is_folder && !S_ISREG(found.st_mode))
+        return FAIL(error, ERR_USAGE,
+                    "%s: not a regular file or a folder; Parquet is read from its end, so save it "
+                    "to a file first",
+                    source);
+
+    char path[PATH_MAX];
+    TRY(make_absolute(source, is_folder, path, error));
+    struct node_facts facts = node_facts_of(&found);
+    struct node_plan plan = {.kind = is_folder ? NODE_FOLDER : NODE_FILE_TABLE,
+                             .name = source,
+                             .detail = path,
+                             .facts = &facts};
+    return node_new(NULL, &plan, root, error);
+}
+
+/* The length of the longest start of `path` that names a real file or folder. */
+static size_t real_start(char *path)
+{
+    size_t real = strspn(path, "/");
+    for (size_t end = real; path[end];) {
+        size_t name_size = strcspn(path + end, "/");
+        if (span_is((struct span){(const uint8_t *)path + end, name_size}, ALL_NAME))
+            break;
+        end += name_size;
+        char after = path[end];
+        struct stat facts;
+        path[end] = '\0';
+        bool exists = stat(path, &facts) == 0;
+        path[end] = after;
+        if (!exists)
+            break;
+        real = end;
+        end += strspn(path + end, "/");
+    }
+    return real;
+}
+
+static enum status descend(struct tree *tree, char *names, struct request *request,
+                           struct node **node, struct error *error)
+{
+    for (const char *name; (name = strsep(&names, "/"));) {
+        if (name[0] == '\0' || strcmp(name, ".") == 0)
+            continue;
+        struct node *next;
+        if (strcmp(name, "..") == 0 && (*node)->parent)
+            next = node_retain((*node)->parent);
+        else
+            TRY(tree_lookup(tree, *node, name, request, &next, error));
+        node_release(node);
+        *node = next;
+    }
+    return OK;
+}
+
+static enum status resolve_copy(struct tree *tree, const char *path, char *copy,
+                                struct request *request, struct node **node, struct error *error)
+{
+    size_t real = real_start(copy);
+    char first_of_rest = copy[real];
+    copy[real] = '\0';
+    TRY(tree_root(real > 0 || path[0] == '\0' ? copy : ".", node, error));
+    copy[real] = first_of_rest;
+
+    enum status status = descend(tree, copy + real, request, node, error);
+    return status == ERR_NOT_FOUND ? error_prefix(error, "%s", path) : status;
+}
+
+enum status tree_resolve(struct tree *tree, const char *path, struct request *request,
+                         struct node **node, struct error *error)
+{
+    char *copy = strdup(path);
+    if (!copy)
+        return error_memory(error);
+    struct node *reached = NULL;
+    enum status status = resolve_copy(tree, path, copy, request, &reached, error);
+    if (status == OK)
+        *node = reached;
+    else
+        node_release(&reached);
+    free(copy);
+    return status;
+}

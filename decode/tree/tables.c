@@ -1,0 +1,320 @@
+#include "tree/tables.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#include "dataset/dataset.h"
+#include "table/file_table.h"
+#include "table/step.h"
+
+/*
+ * A data set's listing is trusted for this many times as long as it took, up to the limit. A slow
+ * one is trusted for longer, so that listing never takes most of the time.
+ */
+#define TRUST_FACTOR 100
+#define TRUST_LIMIT_NS ((uint64_t)500 * 1000 * 1000)
+#define SLOW_TRUST_FACTOR 2
+
+/* The `major` of our cache keys. */
+enum {
+    KEY_TABLE = 0x74726565,
+    KEY_LISTING,
+};
+
+struct known_table {
+    struct table *table;
+    struct version version;
+    struct node_facts facts;
+    atomic_size_t charged;
+};
+
+/* What a data set's folder held when it was last listed. */
+struct known_listing {
+    struct digest version;
+    uint64_t trusted_until_ns;
+};
+
+static struct cache_key table_key(struct digest version)
+{
+    return (struct cache_key){version, KEY_TABLE, 0};
+}
+
+/* Takes the pin. */
+static void hold(struct held_table *held, struct cache_entry *entry)
+{
+    const struct known_table *known = cache_data(entry);
+    *held = (struct held_table){entry, known->table, known->version, known->facts};
+}
+
+static bool hold_if_known(const struct call *call, struct digest version, struct held_table *held)
+{
+    struct cache_entry *entry = cache_find(call->tree->cache, table_key(version));
+    if (entry)
+        hold(held, entry);
+    return entry != NULL;
+}
+
+void held_table_release(struct held_table *held)
+{
+    cache_release(&held->entry, CACHE_KEEP);
+    held->table = NULL;
+}
+
+static void destroy_table(void *data)
+{
+    struct known_table *known = data;
+    table_release(&known->table);
+    free(known);
+}
+
+static enum status fill_table(void *context, struct cache_value *value, struct error *error)
+{
+    const struct held_table *fresh = context;
+    struct known_table *known = malloc(sizeof *known);
+    if (!known)
+        return error_memory(error);
+    known->table = table_retain(fresh->table);
+    known->version = fresh->version;
+    known->facts = fresh->facts;
+    atomic_init(&known->charged, fresh->table->memory);
+    *value = (struct cache_value){known, sizeof *known + fresh->table->memory, destroy_table};
+    return OK;
+}
+
+/* Takes `fresh`, and holds it under held->version unless an equal table is there already. */
+static enum status hold_fresh(const struct call *call, struct table *fresh, struct held_table *held)
+{
+    struct held_table plan = {.table = fresh, .version = held->version, .facts = held->facts};
+    struct cache_entry *entry;
+    enum status status = cache_get(call->tree->cache, table_key(held->version.table), fill_table,
+                                   &plan, &entry, call->error);
+    if (status == OK)
+        hold(held, entry);
+    table_release(&fresh);
+    return status;
+}
+
+static enum status prepare(const struct call *call, const struct held_table *held)
+{
+    TRY(table_prepare(held->table, call->request->waiter, call->error));
+    struct known_table *known = cache_data(held->entry);
+    size_t memory = held->table->memory;
+    size_t charged = atomic_exchange(&known->charged, memory);
+    if (charged != memory)
+        cache_charge(held->entry, (ptrdiff_t)(memory - charged));
+    return OK;
+}
+
+static void set_base_version(struct held_table *held, struct digest version)
+{
+    held->version = (struct version){version, version};
+}
+
+static enum status find_file(const struct call *call, const struct node *folder,
+                             struct held_table *held)
+{
+    struct place place;
+    TRY(call_find_source(call, folder->detail, R_OK, &place));
+
+    set_base_version(held, source_version(place.path, &place.facts));
+    held->facts = node_facts_of(&place.facts);
+    if (hold_if_known(call, held->version.table, held))
+        return OK;
+    if (!S_ISREG(place.facts.st_mode))
+        return FAIL(call->error, ERR_UNSUPPORTED, "%s: not a regular file", folder->detail);
+
+    struct table *fresh;
+    TRY(file_table_new(call->tree->cache, place.path, &place.facts, &fresh, call->error));
+    return hold_fresh(call, fresh, held);
+}
+
+static bool hold_if_trusted(const struct call *call, struct cache_key key, struct held_table *held)
+{
+    struct cache_entry *entry = cache_find(call->tree->cache, key);
+    if (!entry)
+        return false;
+    const struct known_listing *listing = cache_data(entry);
+    bool found =
+        clock_now_ns() < listing->trusted_until_ns && hold_if_known(call, listing->version, held);
+    if (!found)
+        cache_forget(entry);
+    cache_release(&entry, CACHE_KEEP);
+    return found;
+}
+
+static void trust_listing(const struct call *call, struct cache_key key, struct digest version,
+                          uint64_t started_ns)
+{
+    struct known_listing *listing = malloc(sizeof *listing);
+    if (!listing)
+        return;
+    uint64_t now = clock_now_ns();
+    uint64_t took = now - started_ns;
+    uint64_t trust = MAX(MIN(TRUST_FACTOR * took, TRUST_LIMIT_NS), SLOW_TRUST_FACTOR * took);
+    *listing = (struct known_listing){version, now + trust};
+    cache_put(call->tree->cache, key, (struct cache_value){listing, sizeof *listing, free});
+}
+
+/* make and rsync go by mtime, and a folder's own does not move when a file deep in it changes. */
+static enum status keep_latest(void *context, const char *path, const struct stat *facts,
+                               struct error *error)
+{
+    (void)path;
+    (void)error;
+    struct timespec *latest = context;
+    if (facts &&
+        facts->st_mtim.tv_sec >= latest->tv_sec + (facts->st_mtim.tv_nsec < latest->tv_nsec))
+        *latest = facts->st_mtim;
+    return OK;
+}
+
+static enum status list_dataset(const struct call *call, const struct node *folder,
+                                const struct place *place, struct held_table *held)
+{
+    struct cache_key key = {folder->id, KEY_LISTING, 0};
+    if (hold_if_trusted(call, key, held))
+        return OK;
+
+    uint64_t started_ns = clock_now_ns();
+    const char *version = folder->kind == NODE_VERSION_TABLE ? folder->name : NULL;
+    struct table *fresh;
+    TRY(dataset_open(call->tree->cache, place->path, version, call->request->waiter, &fresh,
+                     call->error));
+
+    /* The folder's own facts are shown with the table, so they are part of its version. */
+    struct digest id = source_version(place->path, &place->facts);
+    digest_add_digest(&id, fresh->id);
+    set_base_version(held, id);
+    trust_listing(call, key, id, started_ns);
+    enum status status =
+        table_visit_sources(fresh, keep_latest, &held->facts.modified, call->error);
+    if (status == OK)
+        return hold_fresh(call, fresh, held);
+    table_release(&fresh);
+    return status;
+}
+
+enum status tables_check_source(void *call, const char *path, const struct stat *facts,
+                                struct error *error)
+{
+    const struct call *asking = call;
+    struct place_query query = {.path = path,
+                                .mount_point = asking->tree->options.mount_point,
+                                .user = asking->request->user,
+                                .wanted = R_OK};
+    struct place place;
+    enum status status = place_find(&query, &place, error);
+    if (status != OK) {
+        /* The caller could see for themselves that it is missing. */
+        if (error->system_code == ENOENT && !facts)
+            return OK;
+        return tree_is_fault(error) ? access_refuse(error) : status;
+    }
+    /* Otherwise a link to a secret could be listed, and then swapped for a harmless file. */
+    if (facts && (facts->st_dev != place.facts.st_dev || facts->st_ino != place.facts.st_ino))
+        return access_refuse(error);
+    return OK;
+}
+
+static enum status find_dataset(const struct call *call, const struct node *folder,
+                                struct held_table *held)
+{
+    struct place place;
+    TRY(call_find_source(call, node_origin(folder)->detail, R_OK | X_OK, &place));
+    held->facts = node_facts_of(&place.facts);
+
+    enum status status = list_dataset(call, folder, &place, held);
+    if (!call->request->user)
+        return status;
+    if (status == OK)
+        status = table_visit_sources(held->table, tables_check_source, (void *)call, call->error);
+    /* With no list of sources, there is no telling whose secrets the message holds. */
+    return status != OK && tree_is_fault(call->error) ? access_refuse(call->error) : status;
+}
+
+static enum status find_base(const struct call *call, struct node *folder, struct held_table *held)
+{
+    struct request *request = call->request;
+    if (request->base == folder) {
+        hold(held, cache_retain(request->base_entry));
+        return OK;
+    }
+
+    set_base_version(held, folder->id);
+    held->facts = folder->facts;
+    TRY(folder->kind == NODE_FILE_TABLE ? find_file(call, folder, held)
+                                        : find_dataset(call, folder, held));
+    request_release(request);
+    request->base = node_retain(folder);
+    request->base_entry = cache_retain(held->entry);
+    return OK;
+}
+
+static enum status apply_step(const struct call *call, const struct node *folder,
+                              const struct held_table *input, struct held_table *held)
+{
+    if (hold_if_known(call, held->version.table, held))
+        return OK;
+    TRY(prepare(call, input));
+    struct table *fresh;
+    TRY(step_apply(input->table, folder->parent->name, folder->name,
+                   &call->tree->options.text.scalar, &fresh, call->error));
+    return hold_fresh(call, fresh, held);
+}
+
+static enum status find_step(const struct call *call, struct node *folder, struct held_table *held)
+{
+    struct held_table input = {0};
+    enum status status = tables_current(call, folder->parent, &input);
+    held->facts = input.facts;
+    held->version = input.version;
+    digest_add_text(&held->version.table, folder->parent->name);
+    digest_add_text(&held->version.table, folder->name);
+    if (status == OK)
+        status = apply_step(call, folder, &input, held);
+    held_table_release(&input);
+    return status;
+}
+
+enum status tables_current(const struct call *call, struct node *node, struct held_table *held)
+{
+    while (!node_is_table(node))
+        node = node->parent;
+    return node->kind == NODE_STEP_TABLE ? find_step(call, node, held)
+                                         : find_base(call, node, held);
+}
+
+enum status tables_prepared(const struct call *call, struct node *node, struct held_table *held)
+{
+    TRY(tables_current(call, node, held));
+    return prepare(call, held);
+}
+
+enum status tables_of_file(const struct call *call, struct node *file, struct held_table *held)
+{
+    /* The source itself refuses to open a version that is gone. */
+    if (call->request->user || !hold_if_known(call, file->version.table, held))
+        TRY(tables_current(call, file, held));
+    if (!digest_equal(held->version.table, file->version.table))
+        return FAIL(call->error, ERR_CHANGED, "%s: changed while it was being opened; try again",
+                    node_origin(file)->detail);
+    return prepare(call, held);
+}
+
+enum status tables_excuse(const struct call *call, const struct held_table *held,
+                          enum status status)
+{
+    if (status == OK || !tree_is_fault(call->error))
+        return status;
+    faults_add(call->tree->faults, held->version, call->error);
+    return OK;
+}
+
+enum status tables_new_file(const struct call *call, struct node *folder,
+                            const struct held_table *held, enum node_kind kind, const char *name,
+                            struct node **file)
+{
+    struct node_plan plan = {
+        .kind = kind, .name = name, .facts = &held->facts, .version = held->version};
+    return node_new(folder, &plan, file, call->error);
+}

@@ -1,0 +1,232 @@
+#include "tree/tree.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#include "tree/tables.h"
+
+static const struct dialect *const dialects[FORMAT_COUNT] = {
+    [FORMAT_CSV] = &dialect_csv,
+    [FORMAT_TSV] = &dialect_tsv,
+    [FORMAT_TXT] = &dialect_txt,
+    [FORMAT_JSONL] = &dialect_jsonl,
+};
+
+static const struct {
+    lookup_fn *lookup;
+    list_fn *list; /* NULL if nothing in it is listed */
+} folder_kinds[] = {
+    [NODE_FOLDER] = {folder_lookup, folder_list},
+    [NODE_VERSIONS] = {versions_lookup, versions_list},
+    [NODE_CONTROL] = {control_lookup, control_list},
+    [NODE_STEP] = {step_lookup, NULL},
+    [NODE_COLUMNS] = {columns_lookup, columns_list},
+    [NODE_SHEETS] = {sheets_lookup, sheets_list},
+    [NODE_FILE_TABLE] = {table_folder_lookup, table_folder_list},
+    [NODE_ALL_TABLE] = {table_folder_lookup, table_folder_list},
+    [NODE_VERSION_TABLE] = {table_folder_lookup, table_folder_list},
+    [NODE_STEP_TABLE] = {table_folder_lookup, table_folder_list},
+};
+
+const char *format_name(enum format format)
+{
+    return dialects[format]->name;
+}
+
+bool format_split(const char *name, struct span *stem, enum format *format)
+{
+    const char *dot = strrchr(name, '.');
+    for (enum format known = 0; dot && known < FORMAT_COUNT; known++) {
+        if (strcmp(dot + 1, format_name(known)) == 0) {
+            *stem = (struct span){(const uint8_t *)name, (size_t)(dot - name)};
+            *format = known;
+            return true;
+        }
+    }
+    return false;
+}
+
+void request_release(struct request *request)
+{
+    cache_release(&request->base_entry, CACHE_KEEP);
+    node_release(&request->base);
+}
+
+static enum status set_up(struct tree *tree, struct error *error)
+{
+    const struct tree_options *options = &tree->options;
+    tree->faults = faults_new();
+    if (!tree->faults)
+        return error_memory(error);
+    for (enum format format = 0; format < FORMAT_COUNT; format++)
+        TRY(style_new(dialects[format], &options->text, &tree->styles[format], error));
+    TRY(sheets_new(&options->text, options->sheet_rows, &tree->sheets, error));
+    TRY(engine_new(&options->engine, &tree->engine, error));
+    tree->cache = engine_cache(tree->engine);
+    return OK;
+}
+
+enum status tree_new(const struct tree_options *options, struct tree **tree, struct error *error)
+{
+    struct tree *made = calloc(1, sizeof *made);
+    if (!made)
+        return error_memory(error);
+    made->options = *options;
+    enum status status = set_up(made, error);
+    if (status == OK)
+        *tree = made;
+    else
+        tree_free(made);
+    return status;
+}
+
+void tree_free(struct tree *tree)
+{
+    if (!tree)
+        return;
+    engine_free(tree->engine);
+    sheets_free(tree->sheets);
+    for (enum format format = 0; format < FORMAT_COUNT; format++)
+        style_free(tree->styles[format]);
+    faults_free(tree->faults);
+    free(tree);
+}
+
+struct engine *tree_engine(const struct tree *tree)
+{
+    return tree->engine;
+}
+
+enum status call_find(const struct call *call, const char *path, int wanted, struct place *place)
+{
+    struct place_query query = {.path = path,
+                                .in_real_folder = true,
+                                .mount_point = call->tree->options.mount_point,
+                                .user = call->request->user,
+                                .wanted = wanted};
+    return place_find(&query, place, call->error);
+}
+
+/* A link that leads nowhere is a broken table, but a name that has gone is none at all. */
+enum status call_find_source(const struct call *call, const char *path, int wanted,
+                             struct place *place)
+{
+    if (call_find(call, path, wanted, place) == OK)
+        return OK;
+    if (call->error->system_code == ENOENT && lstat(path, &place->facts) != 0)
+        return FAIL(call->error, ERR_NOT_FOUND, "%s: no longer there", path);
+    return error_prefix(call->error, "%s", path);
+}
+
+/* A user may hold a folder open that they could no longer reach. */
+static enum status check_table_reachable(const struct call *call, const struct node *node)
+{
+    if (!call->request->user || node->kind == NODE_FOLDER)
+        return OK;
+    struct place place;
+    enum status status = call_find(call, node_origin(node)->detail, R_OK, &place);
+    return status == OK || tree_is_fault(call->error) ? OK : status;
+}
+
+enum status tree_lookup(struct tree *tree, struct node *folder, const char *name,
+                        struct request *request, struct node **child, struct error *error)
+{
+    const struct call call = {tree, request, error};
+    if (!node_is_folder(folder))
+        return FAIL(error, ERR_NOT_FOUND, "%s is not a folder", folder->name);
+    if (!folder->parent && strcmp(name, CONTROL_NAME) == 0)
+        return control_new(folder, child, error);
+    TRY(check_table_reachable(&call, folder));
+    return folder_kinds[folder->kind].lookup(&call, folder, name, child);
+}
+
+enum status tree_list(struct tree *tree, struct node *folder, struct request *request,
+                      tree_entry_fn *visit, void *context, struct error *error)
+{
+    const struct call call = {tree, request, error};
+    const struct listing listing = {visit, context};
+    TRY(check_table_reachable(&call, folder));
+    list_fn *list = folder_kinds[folder->kind].list;
+    return list ? list(&call, folder, &listing) : OK;
+}
+
+struct node_facts tree_facts(struct tree *tree, const struct node *node)
+{
+    if (!node_is_folder(node) || node->kind == NODE_CONTROL)
+        return node->facts;
+
+    struct error ignored;
+    struct request own = {0};
+    const struct call call = {tree, &own, &ignored};
+    struct place place;
+    if (call_find(&call, node_origin(node)->detail, 0, &place) != OK)
+        return node->facts;
+    return node_facts_shown(node->kind, node_facts_of(&place.facts));
+}
+
+static enum status content_of_table(const struct call *call, const struct node *file,
+                                    struct table *table, struct content **content)
+{
+    if (file->kind == NODE_SCHEMA || file->kind == NODE_METADATA)
+        return description_content(call, file, table, content);
+
+    content_fn *make = file->kind == NODE_SHEET         ? sheet_content
+                       : file->kind == NODE_COLUMN_TEXT ? column_content
+                                                        : table_text_content;
+    struct buffer path = {0};
+    node_append_path(file, &path);
+    const char *label = buffer_string(&path);
+    enum status status =
+        label ? make(call, file, table, label, content) : error_memory(call->error);
+    buffer_release(&path);
+    return status;
+}
+
+/* The text was checked against the rights of whoever looked it up. */
+static enum status content_of_snapshot(const struct call *call, struct node *file,
+                                       struct content **content)
+{
+    if (call->request->user) {
+        struct node *again;
+        TRY(tree_lookup(call->tree, file->parent, file->name, call->request, &again, call->error));
+        node_release(&again);
+    }
+    struct buffer text = {0};
+    buffer_append_text(&text, file->detail);
+    return content_from_buffer(&text, content, call->error);
+}
+
+enum status tree_content(struct tree *tree, struct node *file, struct request *request,
+                         struct content **content, struct error *error)
+{
+    const struct call call = {tree, request, error};
+    if (file->kind == NODE_ERRORS || file->kind == NODE_STATUS)
+        return content_of_snapshot(&call, file, content);
+    if (file->kind == NODE_HISTORY)
+        return history_content(&call, file, content);
+
+    struct held_table held = {0};
+    enum status status = tables_of_file(&call, file, &held);
+    if (status == OK)
+        status = content_of_table(&call, file, held.table, content);
+    held_table_release(&held);
+    return status;
+}
+
+bool tree_is_fault(const struct error *error)
+{
+    int code = error->system_code;
+    return status_is_lasting(error->status) || code == ENOENT || code == ENOTDIR || code == ELOOP ||
+           code == EACCES || code == EPERM;
+}
+
+void tree_report(struct tree *tree, const struct node *node, const struct error *error)
+{
+    faults_add(tree->faults, tree_is_fault(error) ? node->version : (struct version){0}, error);
+}
+
+void tree_report_sound(struct tree *tree, const struct node *file)
+{
+    if (file->kind == NODE_TABLE_TEXT)
+        faults_mend(tree->faults, file->version.table);
+}

@@ -1,0 +1,19 @@
+fuse = dependency('fuse3', version: '>= 3.12', include_type: 'system')
+
+filesystem = declare_dependency(
+  link_with: static_library('filesystem',
+    files(
+      'caller.c',
+      'files.c',
+      'folders.c',
+      'handles.c',
+      'inodes.c',
+      'mount.c',
+      'mount_point.c',
+      'pruner.c',
+    ),
+    c_args: '-DFUSE_USE_VERSION=312',
+    dependencies: [decode, fuse],
+  ),
+  include_directories: '..',
+)

@@ -1,0 +1,151 @@
+/* LOOKUP, FORGET and the calls that list a folder. */
+
+#include "caller.h"
+
+/* What libfuse itself sends. The true one would cost a lookup of every entry. */
+#define UNKNOWN_SERIAL 0xffffffff
+
+static enum status reply_entry(struct caller *caller, struct inode *parent, struct node *node)
+{
+    struct server *server = caller->server;
+    struct inode *inode = inodes_remember(server->inodes, parent, node);
+    if (!inode)
+        return error_memory(&caller->error);
+
+    /* A file is looked up on every use, so that a changed source shows at once. */
+    struct fuse_entry_param entry = {.ino = inode_number(inode)};
+    entry.entry_timeout = node_is_folder(node) ? server_folder_timeout(server) : 0;
+    entry.attr_timeout = server_attributes(server, node, node->facts,
+                                           inodes_size(server->inodes, inode), &entry.attr);
+    if (fuse_reply_entry(caller->fuse, &entry) != 0)
+        inodes_forget(server->inodes, inode, 1);
+    return OK;
+}
+
+/* ENOENT cannot say what is wrong with a step, so the log does. */
+static void log_mistake(struct caller *caller, const struct node *step, const char *argument)
+{
+    struct buffer path = {0};
+    node_append_path(step, &path);
+    if (buffer_string(&path))
+        error_prefix(&caller->error, "%s/%s", buffer_string(&path), argument);
+    buffer_release(&path);
+    tree_report(caller->server->tree, step, &caller->error);
+}
+
+static enum status look_up(struct caller *caller, struct inode *parent, const char *name)
+{
+    if (caller_is_us(caller))
+        return FAIL(&caller->error, ERR_NOT_FOUND, "the mount is not part of its own source");
+    TRY(caller_identify(caller));
+
+    struct node *node = NULL;
+    enum status status = tree_lookup(caller->server->tree, parent->node, name, &caller->request,
+                                     &node, &caller->error);
+    if (status == OK)
+        status = reply_entry(caller, parent, node);
+    else if (status == ERR_NOT_FOUND && parent->node->kind == NODE_STEP)
+        log_mistake(caller, parent->node, name);
+    node_release(&node);
+    return status;
+}
+
+void serve_lookup(fuse_req_t fuse, fuse_ino_t parent, const char *name)
+{
+    struct caller caller;
+    caller_begin(&caller, fuse);
+    struct inode *inode = inodes_get(caller.server->inodes, parent);
+    const struct node *folder = inode->node;
+    caller_end(&caller, folder, look_up(&caller, inode, name));
+}
+
+void serve_forget(fuse_req_t fuse, fuse_ino_t number, uint64_t lookups)
+{
+    struct inodes *inodes = server_of(fuse)->inodes;
+    inodes_forget(inodes, inodes_get(inodes, number), lookups);
+    fuse_reply_none(fuse);
+}
+
+struct filling {
+    fuse_req_t fuse;
+    struct buffer *entries;
+};
+
+static enum status add_entry(void *context, const char *name, bool is_folder, struct error *error)
+{
+    const struct filling *filling = context;
+    struct buffer *entries = filling->entries;
+    size_t size = fuse_add_direntry(filling->fuse, NULL, 0, name, NULL, 0);
+    uint8_t *end = buffer_reserve(entries, size);
+    if (!end)
+        return error_memory(error);
+
+    struct stat facts = {.st_ino = UNKNOWN_SERIAL, .st_mode = is_folder ? S_IFDIR : S_IFREG};
+    entries->size += size;
+    fuse_add_direntry(filling->fuse, (char *)end, size, name, &facts, (off_t)entries->size);
+    return OK;
+}
+
+static enum status fill(struct caller *caller, struct handle *handle)
+{
+    struct filling filling = {caller->fuse, &handle->entries};
+    buffer_release(&handle->entries);
+    TRY(add_entry(&filling, ".", true, &caller->error));
+    TRY(add_entry(&filling, "..", true, &caller->error));
+    if (caller_is_us(caller))
+        return OK;
+    TRY(caller_identify(caller));
+    return tree_list(caller->server->tree, handle->inode->node, &caller->request, add_entry,
+                     &filling, &caller->error);
+}
+
+/* The listing is made here because READDIR, unlike OPENDIR, keeps lookups in the folder waiting. */
+static enum status open_folder(struct caller *caller, struct inode *inode,
+                               struct fuse_file_info *file)
+{
+    struct handle *handle;
+    inodes_use_folder(caller->server->inodes, inode);
+    TRY(handle_new(caller->server, inode, &handle, &caller->error));
+    enum status status = fill(caller, handle);
+    if (status == OK)
+        handle_reply(caller->fuse, handle, file);
+    else
+        handle_release(caller->server, handle);
+    return status;
+}
+
+void serve_opendir(fuse_req_t fuse, fuse_ino_t number, struct fuse_file_info *file)
+{
+    struct caller caller;
+    caller_begin(&caller, fuse);
+    struct inode *inode = inodes_get(caller.server->inodes, number);
+    const struct node *folder = inode->node;
+    caller_end(&caller, folder, open_folder(&caller, inode, file));
+}
+
+static enum status read_folder(struct caller *caller, struct handle *handle, size_t offset,
+                               size_t size)
+{
+    if (offset == 0 && handle->entries_sent) /* rewinddir() */
+        TRY(fill(caller, handle));
+    handle->entries_sent = true;
+
+    /* The kernel ignores an entry that is cut off, and asks for it again. */
+    struct span entries = buffer_span(&handle->entries);
+    offset = MIN(offset, entries.size);
+    fuse_reply_buf(caller->fuse, (const char *)entries.data + offset,
+                   MIN(size, entries.size - offset));
+    return OK;
+}
+
+void serve_readdir(fuse_req_t fuse, fuse_ino_t number, size_t size, off_t offset,
+                   struct fuse_file_info *file)
+{
+    (void)number;
+    struct caller caller;
+    caller_begin(&caller, fuse);
+    struct handle *handle = handle_of(file);
+    atomic_fetch_add(&handle->references, 1);
+    caller_end(&caller, handle->inode->node, read_folder(&caller, handle, (size_t)offset, size));
+    handle_release(caller.server, handle);
+}

@@ -1,0 +1,73 @@
+#include "mount_point.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "tree/mounts.h"
+
+/* realpath() fails on a dead mount if the path ends in a slash; O_PATH asks the mount nothing. */
+static enum status find_real_path(const char *given, char path[PATH_MAX], struct error *error)
+{
+    int descriptor = open(given, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    if (descriptor < 0 && errno == ENOENT)
+        return FAIL(error, ERR_USAGE, "%s: no such folder; make the mount point with mkdir", given);
+    if (descriptor < 0)
+        return error_system(error, errno, "%s: cannot mount here", given);
+
+    char link[sizeof "/proc/self/fd/2147483647"];
+    snprintf(link, sizeof link, "/proc/self/fd/%d", descriptor);
+    ssize_t size = readlink(link, path, PATH_MAX - 1);
+    enum status status = size < 0 ? error_system(error, errno, "cannot read %s", link) : OK;
+    path[MAX(size, 0)] = '\0';
+    close(descriptor);
+    return status;
+}
+
+/* Lazily, because a shell may still stand in it. */
+static enum status unmount_dead(const char *path, struct error *error)
+{
+    const char *arguments[] = {"fusermount3", "-u", "-z", "-q", "--", path, NULL};
+    pid_t child;
+    int result = 0;
+    if (posix_spawnp(&child, arguments[0], NULL, NULL, (char *const *)arguments, environ) != 0 ||
+        waitpid(child, &result, 0) != child || result != 0)
+        return FAIL(error, ERR_IO, "%s: cannot clear the dead mount here; run umount -l on it",
+                    path);
+    return OK;
+}
+
+enum status mount_point_prepare(const char *given, char path[PATH_MAX], struct error *error)
+{
+    TRY(find_real_path(given, path, error));
+    for (;;) {
+        struct mount_entry mount;
+        TRY(mounts_find(path, &mount, error));
+        if (!mount.is_parquetfs)
+            return OK;
+
+        /* Unlike stat(), statfs() is never answered from the kernel's cache. */
+        struct statfs facts;
+        if (statfs(path, &facts) == 0 || (errno != ENOTCONN && errno != ECONNABORTED))
+            return FAIL(error, ERR_USAGE,
+                        "%s: parquetfs is already mounted here; end it with fusermount3 -u", given);
+        TRY(unmount_dead(path, error));
+    }
+}
+
+enum status mount_point_check_source(const char *path, const char *source, struct error *error)
+{
+    size_t size = strcmp(path, "/") == 0 ? 0 : strlen(path);
+    if (strncmp(source, path, size) == 0 && (source[size] == '\0' || source[size] == '/'))
+        return FAIL(error, ERR_USAGE,
+                    "%s: mounting here would hide the source %s; choose another folder", path,
+                    source);
+    return OK;
+}

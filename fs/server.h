@@ -1,0 +1,71 @@
+/* One mount, as its FUSE handlers see it. */
+#pragma once
+
+#include <fuse_lowlevel.h>
+#include <pthread.h>
+
+#include "inodes.h"
+#include "tree/tree.h"
+
+struct server {
+    struct tree *tree;
+    struct inodes *inodes;
+    struct fuse_session *session;
+    pid_t process;
+    uid_t owner;
+    bool shared; /* other users may enter, so the kernel must ask us about each of them */
+    atomic_bool stopping;
+
+    pthread_mutex_t lock;
+    struct link handles; /* the kernel releases none of them when a mount is cut off */
+};
+
+/* An open file or folder. */
+struct handle {
+    struct link link;
+    atomic_uint references; /* a read is still at work when the kernel has had its reply */
+    struct inode *inode;    /* of which it is a user */
+    struct reader *reader;  /* files */
+    struct buffer entries;  /* folders, as READDIR sends them */
+    bool entries_sent;
+};
+
+static inline struct server *server_of(fuse_req_t fuse)
+{
+    return fuse_req_userdata(fuse);
+}
+
+/* For how many seconds the kernel may trust a folder's name and attributes. */
+static inline double server_folder_timeout(const struct server *server)
+{
+    return server->shared ? 0 : 0.5;
+}
+
+/* handles.c */
+
+/* Takes over one use of the inode, even on failure. */
+MUST_CHECK enum status handle_new(struct server *server, struct inode *inode,
+                                  struct handle **handle, struct error *error);
+/* Takes the handle, and replies to OPEN or OPENDIR with it. */
+void handle_reply(fuse_req_t fuse, struct handle *handle, struct fuse_file_info *file);
+struct handle *handle_of(const struct fuse_file_info *file);
+void handle_release(struct server *server, struct handle *handle);
+void handles_release_all(struct server *server);
+void serve_release(fuse_req_t fuse, fuse_ino_t number, struct fuse_file_info *file);
+
+/* folders.c */
+void serve_lookup(fuse_req_t fuse, fuse_ino_t parent, const char *name);
+void serve_forget(fuse_req_t fuse, fuse_ino_t number, uint64_t lookups);
+void serve_opendir(fuse_req_t fuse, fuse_ino_t number, struct fuse_file_info *file);
+void serve_readdir(fuse_req_t fuse, fuse_ino_t number, size_t size, off_t offset,
+                   struct fuse_file_info *file);
+
+/* files.c */
+
+/* What the kernel is told of a node, and for how many seconds it may trust that. */
+double server_attributes(const struct server *server, const struct node *node,
+                         struct node_facts facts, struct inode_size size, struct stat *attributes);
+void serve_getattr(fuse_req_t fuse, fuse_ino_t number, struct fuse_file_info *file);
+void serve_open(fuse_req_t fuse, fuse_ino_t number, struct fuse_file_info *file);
+void serve_read(fuse_req_t fuse, fuse_ino_t number, size_t size, off_t offset,
+                struct fuse_file_info *file);

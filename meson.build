@@ -31,4 +31,11 @@ add_project_arguments(
 subdir('decode')
 subdir('fs')
 subdir('tools')
+
+# Made here, so that it lands at the top of the build folder.
+program = executable('parquetfs', program_sources,
+  dependencies: [decode, filesystem],
+  install: true,
+)
+
 subdir('tests')

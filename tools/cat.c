@@ -1,0 +1,159 @@
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/uio.h>
+
+#include "base/log.h"
+#include "commands.h"
+#include "dataset/dataset.h"
+
+/* The first reads are small, so that `head` has its lines after the least work. */
+#define FIRST_READ_BYTES (16 * KIB)
+#define READ_BYTES MIB
+#define PIPE_BYTES MIB
+#define PIECES_PER_WRITE 64
+
+struct stream {
+    content_sink_fn *sink;
+    void *context;
+    uint64_t offset;
+};
+
+static enum status pass_on(void *context, const struct span *pieces, size_t count,
+                           struct error *error)
+{
+    struct stream *stream = context;
+    for (size_t i = 0; i < count; i++)
+        stream->offset += pieces[i].size;
+    return stream->sink(stream->context, pieces, count, error);
+}
+
+static enum status read_to_end(struct reader *reader, struct waiter *waiter, struct stream *stream,
+                               struct error *error)
+{
+    for (size_t size = FIRST_READ_BYTES;; size = MIN(2 * size, READ_BYTES)) {
+        uint64_t end = stream->offset + size;
+        TRY(reader_read(reader, stream->offset, size, waiter, pass_on, stream, error));
+        if (stream->offset < end)
+            return OK;
+    }
+}
+
+enum status stream_file(struct tree *tree, struct node *file, struct request *request,
+                        content_sink_fn *sink, void *context, struct error *error)
+{
+    struct content *content;
+    TRY(tree_content(tree, file, request, &content, error));
+    struct reader *reader = NULL;
+    enum status status = content_open(content, request->waiter, &reader, error);
+    if (status == OK)
+        status = read_to_end(reader, request->waiter, &(struct stream){sink, context, 0}, error);
+    reader_close(&reader);
+    content_release(&content);
+    return status;
+}
+
+struct output {
+    struct waiter waiter;
+    bool failed;
+    bool closed;
+};
+
+/* A filter that finds nothing more never writes again, so no SIGPIPE would end it. */
+static bool is_unread(struct waiter *waiter)
+{
+    struct pollfd out = {.fd = STDOUT_FILENO};
+    bool closed = poll(&out, 1, 0) > 0 && (out.revents & POLLERR);
+    if (closed)
+        raise(SIGPIPE);
+    CONTAINER_OF(waiter, struct output, waiter)->closed = closed;
+    return closed;
+}
+
+static enum status write_vector(struct output *output, struct iovec *vector, size_t count,
+                                struct error *error)
+{
+    while (count > 0) {
+        ssize_t written = writev(STDOUT_FILENO, vector, (int)count);
+        if (written < 0 && (errno == EAGAIN || errno == EINTR)) {
+            poll(&(struct pollfd){.fd = STDOUT_FILENO, .events = POLLOUT}, 1, -1);
+            continue;
+        }
+        if (written < 0) {
+            output->failed = true;
+            output->closed = errno == EPIPE;
+            return error_system(error, errno, "cannot write to standard output");
+        }
+        size_t done = (size_t)written;
+        for (; count > 0 && done >= vector->iov_len; vector++, count--)
+            done -= vector->iov_len;
+        if (count > 0)
+            *vector = (struct iovec){(uint8_t *)vector->iov_base + done, vector->iov_len - done};
+    }
+    return OK;
+}
+
+static enum status write_pieces(void *context, const struct span *pieces, size_t count,
+                                struct error *error)
+{
+    for (size_t first = 0; first < count; first += PIECES_PER_WRITE) {
+        struct iovec vector[PIECES_PER_WRITE];
+        size_t used = MIN(count - first, PIECES_PER_WRITE);
+        for (size_t i = 0; i < used; i++)
+            vector[i] = (struct iovec){(void *)pieces[first + i].data, pieces[first + i].size};
+        TRY(write_vector(context, vector, used, error));
+    }
+    return OK;
+}
+
+static enum status enter(struct tree *tree, const char *name, struct request *request,
+                         struct node **node, struct error *error)
+{
+    struct node *child;
+    TRY(tree_lookup(tree, *node, name, request, &child, error));
+    node_release(node);
+    *node = child;
+    return OK;
+}
+
+/* A folder that is plainly one table stands for that table's table.csv. */
+static enum status find_file(struct tree *tree, const char *path, struct request *request,
+                             struct node **node, struct error *error)
+{
+    TRY(tree_resolve(tree, path, request, node, error));
+    if ((*node)->kind == NODE_FOLDER) {
+        const char *folder = (*node)->detail;
+        if (dataset_kind_of(folder) == DATASET_FOLDER && !dataset_is_one_table(folder))
+            return FAIL(error, ERR_USAGE,
+                        "%s: is a folder; add /_all to read all the Parquet files in it", path);
+        TRY(enter(tree, "_all", request, node, error));
+    }
+    if (node_is_table(*node))
+        return enter(tree, "table.csv", request, node, error);
+    if (node_is_folder(*node))
+        return FAIL(error, ERR_USAGE, "%s: is a folder; name something in it", path);
+    return OK;
+}
+
+bool command_cat(struct tree *tree, char **paths, size_t count)
+{
+    fcntl(STDOUT_FILENO, F_SETPIPE_SZ, (int)PIPE_BYTES); /* it need not be a pipe */
+    struct output output = {.waiter.gave_up = is_unread};
+    bool all_well = true;
+    for (size_t i = 0; i < count && !output.failed && !output.closed; i++) {
+        struct error error;
+        struct request request = {.waiter = &output.waiter};
+        struct node *file = NULL;
+        enum status status = find_file(tree, paths[i], &request, &file, &error);
+        if (status == OK)
+            status = stream_file(tree, file, &request, write_pieces, &output, &error);
+        if (status != OK && !output.closed) {
+            log_line("%s", error.text);
+            all_well = false;
+        }
+        node_release(&file);
+        request_release(&request);
+    }
+    return all_well;
+}

@@ -1,0 +1,120 @@
+#include "worklist.h"
+
+#include <stdlib.h>
+
+#include "dataset/dataset.h"
+
+struct names {
+    struct arena arena;
+    struct buffer list; /* an array of `const char *` */
+};
+
+static void complain(struct worklist *worklist, const struct error *error)
+{
+    worklist->complain(error);
+    worklist->complained = true;
+}
+
+static enum status add_name(void *context, const char *name, bool is_folder, struct error *error)
+{
+    (void)is_folder;
+    struct names *names = context;
+    const char *copy = arena_printf(&names->arena, "%s", name);
+    buffer_append(&names->list, &copy, sizeof copy);
+    return copy ? buffer_check(&names->list, error) : error_memory(error);
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strverscmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static bool is_wanted(const struct worklist *worklist, const struct node *folder, const char *name)
+{
+    if (node_is_table(folder))
+        return strncmp(name, "table.", strlen("table.")) == 0;
+    if (folder->kind != NODE_FOLDER)
+        return true;
+    bool is_all = strcmp(name, "_all") == 0;
+    if (!is_all && strcmp(name, "_versions") != 0)
+        return true;
+    bool is_lake = dataset_kind_of(folder->detail) != DATASET_FOLDER;
+    return is_all ? is_lake || worklist->with_merged : !is_lake;
+}
+
+static void add_node(struct worklist *worklist, struct node *node);
+
+static void add_child(struct worklist *worklist, struct node *folder, const char *name)
+{
+    struct error error;
+    struct request request = {0};
+    struct node *child = NULL;
+    enum status status = tree_lookup(worklist->tree, folder, name, &request, &child, &error);
+    request_release(&request);
+    if (status == OK) {
+        add_node(worklist, child);
+    } else if (status != ERR_NOT_FOUND) {
+        error_prefix(&error, "%s", name);
+        complain(worklist, &error);
+    }
+    node_release(&child);
+}
+
+static void add_children(struct worklist *worklist, struct node *folder)
+{
+    struct error error;
+    struct request request = {0};
+    struct names names = {0};
+    enum status status = tree_list(worklist->tree, folder, &request, add_name, &names, &error);
+    request_release(&request);
+    if (status != OK)
+        complain(worklist, &error);
+
+    const char **list = (const char **)names.list.data;
+    size_t count = status == OK ? names.list.size / sizeof *list : 0;
+    if (count > 0)
+        qsort(list, count, sizeof *list, compare_names);
+    for (size_t i = 0; i < count; i++) {
+        if (is_wanted(worklist, folder, list[i]))
+            add_child(worklist, folder, list[i]);
+    }
+    buffer_release(&names.list);
+    arena_release(&names.arena);
+}
+
+static void add_node(struct worklist *worklist, struct node *node)
+{
+    if (node_is_folder(node)) {
+        add_children(worklist, node);
+        return;
+    }
+    struct error error;
+    buffer_append(&worklist->files, &node, sizeof(struct node *));
+    if (buffer_check(&worklist->files, &error) == OK)
+        node_retain(node);
+    else
+        complain(worklist, &error);
+}
+
+void worklist_add(struct worklist *worklist, const char *path)
+{
+    struct error error;
+    struct request request = {0};
+    struct node *node = NULL;
+    enum status status = tree_resolve(worklist->tree, path, &request, &node, &error);
+    request_release(&request);
+    if (status == OK)
+        add_node(worklist, node);
+    else
+        complain(worklist, &error);
+    node_release(&node);
+}
+
+void worklist_release(struct worklist *worklist)
+{
+    for (size_t i = 0; i < worklist_count(worklist); i++) {
+        struct node *file = worklist_file(worklist, i);
+        node_release(&file);
+    }
+    buffer_release(&worklist->files);
+}

@@ -1,0 +1,86 @@
+"""As the first access to a file whose size is unknown, each program does as on a plain file."""
+
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from support.program import PATIENCE, assert_same
+from support.tables import large_text, write_large
+
+MEGABYTES = 3
+
+
+def python(code):
+    return f'{sys.executable} -Sc \'import os, sys; f = open("table.csv", "rb"); {code}\''
+
+
+COMMANDS = {
+    "cat": "cat table.csv",
+    "head": "head -3 table.csv",
+    "tail": "tail -3 table.csv",
+    "tac": "tac table.csv",
+    "wc": "wc -c table.csv",
+    "grep": "grep -n quoted table.csv",
+    "rg": "rg --mmap -n quoted table.csv",
+    "awk": "awk -F, '{s += $1} END {print s, NR}' table.csv",
+    "sed": "sed -n '$p' table.csv",
+    "cp": 'cp table.csv "$OUT" && cat "$OUT"',
+    "tar": "tar -Scf - table.csv | tar -xOf -",
+    "rsync": 'rsync table.csv "$OUT" && cat "$OUT"',
+    "dd": "dd if=table.csv bs=1000 skip=2500 status=none",
+    "mmap": python(
+        "import mmap; m = mmap.mmap(f.fileno(), 0, mmap.MAP_SHARED, mmap.PROT_READ);"
+        "sys.stdout.buffer.write(m)"
+    ),
+    "seek end": python("print(f.seek(0, os.SEEK_END))"),
+    "seek hole": python("print(os.lseek(f.fileno(), 0, os.SEEK_HOLE))"),
+    "sendfile": python("\nwhile os.sendfile(1, f.fileno(), None, 1 << 20): pass"),
+    "past the end": python("print(os.pread(f.fileno(), 9, 1 << 30), f.seek(0, os.SEEK_END))"),
+}
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_first_access(mount, source, tmp_path, name):
+    write_large(source / "t.parquet", MEGABYTES)
+    (tmp_path / "table.csv").write_bytes(large_text(MEGABYTES))
+
+    def output(folder, copy):
+        environment = os.environ | {"OUT": str(tmp_path / copy)}
+        command = ["bash", "-o", "pipefail", "-c", COMMANDS[name]]
+        return subprocess.check_output(command, cwd=folder, env=environment, timeout=PATIENCE)
+
+    expected = output(tmp_path, "plain")
+    assert expected
+    assert_same(output(mount(source) / "t.parquet", "mounted"), expected)
+
+
+@pytest.mark.threads
+def test_the_end_is_exact_for_readers_that_never_ask_the_size(mount, source):
+    """Reads past the end and further lookups race with the read that holds the last byte."""
+    text = large_text(1)
+    for number in range(12):
+        write_large(source / f"{number}.parquet", 1)
+    m = mount(source)
+    with ThreadPoolExecutor(8) as pool:
+        for number in range(12):
+            path = m / f"{number}.parquet/table.csv"
+            descriptor = os.open(path, os.O_RDONLY)
+            offsets = [len(text) + step for step in (300_000, 70_000, 9000, -100, -200_000)]
+            reads = [pool.submit(os.pread, descriptor, 400_000, at) for at in offsets]
+            os.close(os.open(path, os.O_RDONLY))
+            found = [read.result() for read in reads]
+            os.close(descriptor)
+            assert [len(piece) for piece in found] == [len(text[at:]) for at in offsets]
+            assert found == [text[at:] for at in offsets]
+
+
+def test_a_second_read_comes_from_the_kernel(mount, source):
+    write_large(source / "t.parquet", MEGABYTES)
+    m = mount(source, cache="1K")
+    assert (m / "t.parquet/table.csv").read_bytes() == large_text(MEGABYTES)
+    first = m.status()["bytes_read"]
+    assert (m / "t.parquet/table.csv").read_bytes() == large_text(MEGABYTES)
+    assert m.status()["bytes_read"] - first < (source / "t.parquet").stat().st_size / 2

@@ -16,7 +16,7 @@
 struct writer {
     const struct span *values;
     struct draft draft;
-    struct lane strings, binaries, integers, doubles, instants, uuids;
+    struct draft_lane strings, binaries, integers, doubles, instants, uuids;
 };
 
 static enum status write_container(struct writer *writer, struct span bytes, bool keyed,
@@ -27,7 +27,7 @@ static void write_string(struct writer *writer, const char *text, size_t size)
     draft_bytes(&writer->draft, &writer->strings, (struct span){(const uint8_t *)text, size});
 }
 
-static void write_int64(struct writer *writer, struct lane *lane, int64_t value)
+static void write_int64(struct writer *writer, struct draft_lane *lane, int64_t value)
 {
     draft_scalar(&writer->draft, lane, &value, sizeof value);
 }

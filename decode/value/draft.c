@@ -1,33 +1,23 @@
 #include "value/draft.h"
 
 #include "base/bounds.h"
+#include "value/padded.h"
 
 /* Holes are filled when the draft is this large, while it is still in the CPU's cache. */
 #define FILL_BYTES (64 * KIB)
-#define SHORT_COPY 32
-
-/* Both ends must have SLACK behind them. */
-static inline uint8_t *copy(uint8_t *out, const uint8_t *from, size_t size)
-{
-    if (LIKELY(size <= SHORT_COPY))
-        memcpy(out, from, SHORT_COPY);
-    else
-        memcpy(out, from, size);
-    return out + size;
-}
 
 void draft_cell(struct draft *draft, struct span text)
 {
     struct buffer *out = &draft->text;
     if (LIKELY(text.size < out->capacity - out->size) || buffer_reserve(out, text.size)) {
-        copy(out->data + out->size, text.data, text.size);
+        padded_copy(out->data + out->size, text);
         out->size += text.size;
     }
 }
 
 /* Adds the length of the lane's text to `*total`. */
-static enum status render_lane(const struct draft *draft, struct lane *lane, struct arena *scratch,
-                               size_t *total, struct error *error)
+static enum status render_lane(const struct draft *draft, struct draft_lane *lane,
+                               struct arena *scratch, size_t *total, struct error *error)
 {
     TRY(buffer_check(&lane->values, error));
     size_t count = lane->values.size / type_width(&lane->type);
@@ -47,17 +37,16 @@ static enum status render_lane(const struct draft *draft, struct lane *lane, str
 
 static void weave(const struct draft *draft, uint8_t *out, struct span *cells)
 {
-    const struct hole *holes = (const struct hole *)draft->holes.data;
+    const struct draft_hole *holes = (const struct draft_hole *)draft->holes.data;
     size_t count = draft->holes.size / sizeof *holes;
     const uint8_t *text = draft->text.data;
     const uint8_t *start = out;
     size_t done = 0;
     for (size_t i = 0; i < count; i++) {
-        out = copy(out, text + done, holes[i].at - done);
+        out = padded_copy(out, (struct span){text + done, holes[i].at - done});
         done = holes[i].at;
         if (holes[i].lane) {
-            struct span cell = *holes[i].lane->cells++;
-            out = copy(out, cell.data, cell.size);
+            out = padded_copy(out, *holes[i].lane->cells++);
         } else {
             *cells++ = (struct span){start, (size_t)(out - start)};
             start = out;
@@ -72,9 +61,9 @@ static enum status fill(struct draft *draft, struct arena *scratch, struct arena
     if (!buffer_reserve(&draft->text, 0) || draft->holes.failed)
         return error_memory(error);
     size_t total = draft->text.size;
-    for (struct lane *lane = draft->lanes; lane; lane = lane->next)
+    for (struct draft_lane *lane = draft->lanes; lane; lane = lane->next)
         TRY(render_lane(draft, lane, scratch, &total, error));
-    uint8_t *out = arena_alloc(arena, total + SHORT_COPY, 1);
+    uint8_t *out = arena_alloc(arena, total + SLACK, 1);
     if (!out)
         return arena_error(arena, error);
     weave(draft, out, cells);
@@ -91,7 +80,8 @@ static enum status write_all(struct draft *draft, draft_document_fn *write, void
     for (size_t i = 0; i < count; i++) {
         TRY(write(context, i, error));
         TRY(draft_check(draft, error));
-        draft_push(&draft->holes, &(struct hole){draft->text.size, NULL}, sizeof(struct hole));
+        draft_push(&draft->holes, &(struct draft_hole){draft->text.size, NULL},
+                   sizeof(struct draft_hole));
         if (draft_size(draft) >= FILL_BYTES || i + 1 == count) {
             TRY(fill(draft, scratch, arena, cells + filled, error));
             filled = i + 1;
@@ -107,7 +97,7 @@ enum status draft_write(struct draft *draft, draft_document_fn *write, void *con
     struct arena scratch = {.limit = draft->room};
     enum status status = write_all(draft, write, context, count, &scratch, arena, cells, error);
     arena_release(&scratch);
-    for (struct lane *lane = draft->lanes; lane; lane = lane->next)
+    for (struct draft_lane *lane = draft->lanes; lane; lane = lane->next)
         buffer_release(&lane->values);
     buffer_release(&draft->text);
     buffer_release(&draft->holes);

@@ -15,17 +15,17 @@ typedef enum status draft_render_fn(const struct type *type, const struct scalar
                                     struct span *cells, struct error *error);
 
 /* Set `type` and zero the rest. It must outlive the draft_write() that uses it. */
-struct lane {
+struct draft_lane {
     struct type type;
     struct buffer values;
     const struct span *cells; /* once rendered: those that are not yet placed */
-    struct lane *next;
+    struct draft_lane *next;
     bool listed;
 };
 
-struct hole {
-    size_t at;         /* in the draft's text */
-    struct lane *lane; /* NULL where a document ends */
+struct draft_hole {
+    size_t at;               /* in the draft's text */
+    struct draft_lane *lane; /* NULL where a document ends */
 };
 
 /* Set `render` and `options`, and zero the rest. */
@@ -34,7 +34,7 @@ struct draft {
     const struct scalar_options *options;
     struct buffer text;
     struct buffer holes;
-    struct lane *lanes;
+    struct draft_lane *lanes;
     size_t borrowed; /* bytes of the strings in lanes */
     size_t room;     /* how large the draft may grow */
 };
@@ -65,8 +65,8 @@ static ALWAYS_INLINE void draft_text(struct draft *draft, const char *text)
 void draft_cell(struct draft *draft, struct span text);
 
 /* `value` is one element of an array of the lane's type, and `size` is its width. */
-static ALWAYS_INLINE void draft_scalar(struct draft *draft, struct lane *lane, const void *value,
-                                       size_t size)
+static ALWAYS_INLINE void draft_scalar(struct draft *draft, struct draft_lane *lane,
+                                       const void *value, size_t size)
 {
     if (UNLIKELY(!lane->listed)) {
         lane->listed = true;
@@ -74,11 +74,12 @@ static ALWAYS_INLINE void draft_scalar(struct draft *draft, struct lane *lane, c
         draft->lanes = lane;
     }
     draft_push(&lane->values, value, size);
-    draft_push(&draft->holes, &(struct hole){draft->text.size, lane}, sizeof(struct hole));
+    draft_push(&draft->holes, &(struct draft_hole){draft->text.size, lane},
+               sizeof(struct draft_hole));
 }
 
 /* For a BYTE_ARRAY lane. `bytes` must have SLACK behind them and outlive draft_write(). */
-static inline void draft_bytes(struct draft *draft, struct lane *lane, struct span bytes)
+static inline void draft_bytes(struct draft *draft, struct draft_lane *lane, struct span bytes)
 {
     draft->borrowed += bytes.size;
     draft_scalar(draft, lane, &bytes, sizeof bytes);

@@ -127,7 +127,8 @@ static inline enum status consume(struct variant_writer *writer, struct span byt
     return OK;
 }
 
-static inline void write_int64(struct variant_writer *writer, struct lane *lane, int64_t value)
+static inline void write_int64(struct variant_writer *writer, struct draft_lane *lane,
+                               int64_t value)
 {
     draft_scalar(&writer->draft, lane, &value, sizeof value);
 }
@@ -158,8 +159,8 @@ static inline enum status write_primitive(struct variant_writer *writer, unsigne
     if (primitive >= VARIANT_PRIMITIVES)
         return FAIL(error, ERR_UNSUPPORTED, "a variant holds the unknown type %u", primitive);
     struct draft *draft = &writer->draft;
-    struct lane *lane = &writer->primitives[primitive];
-    struct lane *integers = &writer->primitives[INT64];
+    struct draft_lane *lane = &writer->primitives[primitive];
+    struct draft_lane *integers = &writer->primitives[INT64];
     switch (primitive) {
     case NULL_VALUE:
         draft_text(draft, "null");

@@ -22,9 +22,9 @@ struct variant_container {
 
 struct variant_writer {
     struct draft draft;
-    struct lane primitives[VARIANT_PRIMITIVES];
-    struct lane narrow_decimals[VARIANT_MAX_SCALE + 1];
-    struct lane wide_decimals[VARIANT_MAX_SCALE + 1];
+    struct draft_lane primitives[VARIANT_PRIMITIVES];
+    struct draft_lane narrow_decimals[VARIANT_MAX_SCALE + 1];
+    struct draft_lane wide_decimals[VARIANT_MAX_SCALE + 1];
 
     /* The current row's metadata. */
     size_t key_count;

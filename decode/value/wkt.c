@@ -81,7 +81,7 @@ struct writer {
     const struct span *values;
     struct cursor input;
     struct draft draft;
-    struct lane coordinates;
+    struct draft_lane coordinates;
 };
 
 static enum status check_input(const struct writer *writer, struct error *error)

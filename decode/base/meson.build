@@ -7,6 +7,8 @@ decode_sources += files(
   'error.c',
   'log.c',
   'percent.c',
+  'regex_compile.c',
+  'regex_match.c',
   'source.c',
   'waiter.c',
 )

@@ -24,3 +24,4 @@ kernel_sources += files('rle_kernel.c', 'value_kernel.c')
 foreach library : ['jansson', 'libbrotlidec', 'libdeflate', 'liblz4', 'libzstd', 'snappy']
   decode_libraries += dependency(library)
 endforeach
+decode_sources += files('bloom.c', 'page_index.c')

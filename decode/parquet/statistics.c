@@ -16,12 +16,6 @@ enum {
 #define ARROW_ORDERS_DECIMALS 4  /* PARQUET-1655: every byte was compared as signed */
 #define ARROW_COUNTS_ALL_NULLS 6 /* ARROW-12513: dictionary arrays claimed to have none */
 
-static int64_t read_count(struct cursor *in)
-{
-    int64_t count = thrift_int(in);
-    return count < 0 ? STATISTICS_NO_COUNT : count;
-}
-
 static void drop_bounds(struct statistics *statistics)
 {
     statistics->min = statistics->max = (struct span){0};
@@ -30,12 +24,7 @@ static void drop_bounds(struct statistics *statistics)
 bool statistics_read(const struct leaf *leaf, const struct chunk *chunk,
                      struct statistics *statistics)
 {
-    static const struct statistics nothing = {
-        .null_count = STATISTICS_NO_COUNT,
-        .distinct_count = STATISTICS_NO_COUNT,
-        .nan_count = STATISTICS_NO_COUNT,
-    };
-    struct statistics found = *statistics = nothing;
+    struct statistics found = *statistics = STATISTICS_NONE;
     struct span legacy_min = {0};
     struct span legacy_max = {0};
     struct cursor in = cursor_over(chunk->statistics);
@@ -48,10 +37,10 @@ bool statistics_read(const struct leaf *leaf, const struct chunk *chunk,
             legacy_min = thrift_binary(&in);
             break;
         case THRIFT_INT(3):
-            found.null_count = read_count(&in);
+            found.null_count = statistics_count(thrift_int(&in));
             break;
         case THRIFT_INT(4):
-            found.distinct_count = read_count(&in);
+            found.distinct_count = statistics_count(thrift_int(&in));
             break;
         case THRIFT_BINARY(5):
             found.max = thrift_binary(&in);
@@ -60,7 +49,7 @@ bool statistics_read(const struct leaf *leaf, const struct chunk *chunk,
             found.min = thrift_binary(&in);
             break;
         case THRIFT_INT(9):
-            found.nan_count = read_count(&in);
+            found.nan_count = statistics_count(thrift_int(&in));
             break;
         default:
             thrift_skip(&in, &field);
@@ -142,12 +131,14 @@ static bool bounds_follow_type(const struct footer *footer, const struct leaf *l
     }
 }
 
-/* Writers differ on whether a null parent counts, and old ones wrote 0 for "not counted". */
-static bool counts_every_null(const struct footer *footer, const struct leaf *leaf)
+/* Writers too old to give an order wrote 0 for "not counted", or a running total. */
+static bool null_count_is_true(const struct footer *footer, const struct leaf *leaf, int64_t count)
 {
+    if (leaf->column_order == ORDER_NOT_GIVEN)
+        return false;
+    /* Not all of them count a null struct as a null in each of its fields. */
     bool may_be_nested = leaf->path.size && memchr(leaf->path.data, '.', leaf->path.size);
-    return !may_be_nested && leaf->column_order != ORDER_NOT_GIVEN &&
-           !writer_is_arrow_before(footer, ARROW_COUNTS_ALL_NULLS);
+    return count != 0 || !(may_be_nested || writer_is_arrow_before(footer, ARROW_COUNTS_ALL_NULLS));
 }
 
 void statistics_keep_reliable(const struct footer *footer, const struct leaf *leaf,
@@ -159,6 +150,6 @@ void statistics_keep_reliable(const struct footer *footer, const struct leaf *le
 
     if (categorical || !bounds_follow_type(footer, leaf, statistics->legacy_bounds))
         drop_bounds(statistics);
-    if (statistics->null_count == 0 && !counts_every_null(footer, leaf))
+    if (!null_count_is_true(footer, leaf, statistics->null_count))
         statistics->null_count = STATISTICS_NO_COUNT;
 }

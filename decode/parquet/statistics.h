@@ -18,6 +18,16 @@ struct statistics {
     int64_t nan_count;
 };
 
+#define STATISTICS_NONE                                                                            \
+    ((struct statistics){.null_count = STATISTICS_NO_COUNT,                                        \
+                         .distinct_count = STATISTICS_NO_COUNT,                                    \
+                         .nan_count = STATISTICS_NO_COUNT})
+
+static inline int64_t statistics_count(int64_t written)
+{
+    return written < 0 ? STATISTICS_NO_COUNT : written;
+}
+
 /*
  * A chunk's statistics as they are written, but for bounds whose size does not fit the leaf's
  * type. Returns false, and sets nothing in them, if there are none or they are malformed.

@@ -134,7 +134,6 @@ enum status part_locate_row(struct part *part, struct row_search *search, struct
     struct counter counter = {.part = part, .waiter = waiter};
     search->counted = 0;
     enum status status = search_filtered(&counter, search, error);
-    if (counter.scan)
-        scan_free(counter.scan);
+    scan_free(counter.scan);
     return status;
 }

@@ -4,11 +4,9 @@
  */
 #include <pthread.h>
 #include <stdlib.h>
-#include <time.h>
 
 #include "table/locate.h"
 #include "table/step.h"
-#include "value/calendar.h"
 
 #define NOT_REACHED SIZE_MAX
 
@@ -23,9 +21,12 @@ struct slice {
     struct table table;
     bool backward;
 
-    pthread_mutex_t lock; /* guards the rest, and is held while rows are counted */
-    struct mark opening;  /* row 1 is not looked for: nothing comes before it */
-    struct mark closing;  /* nor is row UINT64_MAX */
+    pthread_mutex_t lock;
+    pthread_cond_t walk_ended;
+    bool walking; /* under the lock; whoever sets it owns the rest */
+
+    struct mark opening; /* row 1 is not looked for: nothing comes before it */
+    struct mark closing; /* nor is row UINT64_MAX */
     size_t parts_passed;
     uint64_t rows_passed;
 };
@@ -117,18 +118,25 @@ static void cut_part(const struct slice *slice, size_t turn, struct part *part)
         part->end_row = part->first_row;
 }
 
-static enum status lock_slice(struct slice *slice, struct waiter *waiter, struct error *error)
+/* A walk may count rows for long, so those who wait their turn must be able to give up. */
+static enum status begin_walking(struct slice *slice, struct waiter *waiter, struct error *error)
 {
-    for (;;) {
-        struct timespec deadline;
-        clock_gettime(CLOCK_REALTIME, &deadline);
-        deadline.tv_nsec += (long)WAITER_POLL_NS;
-        deadline.tv_sec += deadline.tv_nsec / NANOS_PER_SECOND;
-        deadline.tv_nsec %= NANOS_PER_SECOND;
-        if (pthread_mutex_timedlock(&slice->lock, &deadline) == 0)
-            return OK;
-        TRY(waiter_check(waiter, error));
-    }
+    enum status status = OK;
+    pthread_mutex_lock(&slice->lock);
+    while (status == OK && slice->walking)
+        status = waiter_wait(waiter, &slice->walk_ended, &slice->lock, error);
+    if (status == OK)
+        slice->walking = true;
+    pthread_mutex_unlock(&slice->lock);
+    return status;
+}
+
+static void end_walking(struct slice *slice)
+{
+    pthread_mutex_lock(&slice->lock);
+    slice->walking = false;
+    pthread_cond_broadcast(&slice->walk_ended);
+    pthread_mutex_unlock(&slice->lock);
 }
 
 static enum status open_part(struct table *table, size_t index, struct waiter *waiter,
@@ -137,19 +145,19 @@ static enum status open_part(struct table *table, size_t index, struct waiter *w
     struct slice *slice = slice_of(table);
     size_t turn = mirror(slice, index);
 
-    TRY(lock_slice(slice, waiter, error));
+    TRY(begin_walking(slice, waiter, error));
     enum status status = walk_to(slice, turn, waiter, error);
     bool settled = turn < slice->parts_passed || !next_mark(slice);
     bool unwanted = settled && is_outside(slice, turn);
-    pthread_mutex_unlock(&slice->lock);
+    end_walking(slice);
     if (status != OK || unwanted)
         return status;
 
     TRY(table_open_part(table->input, index, waiter, part, error));
-    TRY(lock_slice(slice, waiter, error));
+    TRY(begin_walking(slice, waiter, error));
     status = walk_through(slice, turn, part, waiter, error);
     cut_part(slice, turn, part);
-    pthread_mutex_unlock(&slice->lock);
+    end_walking(slice);
     return status;
 }
 
@@ -167,6 +175,7 @@ static enum status prepare(struct table *table, struct waiter *waiter, struct er
 static void destroy(struct table *table)
 {
     struct slice *slice = slice_of(table);
+    pthread_cond_destroy(&slice->walk_ended);
     pthread_mutex_destroy(&slice->lock);
     free(slice);
 }
@@ -185,6 +194,7 @@ static enum status slice_new(struct table *input, uint64_t first, uint64_t last,
     *slice = (struct slice){
         .backward = backward,
         .lock = PTHREAD_MUTEX_INITIALIZER,
+        .walk_ended = PTHREAD_COND_INITIALIZER,
         .opening = {.number = first, .turn = NOT_REACHED},
         .closing = {.number = last, .turn = NOT_REACHED},
     };

@@ -92,6 +92,7 @@ static enum status write_uuids(const struct chunk *chunk, struct span *cells)
     for (size_t i = 0; i < chunk->count; i++, out += UUID_TEXT_SIZE) {
         uint8_t hex[2 * UUID_SIZE];
         put_hex(hex, (struct span){chunk->values + i * UUID_SIZE, UUID_SIZE});
+#pragma GCC unroll 5
         for (size_t part = 0; part + 1 < COUNT_OF(bounds); part++) {
             memcpy(out + bounds[part] + part, hex + bounds[part], bounds[part + 1] - bounds[part]);
             out[bounds[part + 1] + part] = '-'; /* the last falls to the next value, or the SLACK */

@@ -46,10 +46,10 @@ static inline struct date date_from_march(uint32_t days)
     uint32_t century = (4 * days + 3) / DAYS_PER_ERA;
     uint32_t quarters = (4 * days + 3) % DAYS_PER_ERA | 3;
     uint32_t year = 100 * century + quarters / 1461;
-    uint32_t day_of_year = quarters % 1461 / 4;
-    /* From March on, each five months have 153 days. */
-    uint32_t month = (5 * day_of_year + 2) / 153;
-    uint32_t day = day_of_year - (153 * month + 2) / 5;
+    uint16_t day_of_year = (uint16_t)(quarters % 1461 / 4);
+    /* From March on, each five months have 153 days. Sums in 16 bits make for quicker vectors. */
+    uint16_t month = (uint16_t)(5 * day_of_year + 2) / 153;
+    uint16_t day = (uint16_t)(day_of_year - (uint16_t)(153 * month + 2) / 5);
     uint32_t past_december = month >= 10;
     return (struct date){year + past_december, month + 3 - 12 * past_december, day + 1};
 }

@@ -53,7 +53,6 @@ KERNEL_DECLARE(float_kernels);
 struct time_kernels {
     chunk_write *write; /* DATE, TIME, TIMESTAMP */
     chunk_measure *measure;
-    chunk_write *write_intervals;
 };
 KERNEL_DECLARE(time_kernels);
 

@@ -20,20 +20,24 @@ struct format {
     int fewest_digits; /* of a normal value, counted in units of 10^k */
     int most_digits;
     int words;
-    int least_exact_k; /* from here up to 0, estimate() rounds nothing */
+    int least_exact_k; /* from here to -1, values are normal and estimate() is exact */
     double tolerance;  /* far more than it can be off by elsewhere */
 };
 
-static const struct format halves = {2, 10, 4, 5, 2, -8, 0x1p-24};
+/*
+ * For k < 0, a step is 5^(-k-1) times a power of two. The exact range is where all that estimate()
+ * makes of it fits 53 bits. Ties, such as 0.125 to two places, are common there.
+ */
+static const struct format halves = {2, 10, 4, 5, 2, -7, 0x1p-24};
 static const struct format singles = {4, 23, 7, 9, 2, -13, 0x1p-24};
-static const struct format doubles = {8, 52, 16, 17, 3, -23, 0x1p-44};
+static const struct format doubles = {8, 52, 16, 17, 3, -21, 0x1p-44};
 
 /* Each value of a chunk is (high * 10^8 + low) * 10^k. */
 struct decimals {
     int64_t high[CHUNK_VALUES];
     int64_t low[CHUNK_VALUES];
     int64_t k[CHUNK_VALUES];
-} __attribute__((aligned(sizeof(lanes))));
+} LANES_ALIGNED;
 
 /* The values of a chunk that need more work than the others. */
 struct picks {
@@ -85,11 +89,25 @@ static ALWAYS_INLINE struct fields fields_at(const struct format *format, const 
     };
 }
 
+/* The part of each step that `table` holds. Indexes come quicker from memory than from lanes. */
+static ALWAYS_INLINE real_lanes steps_at(const struct format *format, const double *table,
+                                         const uint8_t *values, size_t index)
+{
+    table += -exponent_bias(format) - SHORTEST_MIN_EXPONENT;
+    const uint8_t *tops = values + (index + 1) * (size_t)format->size - sizeof(uint16_t);
+    int shift = format->fraction_bits - 8 * (format->size - (int)sizeof(uint16_t));
+#define STEP(i)                                                                                    \
+    table[load_u16(tops + (i) * (size_t)format->size, 0) >> shift & top_exponent(format)]
+    return (real_lanes){EACH_LANE(STEP)};
+#undef STEP
+}
+
 /* Sets LANES decimals from `index` on. Returns a mask of those that may be wrong. */
 static ALWAYS_INLINE lanes estimate(const struct format *format, const struct shortest_steps *steps,
-                                    struct fields fields, struct decimals *decimals, size_t index)
+                                    const uint8_t *values, size_t index, struct decimals *decimals)
 {
     /* Zero goes through as 0 * 2^q, with the q of 1.0. */
+    struct fields fields = fields_at(format, values, index);
     lanes zero = (fields.exponent | fields.fraction) == 0;
     lanes exponent = fields.exponent | (zero & (top_exponent(format) / 2));
     lanes k =
@@ -98,37 +116,37 @@ static ALWAYS_INLINE lanes estimate(const struct format *format, const struct sh
     if (format != &doubles)
         c -= 0x1p52 - (double)(1 << format->fraction_bits);
     c = (real_lanes)((lanes)c & ~zero);
+    bool inexact = lanes_bits((k < format->least_exact_k) | (k >= 0));
 
     /* In units of 10^(k+1), the value is high * 10^7 + rest + error. */
-    int first_step = -exponent_bias(format) - SHORTEST_MIN_EXPONENT;
-    real_lanes step = reals_gather(steps->high, exponent + first_step);
+    real_lanes step = steps_at(format, steps->high, values, index);
     real_lanes product = c * step;
     real_lanes error = -(real_lanes){0};
     if (format == &doubles)
-        error = reals_product_error(c, step, product) +
-                c * reals_gather(steps->low, exponent + first_step);
-    real_lanes high = reals_round(product * 1e-7);
-    real_lanes rest = product - high * 1e7;
+        error = reals_product_error(c, step, product);
+    if (format == &doubles && inexact)
+        error += c * steps_at(format, steps->low, values, index);
+    struct rounded high = reals_round_product(product, 1e-7);
+    real_lanes rest = reals_multiply_add(high.real, -1e7, product);
 
     /* The nearest whole unit serves if it is within half a step. If not, add one more digit. */
-    real_lanes whole = reals_round(rest + error);
+    real_lanes whole = rest + error + REAL_UNITS - REAL_UNITS;
     real_lanes offset = rest - whole + error;
     real_lanes distance = reals_absolute(offset);
-    real_lanes margin = distance - step * 0.5;
-    real_lanes digit = reals_round(offset * 10);
-    lanes low = reals_to_integers(whole * 10 + (real_lanes)((lanes)digit & (margin > 0)));
+    struct rounded digit = reals_round_product(offset, 10);
+    lanes low = reals_round_product(whole, 10).integer + (digit.integer & (distance > step * 0.5));
 
     lanes borrow = low < 0;
-    lanes_store(decimals->high + index, reals_to_integers(high) + borrow);
+    lanes_store(decimals->high + index, high.integer + borrow);
     lanes_store(decimals->low + index, low + (borrow & GROUP_LIMIT));
     lanes_store(decimals->k + index, k);
 
-    /* True ties, such as 0.125 to two places, are common, and were rightly rounded to even. */
-    lanes true_tie = (distance == 0.25) & (k >= format->least_exact_k) & (k < 0);
-    lanes near_tie = reals_absolute(offset * 10 - digit) > 0.5 - format->tolerance;
-    lanes near_end = reals_absolute(margin) < format->tolerance;
     lanes lopsided = (fields.fraction == 0) & (distance > format->tolerance);
-    return (near_tie & ~true_tie) | near_end | lopsided | (exponent == 0);
+    if (!inexact)
+        return lopsided;
+    lanes near_tie = reals_absolute(offset * 10 - digit.real) > 0.5 - format->tolerance;
+    lanes near_end = reals_absolute(distance - step * 0.5) < format->tolerance;
+    return near_tie | near_end | lopsided | (exponent == 0);
 }
 
 static ALWAYS_INLINE void settle(const struct format *format, const uint8_t *values, size_t index,
@@ -154,7 +172,7 @@ static ALWAYS_INLINE void find_decimals(const struct format *format, const uint8
     struct picks doubts;
     doubts.count = 0;
     for (size_t i = 0; i < count; i += LANES)
-        pick(&doubts, estimate(format, steps, fields_at(format, values, i), decimals, i), i, count);
+        pick(&doubts, estimate(format, steps, values, i, decimals), i, count);
     for (size_t i = 0; i < doubts.count; i++)
         settle(format, values, doubts.indexes[i], decimals);
 }
@@ -175,17 +193,19 @@ static ALWAYS_INLINE lanes count_digits(const struct format *format, lanes high,
 static ALWAYS_INLINE lanes spell(const struct format *format, lanes high, lanes low, lanes *words)
 {
     words[format->words - 1] = digits_spell(low);
-    lanes zeros = lanes_high_zero_bytes(words[format->words - 1]);
+    lanes last = words[format->words - 1];
+    lanes zeros = lanes_of(0);
     if (format->words == FLOAT_WORDS) {
         lanes first = lanes_shift_right(lanes_multiply(high, (1ULL << 57) / GROUP_LIMIT + 1), 57);
         words[1] = digits_spell(high - lanes_multiply(first, GROUP_LIMIT));
-        zeros += lanes_high_zero_bytes(words[1]) & (low == 0);
+        last |= words[1] & (low == 0);
+        zeros = (low == 0) & WORD_DIGITS;
         high = first;
     }
     words[0] = lanes_shift_left(high, 56);
     for (int i = 0; i < format->words; i++)
         words[i] |= ASCII_ZEROS;
-    return zeros;
+    return zeros + lanes_high_zero_bytes(last);
 }
 
 /*
@@ -210,7 +230,7 @@ static ALWAYS_INLINE void lay_out(const struct format *format, const uint8_t *va
         lanes words[FLOAT_WORDS];
         lanes dropped = lanes_min(spell(format, high, low, words), fraction - 1);
         digits_insert_point(words, format->words, fraction);
-        digits_put_minus(words, format->words, size);
+        digits_put_minus(words, format->words, size, format->fewest_digits + 1);
         slots_store(slots, (size_t)slot_size, words, format->words);
 
         size += fields_at(format, values, i).negative;

@@ -37,7 +37,14 @@ typedef double real_lanes __attribute__((vector_size(8 * LANES)));
 typedef uint16_t lane_quarters __attribute__((vector_size(8 * LANES)));
 typedef int8_t lane_bytes __attribute__((vector_size(8 * LANES)));
 
+#define LANES_ALIGNED __attribute__((aligned(8 * LANES)))
 #define EVERY_BYTE 0x0101010101010101
+
+/* The elements in whole vectors that hold `count`. */
+static inline size_t lanes_round_up(size_t count)
+{
+    return (count + LANES - 1) / LANES * LANES;
+}
 
 static ALWAYS_INLINE lanes lanes_of(int64_t value)
 {
@@ -61,6 +68,12 @@ static ALWAYS_INLINE void lanes_store(void *to, lanes value)
     memcpy(to, &value, sizeof value);
 }
 
+/* Before `count` elements are put in an array, this gives the rest of their last vector a value. */
+static ALWAYS_INLINE void lanes_clear_last(int64_t *array, size_t count)
+{
+    lanes_store(array + lanes_round_up(count) - LANES, lanes_of(0));
+}
+
 /* Widens LANES unsigned 32-bit elements. */
 static ALWAYS_INLINE lanes lanes_load_u32(const void *from)
 {
@@ -73,6 +86,17 @@ static ALWAYS_INLINE lanes lanes_load_u32(const void *from)
 #endif
 }
 
+/* Keeps the low 32 bits of each lane. */
+static ALWAYS_INLINE void lanes_store_u32(void *to, lanes value)
+{
+    typedef uint32_t lane_halves __attribute__((vector_size(sizeof value)));
+#define LOW_HALF(i) (2 * (i))
+    __auto_type narrow =
+        __builtin_shufflevector((lane_halves)value, (lane_halves)value, EACH_LANE(LOW_HALF));
+#undef LOW_HALF
+    memcpy(to, &narrow, sizeof narrow);
+}
+
 static ALWAYS_INLINE lanes lanes_select(lanes mask, lanes chosen, lanes otherwise)
 {
     return (mask & chosen) | (~mask & otherwise);
@@ -80,12 +104,20 @@ static ALWAYS_INLINE lanes lanes_select(lanes mask, lanes chosen, lanes otherwis
 
 static ALWAYS_INLINE lanes lanes_min(lanes a, lanes b)
 {
+#if LANES == 8
+    return (lanes)_mm512_min_epi64((x86_vector)a, (x86_vector)b);
+#else
     return lanes_select(a < b, a, b);
+#endif
 }
 
 static ALWAYS_INLINE lanes lanes_max(lanes a, lanes b)
 {
+#if LANES == 8
+    return (lanes)_mm512_max_epi64((x86_vector)a, (x86_vector)b);
+#else
     return lanes_select(a > b, a, b);
+#endif
 }
 
 /* Shifts in zeros, and cannot overflow. */
@@ -106,6 +138,29 @@ static ALWAYS_INLINE lanes lanes_multiply(lanes value, uint32_t factor)
     return (lanes)X86(mul_epu32)((x86_vector)value, (x86_vector)lanes_of(factor));
 #else
     return (lanes)((unsigned_lanes)(value & UINT32_MAX) * factor);
+#endif
+}
+
+/* The high 16 bits of each quarter's product with `factor`. */
+static ALWAYS_INLINE lane_quarters quarters_multiply_high(lane_quarters value, uint16_t factor)
+{
+#ifdef X86
+    return (lane_quarters)X86(mulhi_epu16)((x86_vector)value,
+                                           (x86_vector)((lane_quarters){0} + factor));
+#else
+    typedef uint32_t products __attribute__((vector_size(2 * sizeof value)));
+    return __builtin_convertvector(__builtin_convertvector(value, products) * factor >> 16,
+                                   lane_quarters);
+#endif
+}
+
+/* Moves each lane down by a byte, and fills up with the lowest byte of `next`. */
+static ALWAYS_INLINE lanes lanes_shift_in_byte(lanes value, lanes next)
+{
+#if LANES == 8
+    return (lanes)_mm512_shrdi_epi64((x86_vector)value, (x86_vector)next, 8);
+#else
+    return lanes_shift_right(value, 8) | lanes_shift_left(next, 56);
 #endif
 }
 
@@ -160,11 +215,27 @@ static ALWAYS_INLINE void lanes_zip(lanes a, lanes b, lanes out[2])
 #undef SECOND_HALF
 }
 
-static ALWAYS_INLINE real_lanes reals_gather(const double *table, lanes index)
+/* The nearest double. */
+static ALWAYS_INLINE real_lanes reals_of(lanes value)
 {
-#define ENTRY(i) table[index[i]]
-    return (real_lanes){EACH_LANE(ENTRY)};
-#undef ENTRY
+#if LANES == 8 || !defined(X86)
+    return __builtin_convertvector(value, real_lanes);
+#else
+    /* Each half becomes the low bits of a power of two, which is then taken away. */
+    lanes high = lanes_shift_right(value ^ INT64_MIN, 32) | (lanes)((real_lanes){0} + 0x1p84);
+    lanes low = (value & UINT32_MAX) | (lanes)((real_lanes){0} + 0x1p52);
+    return (real_lanes)high - (0x1p84 + 0x1p63 + 0x1p52) + (real_lanes)low;
+#endif
+}
+
+/* a * b + c, rounded once or twice as the CPU prefers. */
+static ALWAYS_INLINE real_lanes reals_multiply_add(real_lanes a, double b, real_lanes c)
+{
+#if LANES > 2
+    return X86(fmadd_pd)(a, X86(set1_pd)(b), c);
+#else
+    return a * b + c;
+#endif
 }
 
 static ALWAYS_INLINE real_lanes reals_absolute(real_lanes value)
@@ -173,17 +244,19 @@ static ALWAYS_INLINE real_lanes reals_absolute(real_lanes value)
 }
 
 /* A double of this size has no bits for a fraction: its low bits are its units. */
-#define REAL_UNITS 0x1.8p52
+#define REAL_UNITS ((real_lanes){0} + 0x1.8p52)
 
-/* The nearest integer, a tie going to the even one, for values below 2^51. */
-static ALWAYS_INLINE real_lanes reals_round(real_lanes value)
-{
-    return value + REAL_UNITS - REAL_UNITS;
-}
+/* The integer nearest to a * b, a tie going to the even one. It must be below 2^51. */
+struct rounded {
+    real_lanes real;
+    lanes integer;
+};
 
-static ALWAYS_INLINE lanes reals_to_integers(real_lanes value)
+static ALWAYS_INLINE struct rounded reals_round_product(real_lanes a, double b)
 {
-    return (lanes)(value + REAL_UNITS) - (lanes)((real_lanes){0} + REAL_UNITS);
+    real_lanes sum = reals_multiply_add(a, b, REAL_UNITS);
+    return (struct rounded){sum - REAL_UNITS,
+                            (lanes)((unsigned_lanes)sum - (unsigned_lanes)REAL_UNITS)};
 }
 
 /* Exactly what rounding took from `product`, which is a * b. */
@@ -200,4 +273,17 @@ static ALWAYS_INLINE real_lanes reals_product_error(real_lanes a, real_lanes b, 
     real_lanes b_low = b - b_high;
     return a_high * b_high - product + a_high * b_low + a_low * b_high + a_low * b_low;
 #endif
+}
+
+/*
+ * Divides, rounding down, and leaves the remainder in `value`. The quotient must be below 2^48:
+ * the nearest one in floating point is then right, or one too many.
+ */
+static ALWAYS_INLINE lanes lanes_divide(lanes *value, int64_t divisor)
+{
+    lanes quotient = reals_round_product(reals_of(*value), 1 / (double)divisor).integer;
+    *value = (lanes)((unsigned_lanes)*value - (unsigned_lanes)quotient * (uint64_t)divisor);
+    lanes one_over = *value < 0;
+    *value += one_over & divisor;
+    return quotient + one_over;
 }

@@ -12,12 +12,6 @@ struct numbers {
     bool any_negative; /* if not, the values are read as unsigned */
 };
 
-/* A big-endian two's complement integer of 1 to 8 bytes. */
-static ALWAYS_INLINE int64_t load_big_endian(const uint8_t *bytes, size_t size)
-{
-    return (int64_t)__builtin_bswap64(load_u64(bytes, 0)) >> (64 - 8 * size);
-}
-
 /* Sets `value` from 1 to 16 such bytes. Returns 0 if they fit. */
 static ALWAYS_INLINE int64_t narrow(const uint8_t *bytes, size_t size, int64_t *value)
 {
@@ -56,7 +50,7 @@ static bool widen(const struct chunk *chunk, int64_t *restrict out)
 {
     const uint8_t *restrict values = chunk->values;
     size_t count = chunk->count;
-    lanes_store(out + (count - 1) / LANES * LANES, lanes_of(0));
+    lanes_clear_last(out, count);
     if (chunk->type->physical == PHYSICAL_INT32) {
         int64_t kept = chunk->type->kind == TYPE_UNSIGNED ? (int64_t)UINT32_MAX : -1;
         for (size_t i = 0; i < count; i++)
@@ -71,15 +65,10 @@ static bool widen(const struct chunk *chunk, int64_t *restrict out)
     return narrow_any(chunk, out);
 }
 
-/* The text of a number with this many digits, less its sign: at least one is before the point. */
-static int unsigned_size(int digits, int scale)
-{
-    return MAX(digits, scale + 1) + (scale > 0);
-}
-
 static int longest_size(const struct numbers *numbers)
 {
-    return numbers->any_negative + unsigned_size(numbers->most_digits, numbers->scale);
+    return numbers->any_negative +
+           (int)digits_decimal_size(lanes_of(numbers->most_digits), numbers->scale)[0];
 }
 
 /* False if the chunk is one for decimal_kernels. */
@@ -119,53 +108,34 @@ struct shape {
 static ALWAYS_INLINE struct shape shape_at(const struct numbers *numbers, size_t index)
 {
     lanes value = lanes_load(numbers->values + index * sizeof(int64_t));
-    struct shape shape = {(unsigned_lanes)value, lanes_of(0),
-                          lanes_of(unsigned_size(0, numbers->scale))};
+    struct shape shape = {.magnitude = (unsigned_lanes)value};
     if (numbers->any_negative) {
         shape.negative = value < 0;
         shape.magnitude = (unsigned_lanes)(value ^ shape.negative) - (unsigned_lanes)shape.negative;
     }
-    for (int digits = numbers->scale + 1; digits < numbers->most_digits; digits++)
-        shape.size -= shape.magnitude >= powers_of_ten[digits];
+    shape.size = digits_decimal_size(
+        digits_count_lanes(shape.magnitude, numbers->scale + 1, numbers->most_digits),
+        numbers->scale);
     return shape;
 }
 
-/*
- * Divides by 10^exponent, leaving the remainder in `value`. The 32 bits from `shift` on, times
- * a reciprocal, give the quotient or one less. That holds while 2^shift is well below the divisor
- * and the quotient is well below 2^32.
- */
-static ALWAYS_INLINE lanes divide(unsigned_lanes *value, int exponent, int shift)
-{
-    uint64_t divisor = powers_of_ten[exponent];
-    uint32_t reciprocal = (uint32_t)(((unsigned __int128)1 << (shift + 32)) / divisor);
-    lanes quotient = lanes_shift_right(lanes_multiply((lanes)(*value >> shift), reciprocal), 32);
-    *value -= divisor <= UINT32_MAX ? (unsigned_lanes)lanes_multiply(quotient, (uint32_t)divisor)
-                                    : (unsigned_lanes)quotient * divisor;
-    lanes one_short = (lanes)*value >= (int64_t)divisor;
-    *value -= (unsigned_lanes)one_short & divisor;
-    return quotient - one_short;
-}
-
-static ALWAYS_INLINE void write_words(struct numbers numbers, int count, uint8_t *slots,
+/* The digits fill `groups` words. With the point, the sign and zeros, they may need more. */
+static ALWAYS_INLINE void write_words(struct numbers numbers, int groups, int count, uint8_t *slots,
                                       struct span *cells)
 {
     const int slot_size = count * WORD_DIGITS;
     for (size_t i = 0; i < numbers.count; i += LANES, slots += (size_t)slot_size * LANES) {
         struct shape shape = shape_at(&numbers, i);
-        lanes words[NUMBER_WORDS];
-        if (count > 2)
-            words[count - 3] = divide(&shape.magnitude, 2 * WORD_DIGITS, 32);
-        if (count > 1)
-            words[count - 2] = divide(&shape.magnitude, WORD_DIGITS, 25);
-        words[count - 1] = (lanes)shape.magnitude;
+        lanes words[NUMBER_WORDS] = {0};
+        digits_group(shape.magnitude, words + count - groups, groups);
         for (int word = 0; word < count; word++)
-            words[word] = digits_spell(words[word]) | ASCII_ZEROS;
+            words[word] =
+                (word < count - groups ? words[word] : digits_spell(words[word])) | ASCII_ZEROS;
 
         if (numbers.scale)
             digits_insert_point(words, count, lanes_of(numbers.scale));
         if (numbers.any_negative)
-            digits_put_minus(words, count, shape.size);
+            digits_put_minus(words, count, shape.size, 1);
         slots_store(slots, (size_t)slot_size, words, count);
         lanes size = shape.size - shape.negative;
         cells_store(cells + i, numbers.count - i, slots, (size_t)slot_size, slot_size - size, size);
@@ -174,7 +144,7 @@ static ALWAYS_INLINE void write_words(struct numbers numbers, int count, uint8_t
 
 static enum status write_numbers(const struct chunk *chunk, struct span *cells)
 {
-    int64_t scratch[CHUNK_VALUES] __attribute__((aligned(sizeof(lanes))));
+    int64_t scratch[CHUNK_VALUES] LANES_ALIGNED;
     struct numbers numbers;
     if (!read_numbers(chunk, scratch, &numbers))
         return KERNEL(decimal_kernels)->write(chunk, cells);
@@ -184,29 +154,27 @@ static enum status write_numbers(const struct chunk *chunk, struct span *cells)
     if (!slots)
         return arena_error(chunk->arena, chunk->error);
     if (words == 1)
-        write_words(numbers, 1, slots, cells);
+        write_words(numbers, 1, 1, slots, cells);
+    else if (words == 2 && numbers.most_digits <= WORD_DIGITS)
+        write_words(numbers, 1, 2, slots, cells);
     else if (words == 2)
-        write_words(numbers, 2, slots, cells);
+        write_words(numbers, 2, 2, slots, cells);
     else
-        write_words(numbers, NUMBER_WORDS, slots, cells);
+        write_words(numbers, NUMBER_WORDS, NUMBER_WORDS, slots, cells);
     return OK;
 }
 
 static enum status measure_numbers(const struct chunk *chunk, uint32_t *sizes)
 {
-    typedef uint32_t size_lanes __attribute__((vector_size(LANES * sizeof(uint32_t))));
-    int64_t scratch[CHUNK_VALUES] __attribute__((aligned(sizeof(lanes))));
+    int64_t scratch[CHUNK_VALUES] LANES_ALIGNED;
     struct numbers numbers;
     if (!read_numbers(chunk, scratch, &numbers))
         return KERNEL(decimal_kernels)->measure(chunk, sizes);
 
-    uint32_t padded[CHUNK_VALUES];
     for (size_t i = 0; i < numbers.count; i += LANES) {
         struct shape shape = shape_at(&numbers, i);
-        size_lanes size = __builtin_convertvector(shape.size - shape.negative, size_lanes);
-        memcpy(padded + i, &size, sizeof size);
+        sizes_store(sizes + i, numbers.count - i, shape.size - shape.negative);
     }
-    memcpy(sizes, padded, numbers.count * sizeof *sizes);
     return OK;
 }
 

@@ -2,6 +2,7 @@
 
 #include "value/chunk.h"
 #include "value/document.h"
+#include "value/time_text.h"
 
 static struct span boolean_text(uint8_t value)
 {
@@ -68,7 +69,7 @@ static struct writer writer_for(const struct type *type, const struct scalar_opt
     case TYPE_TIMESTAMP:
         return (struct writer){KERNEL(time_kernels)->write, KERNEL(time_kernels)->measure};
     case TYPE_INTERVAL:
-        return (struct writer){KERNEL(time_kernels)->write_intervals, NULL};
+        return (struct writer){time_write_intervals, NULL};
     case TYPE_UUID:
         return (struct writer){KERNEL(binary_kernels)->write_uuids, NULL};
     case TYPE_BSON:

@@ -11,9 +11,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* The range of q in doubles, and the one more that infinity would have. */
-#define SHORTEST_MIN_EXPONENT (-1074)
-#define SHORTEST_EXPONENTS 2047
+/* The q that goes with each of a double's exponent fields, as if all were normal. */
+#define SHORTEST_MIN_EXPONENT (-1075)
+#define SHORTEST_EXPONENTS 2048
 
 /* k is q * LOG10_OF_2 >> LOG10_BITS. */
 #define LOG10_OF_2 1262611

@@ -1,268 +1,253 @@
 /*
- * Dates, times, timestamps and intervals.
- *
- * The first three are parts of one text. Its fields are summed into groups that have a zero for
- * each separator; the groups are spelt, and the digits added to the bytes of PATTERN.
+ * Dates, times and timestamps, which are all parts of one text. Its fields are summed into groups
+ * that have a zero for each separator; the groups are spelt, and their digits added to PATTERN.
  */
-#include <inttypes.h>
-#include <stdio.h>
-#include <stdlib.h>
-
-#include "value/calendar.h"
 #include "value/digits.h"
+#include "value/time_text.h"
 #include "value/zone.h"
 
 static const char PATTERN[] = "0000-00-00 00:00:00.000000000000";
-static const char OFFSET_PATTERN[] = "00:00:00";
 
 #define DATE_SIZE 10
 #define TIME_START 11
 #define TIME_SIZE 8
-#define MINUTES_OFFSET_SIZE 6 /* +01:00 */
-#define SECONDS_OFFSET_SIZE 9 /* +00:09:21 */
-#define LONGEST_TEXT 48       /* +292278994-08-17 07:12:55.807000000+00:09:21 */
-#define LONGEST_INTERVAL 40   /* P4294967295M4294967295DT4294967.295S */
 
-/* The days that have a year of four digits, 0000-01-01 to 9999-12-31. */
-#define FIRST_PLAIN_DAY (-719528)
-#define PLAIN_DAYS 3652425
+#define DATE_WORDS 2
+#define MILLIS_WORDS 3
+#define NANOS_WORDS 4
+
+/* The days whose year PATTERN has room for, 0000-01-01 to 9999-12-31. All others are far. */
+#define FIRST_NEAR_DAY (-719528)
+#define NEAR_DAYS 3652425
+#define FAR_DAY (1 << 30)
 
 /* A chunk's values on the clock that they are shown in. */
 struct clocks {
-    uint32_t days[CHUNK_VALUES];    /* since FIRST_PLAIN_DAY; PLAIN_DAYS if not plain */
+    int32_t days[CHUNK_VALUES];     /* since 1970; one far day may stand for another */
     uint32_t seconds[CHUNK_VALUES]; /* since midnight */
     uint32_t nanos[CHUNK_VALUES];
-    int32_t offsets[CHUNK_VALUES]; /* only with a zone */
-} __attribute__((aligned(sizeof(lanes))));
+    uint32_t sizes[CHUNK_VALUES];
+    int32_t offsets[CHUNK_VALUES]; /* only for a type that shows them */
+    size_t count;
+    int words; /* how much of PATTERN the chunk needs */
+    bool any_far;
+} LANES_ALIGNED;
 
-static bool has_offset(const struct type *type)
+/* Sets the days and what is left of them, in the type's own unit. */
+static ALWAYS_INLINE void split_days(const uint8_t *units, int64_t per_second,
+                                     struct clocks *clocks, int64_t *rests)
 {
-    return type->kind == TYPE_TIMESTAMP && type->utc && type->physical != PHYSICAL_INT96;
-}
-
-static const struct time_zone *zone_of(const struct chunk *chunk)
-{
-    return has_offset(chunk->type) ? chunk->options->zone : NULL;
-}
-
-static ALWAYS_INLINE void read_clocks_as(const struct chunk *chunk, struct type type,
-                                         const struct time_zone *zone, struct clocks *clocks)
-{
-    for (size_t i = 0; i < chunk->count; i++) {
-        struct instant instant = instant_of_value(&type, chunk->values, i);
-        if (zone) {
-            clocks->offsets[i] = zone_offset(zone, instant.seconds);
-            instant.seconds += clocks->offsets[i];
-        }
-        uint64_t days =
-            (uint64_t)(floor_divide(instant.seconds, SECONDS_PER_DAY) - FIRST_PLAIN_DAY);
-        clocks->days[i] = (uint32_t)MIN(days, PLAIN_DAYS);
-        clocks->seconds[i] = (uint32_t)floor_modulo(instant.seconds, SECONDS_PER_DAY);
-        clocks->nanos[i] = instant.nanos;
+    for (size_t i = 0, count = clocks->count; i < count; i += LANES) {
+        lanes rest = lanes_load(units + i * sizeof(int64_t));
+        lanes days = lanes_divide(&rest, per_second * SECONDS_PER_DAY);
+        lanes_store_u32(clocks->days + i,
+                        lanes_max(lanes_of(-FAR_DAY), lanes_min(days, lanes_of(FAR_DAY))));
+        lanes_store(rests + i, rest);
     }
+}
+
+static ALWAYS_INLINE void split_seconds(const int64_t *rests, int64_t per_second,
+                                        struct clocks *clocks)
+{
+    /* Measured from the middle of a second, the nearest quotient is the one below. */
+    double middle = (double)(per_second - 1) / 2;
+    for (size_t i = 0, count = clocks->count; i < count; i += LANES) {
+        lanes rest = lanes_load(rests + i);
+        lanes seconds =
+            reals_round_product(reals_of(rest) - middle, 1 / (double)per_second).integer;
+        rest -= lanes_multiply(seconds, (uint32_t)per_second);
+        lanes_store_u32(clocks->seconds + i, seconds);
+        lanes_store_u32(clocks->nanos + i,
+                        lanes_multiply(rest, (uint32_t)(NANOS_PER_SECOND / per_second)));
+    }
+}
+
+/* As instant_of_value(), but for the INT96 values that Spark wrapped, which are far either way. */
+static void split_values(const struct chunk *chunk, struct clocks *restrict clocks)
+{
+    const size_t int96_size = sizeof(int64_t) + sizeof(int32_t);
+    const uint8_t *values = chunk->values;
+    size_t count = chunk->count;
+    enum physical_type physical = chunk->type->physical;
+    int64_t units[CHUNK_VALUES] LANES_ALIGNED;
+    lanes_clear_last(units, count);
+    for (size_t i = 0; physical == PHYSICAL_INT32 && i < count; i++)
+        units[i] = load_i32(values, i);
+    for (size_t i = 0; physical == PHYSICAL_INT96 && i < count; i++)
+        units[i] = load_i64(values + i * int96_size, 0);
+
+    int64_t per_second =
+        unit_per_second(physical == PHYSICAL_INT96 ? UNIT_NANOS : chunk->type->unit);
+    split_days(physical == PHYSICAL_INT64 ? values : (const uint8_t *)units, per_second, clocks,
+               units);
+    split_seconds(units, per_second, clocks);
+    for (size_t i = 0; physical == PHYSICAL_INT96 && i < count; i++)
+        clocks->days[i] =
+            (int32_t)((uint32_t)clocks->days[i] + load_u32(values, 3 * i + 2) - JULIAN_DAY_OF_1970);
+}
+
+/* Moves the clocks to the zone, if there is one, and adds the offsets to their sizes. */
+static void find_offsets(const struct time_zone *zone, struct clocks *clocks)
+{
+    size_t count = clocks->count;
+    if (!zone) {
+        for (size_t i = 0; i < count; i++) {
+            clocks->offsets[i] = 0;
+            clocks->sizes[i] += time_offset_size(0);
+        }
+        return;
+    }
+    for (size_t i = 0; i < count; i++)
+        clocks->offsets[i] =
+            zone_offset(zone, (int64_t)clocks->days[i] * SECONDS_PER_DAY + clocks->seconds[i]);
+    /* No offset reaches two days, so this sum needs no sign. */
+    for (size_t i = 0; i < count; i++) {
+        uint32_t seconds =
+            clocks->seconds[i] + (uint32_t)(clocks->offsets[i] + 2 * SECONDS_PER_DAY);
+        clocks->days[i] += (int32_t)(seconds / SECONDS_PER_DAY) - 2;
+        clocks->seconds[i] = seconds % SECONDS_PER_DAY;
+        clocks->sizes[i] += time_offset_size(clocks->offsets[i]);
+    }
+}
+
+static void find_sizes(enum type_kind kind, struct clocks *clocks)
+{
+    size_t count = clocks->count;
+    uint32_t any_nanos = 0;
+    for (size_t i = 0; kind != TYPE_DATE && i < count; i++)
+        any_nanos |= clocks->nanos[i];
+    uint32_t whole = kind == TYPE_DATE   ? DATE_SIZE
+                     : kind == TYPE_TIME ? TIME_SIZE
+                                         : TIME_START + TIME_SIZE;
+    uint32_t longest_fraction = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t fraction = any_nanos ? time_fraction_size(clocks->nanos[i]) : 0;
+        longest_fraction = MAX(longest_fraction, fraction);
+        clocks->sizes[i] = whole + fraction;
+    }
+    bool fine = TIME_START + TIME_SIZE + longest_fraction >= MILLIS_WORDS * WORD_DIGITS;
+    clocks->words = kind == TYPE_DATE ? DATE_WORDS : fine ? NANOS_WORDS : MILLIS_WORDS;
+}
+
+static ALWAYS_INLINE bool is_far(enum type_kind kind, int32_t days)
+{
+    return kind == TYPE_TIME ? days != 0 : (uint32_t)days - (uint32_t)FIRST_NEAR_DAY >= NEAR_DAYS;
 }
 
 static void read_clocks(const struct chunk *chunk, struct clocks *clocks)
 {
-    read_clocks_as(chunk, *chunk->type, zone_of(chunk), clocks);
-}
-
-/* Whether PATTERN has room for the value: a year of four digits, or a time within its day. */
-static ALWAYS_INLINE bool is_plain(enum type_kind kind, uint32_t days)
-{
-    return kind == TYPE_TIME ? days == -FIRST_PLAIN_DAY : days < PLAIN_DAYS;
-}
-
-static bool all_plain(const struct chunk *chunk, const struct clocks *clocks)
-{
-    unsigned odd = 0;
-    for (size_t i = 0; i < chunk->count; i++)
-        odd |= !is_plain(chunk->type->kind, clocks->days[i]);
-    return !odd;
-}
-
-/* The point and the digits after it, less trailing zeros. */
-static ALWAYS_INLINE uint32_t fraction_size(uint32_t nanos)
-{
-    /*
-     * Multiplying by the inverse of 5, modulo 2^32, divides the multiples of 5 and leaves all other
-     * numbers above those quotients. Rotating does the same for 2.
-     */
-    const uint32_t inverse_of_5 = 0xcccccccd;
-    uint32_t size = nanos ? 1 + NANO_DIGITS : NANO_DIGITS - 1;
-#pragma GCC unroll 8
-    for (unsigned zeros = 1; zeros < NANO_DIGITS; zeros++) {
-        nanos *= inverse_of_5;
-        size -= (nanos >> zeros | nanos << (32 - zeros)) <=
-                (uint32_t)(UINT32_MAX / powers_of_ten[zeros]);
-    }
-    return size;
-}
-
-static ALWAYS_INLINE uint32_t offset_size(int32_t offset)
-{
-    return offset % SECONDS_PER_MINUTE ? SECONDS_OFFSET_SIZE : MINUTES_OFFSET_SIZE;
-}
-
-/* The sizes of plain values, without their offsets. */
-static void size_clocks(const struct chunk *chunk, const struct clocks *clocks,
-                        uint32_t *restrict sizes)
-{
     enum type_kind kind = chunk->type->kind;
-    uint32_t whole = kind == TYPE_TIME ? TIME_SIZE : TIME_START + TIME_SIZE;
-    for (size_t i = 0, count = chunk->count; i < count; i++)
-        sizes[i] = kind == TYPE_DATE ? DATE_SIZE : whole + fraction_size(clocks->nanos[i]);
+    size_t count = clocks->count = chunk->count;
+    if (kind == TYPE_DATE)
+        memcpy(clocks->days, chunk->values, count * sizeof(int32_t));
+    else
+        split_values(chunk, clocks);
+    find_sizes(kind, clocks);
+    if (time_has_offset(chunk->type))
+        find_offsets(chunk->options->zone, clocks);
+    unsigned any_far = 0;
+    for (size_t i = 0; i < count; i++)
+        any_far |= is_far(kind, clocks->days[i]);
+    clocks->any_far = any_far;
 }
 
-static void write_clocks(const struct chunk *chunk, const struct clocks *clocks, uint8_t *slots,
-                         size_t slot_size, struct span *cells)
+/* The groups are YYYY0MM0, DD0hh0mm, 0ss0ffff and fffff000. */
+static ALWAYS_INLINE void write_words(const struct clocks *clocks, int count, int start,
+                                      uint8_t *slots, size_t slot_size, struct span *cells)
 {
-    size_t count = chunk->count;
-    uint32_t groups[MAX_WORDS][CHUNK_VALUES];
-    uint32_t sizes[CHUNK_VALUES];
-    size_clocks(chunk, clocks, sizes);
-    for (size_t i = 0; i < count; i++) {
-        struct date date = date_from_march(
-            clocks->days[i] + (DAYS_PER_ERA + FIRST_PLAIN_DAY + DAYS_FROM_MARCH_OF_YEAR_0));
-        uint32_t minutes = clocks->seconds[i] / SECONDS_PER_MINUTE;
+    size_t values = clocks->count;
+    uint32_t groups[NANOS_WORDS][CHUNK_VALUES] LANES_ALIGNED;
+    for (size_t i = 0; i < values; i++) {
+        /* An era is added, as January of the year 0 comes before its March. */
+        struct date date =
+            date_from_march((uint32_t)clocks->days[i] + DAYS_FROM_MARCH_OF_YEAR_0 + DAYS_PER_ERA);
         groups[0][i] = ((uint32_t)date.year - YEARS_PER_ERA) * 10000 + date.month * 10;
-        groups[1][i] = date.day * 1000000 + minutes / 60 * 1000 + minutes % 60;
-        groups[2][i] = clocks->seconds[i] % SECONDS_PER_MINUTE * 100000 + clocks->nanos[i] / 100000;
+        groups[1][i] = date.day * 1000000;
+    }
+    for (size_t i = 0; count > DATE_WORDS && i < values; i++) {
+        uint16_t minutes = (uint16_t)(clocks->seconds[i] / 4) / (SECONDS_PER_MINUTE / 4);
+        groups[1][i] += (uint16_t)(minutes + minutes / 60 * (1000 - 60));
+        groups[2][i] = (clocks->seconds[i] - minutes * SECONDS_PER_MINUTE) * 100000 +
+                       clocks->nanos[i] / 100000;
         groups[3][i] = clocks->nanos[i] % 100000 * 1000;
     }
-    lanes start = lanes_of(chunk->type->kind == TYPE_TIME ? TIME_START : 0);
-    for (size_t i = 0; i < count; i += LANES, slots += slot_size * LANES) {
-        lanes words[MAX_WORDS];
-        for (size_t word = 0; word < MAX_WORDS; word++)
-            words[word] = digits_spell(lanes_load_u32(groups[word] + i)) | load_i64(PATTERN, word);
-        slots_store(slots, slot_size, words, MAX_WORDS);
-        cells_store(cells + i, count - i, slots, slot_size, start, lanes_load_u32(sizes + i));
+    for (size_t i = 0; i < values; i += LANES, slots += slot_size * LANES) {
+        lanes words[NANOS_WORDS];
+        for (int word = 0; word < count; word++)
+            words[word] =
+                digits_spell(lanes_load_u32(groups[word] + i)) | load_i64(PATTERN, (size_t)word);
+        slots_store(slots, slot_size, words, count);
+        cells_store(cells + i, values - i, slots, slot_size, lanes_of(start),
+                    lanes_load_u32(clocks->sizes + i));
     }
 }
 
-static void append_offsets(const struct chunk *chunk, const struct clocks *clocks, uint8_t *slots,
-                           size_t slot_size, struct span *cells)
+/* A chunk has few offsets, so each is spelt once and kept. */
+static void append_offsets(const struct clocks *clocks, uint8_t *slots, size_t slot_size)
 {
-    for (size_t i = 0; i < chunk->count; i++) {
-        int32_t offset = zone_of(chunk) ? clocks->offsets[i] : 0;
-        uint32_t seconds = (uint32_t)abs(offset);
-        uint32_t group = seconds / 3600 * 1000000 + seconds / 60 % 60 * 1000 + seconds % 60;
-        int64_t word = digits_spell(lanes_of(group))[0] | load_i64(OFFSET_PATTERN, 0);
-        uint8_t *end = slots + i * slot_size + cells[i].size;
-        *end = offset < 0 ? '-' : '+';
-        memcpy(end + 1, &word, sizeof word);
-        cells[i].size += offset_size(offset);
+    struct spelt_offset {
+        int32_t offset;
+        uint8_t size;
+        uint8_t text[TIME_OFFSET_LONGEST];
+    } known[8];
+    for (size_t i = 0; i < COUNT_OF(known); i++)
+        known[i] = (struct spelt_offset){.offset = INT32_MIN};
+    for (size_t i = 0, count = clocks->count; i < count; i++, slots += slot_size) {
+        int32_t offset = clocks->offsets[i];
+        struct spelt_offset *spelt = &known[(uint32_t)offset / 1024 % COUNT_OF(known)];
+        if (UNLIKELY(spelt->offset != offset)) {
+            spelt->offset = offset;
+            spelt->size = (uint8_t)(time_put_offset(spelt->text, offset) - spelt->text);
+        }
+        memcpy(slots + clocks->sizes[i] - spelt->size, spelt->text, sizeof spelt->text);
     }
 }
 
-static uint8_t *put_number(uint8_t *out, uint64_t number, int fewest_digits)
-{
-    int digits = MAX(digits_count(number), fewest_digits);
-    for (int i = digits; i--; number /= 10)
-        out[i] = (uint8_t)('0' + number % 10);
-    return out + digits;
-}
-
-static uint8_t *put_field(uint8_t *out, char before, uint64_t number, int fewest_digits)
-{
-    *out = (uint8_t)before;
-    return put_number(out + 1, number, fewest_digits);
-}
-
-static uint8_t *put_fraction(uint8_t *out, uint32_t nanos)
-{
-    put_field(out, '.', nanos, NANO_DIGITS);
-    return out + fraction_size(nanos);
-}
-
-/* A TIME outside the day is a duration: fastparquet stores those, and DuckDB 24:00:00. */
-static uint8_t *put_duration(uint8_t *out, struct instant instant)
-{
-    if (instant.seconds < 0) {
-        *out++ = '-';
-        instant.seconds = -instant.seconds - (instant.nanos > 0);
-        instant.nanos = (NANOS_PER_SECOND - instant.nanos) % NANOS_PER_SECOND;
-    }
-    uint64_t seconds = (uint64_t)instant.seconds;
-    out = put_number(out, seconds / SECONDS_PER_HOUR, 2);
-    out = put_field(out, ':', seconds % SECONDS_PER_HOUR / SECONDS_PER_MINUTE, 2);
-    out = put_field(out, ':', seconds % SECONDS_PER_MINUTE, 2);
-    return put_fraction(out, instant.nanos);
-}
-
-/* A date with a signed year, and then what followed the date in `cell`. */
-static uint8_t *put_far_date(uint8_t *out, int64_t seconds, struct span cell)
-{
-    struct date date = date_from_days(floor_divide(seconds, SECONDS_PER_DAY));
-    out = put_field(out, date.year < 0 ? '-' : '+', (uint64_t)labs(date.year), 4);
-    out = put_field(out, '-', date.month, 2);
-    out = put_field(out, '-', date.day, 2);
-    return mempcpy(out, cell.data + DATE_SIZE, cell.size - DATE_SIZE);
-}
-
-static enum status rewrite_odd_values(const struct chunk *chunk, const struct clocks *clocks,
+static enum status rewrite_far_values(const struct chunk *chunk, const struct clocks *clocks,
                                       struct span *cells)
 {
     for (size_t i = 0; i < chunk->count; i++) {
-        if (is_plain(chunk->type->kind, clocks->days[i]))
+        if (!is_far(chunk->type->kind, clocks->days[i]))
             continue;
-        uint8_t *text = arena_alloc(chunk->arena, LONGEST_TEXT, 1);
+        uint8_t *text = arena_alloc(chunk->arena, TIME_TEXT_LONGEST, 1);
         if (!text)
             return arena_error(chunk->arena, chunk->error);
-        struct instant instant = instant_of_value(chunk->type, chunk->values, i);
-        instant.seconds += zone_of(chunk) ? clocks->offsets[i] : 0;
-        uint8_t *end = chunk->type->kind == TYPE_TIME
-                           ? put_duration(text, instant)
-                           : put_far_date(text, instant.seconds, cells[i]);
-        cells[i] = (struct span){text, (size_t)(end - text)};
+        cells[i] = time_write_far(chunk, i, text);
     }
     return OK;
 }
 
 static enum status write_times(const struct chunk *chunk, struct span *cells)
 {
-    size_t slot_size = (size_t)(MAX_WORDS + has_offset(chunk->type)) * WORD_DIGITS;
+    struct clocks clocks;
+    read_clocks(chunk, &clocks);
+    bool has_offset = time_has_offset(chunk->type);
+    /* An offset fits in one more word and the last byte of the others, which is always free. */
+    size_t slot_size = (size_t)(clocks.words + has_offset) * WORD_DIGITS;
     uint8_t *slots = slots_new(chunk, slot_size);
     if (!slots)
         return arena_error(chunk->arena, chunk->error);
-    struct clocks clocks;
-    read_clocks(chunk, &clocks);
-    write_clocks(chunk, &clocks, slots, slot_size, cells);
-    if (has_offset(chunk->type))
-        append_offsets(chunk, &clocks, slots, slot_size, cells);
-    return all_plain(chunk, &clocks) ? OK : rewrite_odd_values(chunk, &clocks, cells);
+
+    int start = chunk->type->kind == TYPE_TIME ? TIME_START : 0;
+    if (clocks.words == DATE_WORDS)
+        write_words(&clocks, DATE_WORDS, start, slots, slot_size, cells);
+    else if (clocks.words == MILLIS_WORDS)
+        write_words(&clocks, MILLIS_WORDS, start, slots, slot_size, cells);
+    else
+        write_words(&clocks, NANOS_WORDS, start, slots, slot_size, cells);
+    if (has_offset)
+        append_offsets(&clocks, slots, slot_size);
+    return clocks.any_far ? rewrite_far_values(chunk, &clocks, cells) : OK;
 }
 
 static enum status measure_times(const struct chunk *chunk, uint32_t *sizes)
 {
     struct clocks clocks;
     read_clocks(chunk, &clocks);
-    if (!all_plain(chunk, &clocks))
+    if (clocks.any_far)
         return chunk_measure_text(chunk, write_times, sizes);
-    size_clocks(chunk, &clocks, sizes);
-    for (size_t i = 0; has_offset(chunk->type) && i < chunk->count; i++)
-        sizes[i] += offset_size(zone_of(chunk) ? clocks.offsets[i] : 0);
+    memcpy(sizes, clocks.sizes, clocks.count * sizeof *sizes);
     return OK;
 }
 
-static enum status write_intervals(const struct chunk *chunk, struct span *cells)
-{
-    uint8_t *out = slots_new(chunk, LONGEST_INTERVAL);
-    if (!out)
-        return arena_error(chunk->arena, chunk->error);
-    for (size_t i = 0; i < chunk->count; i++) {
-        const uint8_t *fields = type_bytes(chunk->type, chunk->values, i).data;
-        struct instant time = instant_from_units(load_u32(fields, 2), UNIT_MILLIS);
-        const uint8_t *start = out;
-        out = put_field(out, 'P', load_u32(fields, 0), 1);
-        out = put_field(out, 'M', load_u32(fields, 1), 1);
-        *out++ = 'D';
-        out = put_field(out, 'T', (uint64_t)time.seconds, 1);
-        out = put_fraction(out, time.nanos);
-        *out++ = 'S';
-        cells[i] = (struct span){start, (size_t)(out - start)};
-    }
-    return OK;
-}
-
-KERNEL_DEFINE(time_kernels) = {write_times, measure_times, write_intervals};
+KERNEL_DEFINE(time_kernels) = {write_times, measure_times};

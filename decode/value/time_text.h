@@ -1,0 +1,48 @@
+/* The text of temporal values one at a time: the parts and the rare cases of time_kernel.c. */
+#pragma once
+
+#include "value/calendar.h"
+#include "value/chunk.h"
+
+#define TIME_OFFSET_LONGEST (sizeof "+00:09:21" - 1)
+#define TIME_TEXT_LONGEST 48 /* +292278994-08-17 07:12:55.807+00:09:21, with room to work */
+
+static inline bool time_has_offset(const struct type *type)
+{
+    return type->kind == TYPE_TIMESTAMP && type->utc && type->physical != PHYSICAL_INT96;
+}
+
+/* The point and the digits after it, less trailing zeros. Loops over this can be vectorised. */
+static ALWAYS_INLINE uint32_t time_fraction_size(uint32_t nanos)
+{
+    /*
+     * Multiplying by the inverse of 5, modulo 2^32, divides the multiples of 5 and leaves all other
+     * numbers above those quotients. Rotating does the same for 2.
+     */
+    const uint32_t inverse_of_5 = 0xcccccccd;
+    uint32_t size = nanos ? 1 + NANO_DIGITS : NANO_DIGITS - 1;
+    uint32_t largest_quotient = UINT32_MAX;
+#pragma GCC unroll 8
+    for (unsigned zeros = 1; zeros < NANO_DIGITS; zeros++) {
+        nanos *= inverse_of_5;
+        largest_quotient /= 10;
+        size -= (nanos >> zeros | nanos << (32 - zeros)) <= largest_quotient;
+    }
+    return size;
+}
+
+static ALWAYS_INLINE uint32_t time_offset_size(int32_t offset)
+{
+    return offset % SECONDS_PER_MINUTE ? TIME_OFFSET_LONGEST : sizeof "+01:00" - 1;
+}
+
+/* Needs room for TIME_OFFSET_LONGEST bytes. Returns the end of the text. */
+uint8_t *time_put_offset(uint8_t *out, int32_t offset);
+
+/*
+ * Value `index`, which is a DATE or TIMESTAMP outside the years 0000 to 9999, or a TIME outside the
+ * day. `out` has room for TIME_TEXT_LONGEST bytes.
+ */
+struct span time_write_far(const struct chunk *chunk, size_t index, uint8_t *out);
+
+MUST_CHECK enum status time_write_intervals(const struct chunk *chunk, struct span *cells);

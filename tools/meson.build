@@ -7,3 +7,5 @@ program_sources = files(
   'options.c',
   'worklist.c',
 )
+
+executable('check_floats', 'check_floats.c', dependencies: decode, build_by_default: false)

@@ -89,7 +89,7 @@ static bool multiply_add(struct target number, unsigned factor, unsigned addend)
 static bool parse_exact(const struct type *type, struct span text, struct target out)
 {
     struct numeral numeral;
-    if (!parse_numeral(text, &numeral) || !out.size)
+    if (!parse_numeral(text, &numeral) || !out.size || out.size > MAX_DECIMAL_BYTES)
         return false;
     int64_t written = (int64_t)(numeral.whole.size + numeral.fraction.size);
     int64_t kept = written + numeral.exponent + (type->kind == TYPE_DECIMAL ? type->scale : 0);

@@ -8,9 +8,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/cursor.h"
 #include "base/source.h"
 #include "value/calendar.h"
+#include "value/reading.h"
 #include "value/zone_rule.h"
 
 #define DEFAULT_FOLDER "/usr/share/zoneinfo"
@@ -147,8 +147,9 @@ static enum status parse_zone(const char *path, struct span bytes, struct time_z
     struct cursor file = cursor_over(bytes);
     read_block(&file, sizeof(int32_t)); /* for readers of version 1 */
     struct tzif block = read_block(&file, sizeof(int64_t));
-    cursor_u8(&file); /* the rule stands between two line ends */
+    read_expect(&file, "\n");
     struct span rule_text = cursor_take(&file, file.left - 1);
+    read_expect(&file, "\n");
     struct zone_rule rule = {0};
     if (file.failed || (rule_text.size && !zone_rule_parse(rule_text, &rule)))
         return FAIL(error, ERR_USAGE, "%s is not a time zone file of TZif version 2 or later",

@@ -99,7 +99,7 @@ static void every_form_of_rule_matches_libc(void **state)
     static const char *const rules[] = {
         "AAA0BBB,J59,J300/0",
         "AAA0BBB,J60/-3:30,300/26",
-        "<+00>0<+0030>-0:30:15,59,M2.5.3/100",
+        "<+00>0<+0030>-0:30:15,300,M2.5.3/100",
     };
     struct digest last = {0};
     for (size_t i = 0; i < COUNT_OF(rules); i++) {

@@ -63,7 +63,7 @@ COPIERS = {
     "tar": 'tar -cf "$OUT" table.csv',
     "rsync": 'rsync table.csv "$OUT"',
     "tarfile": f'{sys.executable} -m tarfile -c "$OUT" table.csv',
-    "mmap": f"{sys.executable} -c 'import mmap; mmap.mmap(0, 0, prot=1)' < table.csv",
+    "mmap": f"{sys.executable} -c 'import mmap, os; mmap.mmap(0, os.stat(0)[6], 1, 1)' < table.csv",
 }
 
 

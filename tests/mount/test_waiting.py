@@ -9,15 +9,16 @@ import time
 
 import pytest
 
-from support.mounts import cpu_ticks, open_sources, write_endless
+from support.mounts import cpu_ticks, open_files, open_sources, write_endless
 from support.oracle import render
 from support.program import PATIENCE, wait_until
 from support.tables import SMALL
 from support.writer import write
 
+FAR_READ = "import os, sys; os.pread(os.open(sys.argv[1], os.O_RDONLY), 1, 100 << 30)"
 WAITERS = {
     "stat": lambda path: ["stat", path],
-    "far read": lambda path: ["dd", f"if={path}", "skip=100G", "iflag=skip_bytes", "count=1"],
+    "far read": lambda path: [sys.executable, "-Sc", FAR_READ, path],
     "with a handler": lambda path: [sys.executable, "-Sc", f"import os; os.stat('{path}')"],
 }
 
@@ -34,6 +35,11 @@ def running(command):
 
 def sized_bytes(m):
     return sum(sizing["bytes"] for sizing in m.status()["sizings"])
+
+
+def wait_for_work(m):
+    before = cpu_ticks(m)
+    wait_until(lambda: cpu_ticks(m) > before + 2)
 
 
 def is_idle(m):
@@ -61,7 +67,7 @@ def m(mount, source):
 )
 def test_a_stopped_caller_is_freed_and_the_work_stops(m, source, waiter, stop):
     with running(WAITERS[waiter](m / "endless.parquet/table.csv")) as process:
-        wait_until(lambda: sized_bytes(m) > 0)
+        wait_for_work(m)
         process.send_signal(stop)
         process.wait(2)
     wait_until(lambda: not m.status()["sizings"] and is_idle(m))
@@ -96,7 +102,7 @@ descriptor, far = os.open(path, os.O_RDONLY), ctypes.c_long(100 << 30)
 ctypes.CDLL(None).{call}
 """
     with running([sys.executable, "-Sc", script]) as process:
-        wait_until(lambda: m.status()["sizings"])
+        wait_for_work(m)
         process.send_signal(signal.SIGWINCH)
         time.sleep(0.3)
         assert process.poll() is None
@@ -108,10 +114,11 @@ def test_fifty_waiters_hold_nobody_up(m, source):
         for number in range(50):
             os.link(source / "endless.parquet", source / f"{number}.parquet")
         for number in range(50):
-            command = WAITERS["far read" if number % 2 else "stat"]
+            command = WAITERS["far read" if number < 20 else "stat"]
             process = waiters.enter_context(running(command(m / f"{number}.parquet/table.csv")))
             waiters.callback(process.kill)
-        wait_until(lambda: len(m.status()["sizings"]) == 50)
+        wait_until(lambda: len(m.status()["sizings"]) >= 30)
+        wait_until(lambda: {f"{source}/{n}.parquet" for n in range(20)} <= set(open_files(m)))
         assert b"small.parquet" in subprocess.check_output(["ls", m.path], timeout=10)
         head = subprocess.check_output(["head", m / "small.parquet/table.csv"], timeout=10)
         assert head == render(SMALL)

@@ -131,6 +131,25 @@ void serve_getattr(fuse_req_t fuse, fuse_ino_t number, struct fuse_file_info *fi
     caller_end(&caller, node, reply_attributes(&caller, inode));
 }
 
+/* The kernel checks the mode before it asks us, and would refuse those whom only an ACL lets in. */
+void serve_getxattr(fuse_req_t fuse, fuse_ino_t number, const char *name, size_t size)
+{
+    struct server *server = server_of(fuse);
+    struct acl acl;
+    acl.count = 0;
+    if (server->shared && strcmp(name, ACL_ATTRIBUTE) == 0)
+        tree_acl(server->tree, inodes_get(server->inodes, number)->node, &acl);
+
+    if (acl.count == 0)
+        fuse_reply_err(fuse, server->shared ? ENODATA : ENOSYS);
+    else if (size == 0)
+        fuse_reply_xattr(fuse, acl_bytes(&acl));
+    else if (size < acl_bytes(&acl))
+        fuse_reply_err(fuse, ERANGE);
+    else
+        fuse_reply_buf(fuse, (const char *)&acl, acl_bytes(&acl));
+}
+
 static enum status open_file(struct caller *caller, struct inode *inode,
                              struct fuse_file_info *file)
 {

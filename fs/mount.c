@@ -16,13 +16,15 @@
 
 static void serve_init(void *context, struct fuse_conn_info *connection)
 {
-    (void)context;
+    const struct server *server = context;
     /* With the first three, reading or listing would send GETATTR, and so wait for sizes. */
     connection->want &= ~(unsigned)(FUSE_CAP_AUTO_INVAL_DATA | FUSE_CAP_READDIRPLUS |
                                     FUSE_CAP_READDIRPLUS_AUTO | FUSE_CAP_EXPORT_SUPPORT);
     /* Learning a file's size must not drop the pages that have been read. */
     connection->want |=
         connection->capable & (FUSE_CAP_EXPLICIT_INVAL_DATA | FUSE_CAP_PARALLEL_DIROPS);
+    if (server->shared)
+        connection->want |= connection->capable & FUSE_CAP_POSIX_ACL;
     connection->max_background = MAX_BACKGROUND_REQUESTS;
     connection->congestion_threshold = MAX_BACKGROUND_REQUESTS;
 }
@@ -33,6 +35,7 @@ static const struct fuse_lowlevel_ops operations = {
     .lookup = serve_lookup,
     .forget = serve_forget,
     .getattr = serve_getattr,
+    .getxattr = serve_getxattr,
     .open = serve_open,
     .read = serve_read,
     .release = serve_release,

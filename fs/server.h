@@ -66,6 +66,7 @@ void serve_readdir(fuse_req_t fuse, fuse_ino_t number, size_t size, off_t offset
 double server_attributes(const struct server *server, const struct node *node,
                          struct node_facts facts, struct inode_size size, struct stat *attributes);
 void serve_getattr(fuse_req_t fuse, fuse_ino_t number, struct fuse_file_info *file);
+void serve_getxattr(fuse_req_t fuse, fuse_ino_t number, const char *name, size_t size);
 void serve_open(fuse_req_t fuse, fuse_ino_t number, struct fuse_file_info *file);
 void serve_read(fuse_req_t fuse, fuse_ino_t number, size_t size, off_t offset,
                 struct fuse_file_info *file);

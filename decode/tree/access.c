@@ -7,11 +7,8 @@
 #include <sys/vfs.h>
 #include <sys/xattr.h>
 
-#include "base/cursor.h"
 #include "tree/mounts.h"
 
-#define ACL_ATTRIBUTE "system.posix_acl_access"
-#define MAX_ACL_BYTES (8 * KIB) /* a thousand entries */
 #define OWNER_SHIFT 6
 #define GROUP_SHIFT 3
 
@@ -29,23 +26,28 @@ static bool grants(unsigned rights, int wanted)
     return (rights & (unsigned)wanted) == (unsigned)wanted;
 }
 
+bool acl_read(const char *path, struct acl *acl)
+{
+    ssize_t size = getxattr(path, ACL_ATTRIBUTE, acl, sizeof acl->version + sizeof acl->entries);
+    acl->count = size > 0 ? (size_t)size / sizeof *acl->entries : 0;
+    return size >= 0 || errno == ENODATA || errno == ENOTSUP;
+}
+
 /* For anyone but the owner. Entries are sorted by tag, and the mode's group bits are the mask. */
-static bool acl_grants(struct span acl, const struct user *user, const struct stat *facts,
+static bool acl_grants(const struct acl *acl, const struct user *user, const struct stat *facts,
                        int wanted)
 {
     const unsigned mask = facts->st_mode >> GROUP_SHIFT;
+    if (acl->count == 0 && is_member(user, facts->st_gid))
+        return grants(mask, wanted);
+
     bool in_a_group = false;
-    struct cursor cursor = cursor_over(acl);
-    cursor_u32(&cursor); /* the version */
-    while (cursor.left > 0) {
-        unsigned tag = (unsigned)cursor_uint(&cursor, 2);
-        unsigned rights = (unsigned)cursor_uint(&cursor, 2) & mask;
-        uint32_t id = cursor_u32(&cursor);
-        if (tag == ACL_USER && id == user->id)
-            return grants(rights, wanted);
-        if ((tag == ACL_GROUP && is_member(user, id)) ||
-            (tag == ACL_GROUP_OBJ && is_member(user, facts->st_gid))) {
-            if (grants(rights, wanted))
+    for (const struct acl_entry *entry = acl->entries; entry < acl->entries + acl->count; entry++) {
+        if (entry->tag == ACL_USER && entry->id == user->id)
+            return grants(entry->rights & mask, wanted);
+        if ((entry->tag == ACL_GROUP && is_member(user, entry->id)) ||
+            (entry->tag == ACL_GROUP_OBJ && is_member(user, facts->st_gid))) {
+            if (grants(entry->rights & mask, wanted))
                 return true;
             in_a_group = true;
         }
@@ -62,16 +64,8 @@ enum status access_check(const struct user *user, int descriptor, const struct s
     /* fgetxattr() does not take an O_PATH descriptor. */
     char path[sizeof "/proc/self/fd/2147483647"];
     snprintf(path, sizeof path, "/proc/self/fd/%d", descriptor);
-    uint8_t acl[MAX_ACL_BYTES];
-    ssize_t size = getxattr(path, ACL_ATTRIBUTE, acl, sizeof acl);
-
-    bool granted = false;
-    if (size >= 0) {
-        granted = acl_grants((struct span){acl, (size_t)size}, user, facts, wanted);
-    } else if (errno == ENODATA || errno == ENOTSUP) {
-        unsigned shift = is_member(user, facts->st_gid) ? GROUP_SHIFT : 0;
-        granted = grants(facts->st_mode >> shift, wanted);
-    }
+    struct acl acl;
+    bool granted = acl_read(path, &acl) && acl_grants(&acl, user, facts, wanted);
     return granted ? OK : access_refuse(error);
 }
 

@@ -1,10 +1,34 @@
 /* What another user may do at the source, judged as the kernel judges it. */
 #pragma once
 
+#include <stdint.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/error.h"
+
+#define ACL_ATTRIBUTE "system.posix_acl_access"
+#define MAX_ACL_ENTRIES 1000
+
+/* An ACL as the kernel stores it. */
+struct acl {
+    uint32_t version;
+    struct acl_entry {
+        uint16_t tag;
+        uint16_t rights;
+        uint32_t id;
+    } entries[MAX_ACL_ENTRIES];
+    size_t count; /* 0 if the file has only its mode */
+};
+
+/* False if the ACL cannot be read. */
+MUST_CHECK bool acl_read(const char *path, struct acl *acl);
+
+/* How many of its first bytes make the extended attribute. */
+static inline size_t acl_bytes(const struct acl *acl)
+{
+    return sizeof acl->version + acl->count * sizeof *acl->entries;
+}
 
 struct user {
     uid_t id;

@@ -150,18 +150,34 @@ enum status tree_list(struct tree *tree, struct node *folder, struct request *re
     return list ? list(&call, folder, &listing) : OK;
 }
 
-struct node_facts tree_facts(struct tree *tree, const struct node *node)
+static bool find_origin(struct tree *tree, const struct node *node, struct place *place)
 {
-    if (!node_is_folder(node) || node->kind == NODE_CONTROL)
-        return node->facts;
-
     struct error ignored;
     struct request own = {0};
     const struct call call = {tree, &own, &ignored};
+    return node->kind != NODE_CONTROL && node->kind != NODE_STATUS &&
+           call_find(&call, node_origin(node)->detail, 0, place) == OK;
+}
+
+struct node_facts tree_facts(struct tree *tree, const struct node *node)
+{
     struct place place;
-    if (call_find(&call, node_origin(node)->detail, 0, &place) != OK)
+    if (!node_is_folder(node) || !find_origin(tree, node, &place))
         return node->facts;
     return node_facts_shown(node->kind, node_facts_of(&place.facts));
+}
+
+void tree_acl(struct tree *tree, const struct node *node, struct acl *acl)
+{
+    struct place place;
+    if (!find_origin(tree, node, &place) || !acl_read(place.path, acl)) {
+        acl->count = 0;
+        return;
+    }
+    for (size_t i = 0; i < acl->count; i++) {
+        struct node_facts facts = {.mode = (place.facts.st_mode & S_IFMT) | acl->entries[i].rights};
+        acl->entries[i].rights = node_facts_shown(node->kind, facts).mode & S_IRWXO;
+    }
 }
 
 static enum status content_of_table(const struct call *call, const struct node *file,

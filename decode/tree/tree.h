@@ -80,6 +80,9 @@ MUST_CHECK enum status tree_list(struct tree *tree, struct node *folder, struct 
 /* Owner, mode and times as the source has them now. A file keeps those of its version. */
 struct node_facts tree_facts(struct tree *tree, const struct node *node);
 
+/* The source's ACL, with the rights that the node's mode would show. */
+void tree_acl(struct tree *tree, const struct node *node, struct acl *acl);
+
 /* The bytes of a file node, or ERR_CHANGED if its version is gone. */
 MUST_CHECK enum status tree_content(struct tree *tree, struct node *file, struct request *request,
                                     struct content **content, struct error *error);

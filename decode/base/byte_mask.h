@@ -1,6 +1,6 @@
 /*
- * The per-CPU primitive beneath the byte-scanning kernels: compare a vector of bytes with one
- * byte, and get a bit for each. Compilers do not find these instructions by themselves.
+ * The per-CPU primitives beneath the byte kernels: from a vector of bytes to a bit for each, and
+ * moves steered by such bits. Compilers do not find these instructions by themselves.
  */
 #pragma once
 
@@ -73,4 +73,65 @@ static ALWAYS_INLINE uint64_t mask_below(byte_vector a, byte_vector b)
 static ALWAYS_INLINE uint64_t mask_first(size_t count)
 {
     return ((uint64_t)1 << count) - 1;
+}
+
+/*
+ * Stores `size` bytes, a constant power of two from 8 to MASK_BYTES: the first `count` of `data`,
+ * then `next` if there is room, then zeros.
+ */
+static ALWAYS_INLINE void bytes_pad(uint8_t *restrict out, const uint8_t *restrict data,
+                                    size_t size, size_t count, uint8_t next)
+{
+    /* From place MASK_BYTES - count on, these are the masks for the data and for the next byte. */
+    static const uint8_t before[2 * MASK_BYTES] = {[0 ... MASK_BYTES - 1] = 0xff};
+    static const uint8_t at[2 * MASK_BYTES] = {[MASK_BYTES] = 0xff};
+#define PAD_AS(bytes)                                                                              \
+    if (size == (bytes)) {                                                                         \
+        typedef uint8_t piece __attribute__((vector_size(bytes), aligned(1), may_alias));          \
+        *(piece *)out = (*(const piece *)data & *(const piece *)&before[MASK_BYTES - count]) |     \
+                        (next & *(const piece *)&at[MASK_BYTES - count]);                          \
+    }
+    PAD_AS(8)
+    PAD_AS(16)
+    PAD_AS(32)
+    PAD_AS(64)
+#undef PAD_AS
+}
+
+#ifdef __AVX512VBMI2__
+/* Stores the bytes that `keep` picks, and returns their end. It writes a whole vector. */
+static ALWAYS_INLINE uint8_t *bytes_compress(uint8_t *out, byte_vector bytes, uint64_t keep)
+{
+    _mm512_storeu_si512(out, _mm512_maskz_compress_epi8(keep, (__m512i)bytes));
+    return out + __builtin_popcountll(keep);
+}
+#endif
+
+/*
+ * Copies the first `count` bytes at `data`, with `prefix` before each one that `marked` picks.
+ * It writes up to a vector beyond them.
+ */
+static ALWAYS_INLINE void bytes_prefix(uint8_t *out, const uint8_t *data, size_t count,
+                                       uint64_t marked, uint8_t prefix)
+{
+#ifdef __AVX512VBMI2__
+    /* Gives every byte a prefix, and drops those that are not wanted. */
+    const uint64_t prefixes = 0x5555555555555555;
+    const size_t half = MASK_BYTES / 2;
+    for (size_t at = 0; at < MASK_BYTES; at += half, marked >>= half) {
+        __m512i wide = _mm512_cvtepu8_epi16(_mm256_loadu_si256((const void *)(data + at)));
+        __m512i pairs = _mm512_slli_epi16(wide, 8) | _mm512_set1_epi16(prefix);
+        uint64_t live = _bzhi_u64(UINT64_MAX, 2 * (unsigned)(count - MIN(count, at)));
+        out = bytes_compress(out, (byte_vector)pairs,
+                             (_pdep_u64(marked, prefixes) | ~prefixes) & live);
+    }
+#else
+    (void)count;
+    memcpy(out, data, MASK_BYTES);
+    for (; marked; marked &= marked - 1) {
+        size_t index = (size_t)__builtin_ctzll(marked);
+        out[index] = prefix;
+        memcpy(++out + index, data + index, MASK_BYTES);
+    }
+#endif
 }

@@ -7,15 +7,22 @@
 
 static const struct type json_text = {.kind = TYPE_JSON_TEXT, .physical = PHYSICAL_BYTE_ARRAY};
 
-/* Every entry's cell and length, then null's. The text follows in the same allocation. */
+/* Longer entries are not worth padding. */
+#define SHORT_ENTRY_BYTES 63
+
+/* Every entry's cell, then null's. What they point to follows in the same allocation. */
 struct written_dictionary {
-    const uint32_t *sizes; /* null's is 0 */
+    size_t longest;
+    size_t common_size;    /* if all entries have the same; else SIZE_MAX */
+    const uint8_t *padded; /* if all are short; see join_pad() */
+    const uint8_t *sizes;  /* likewise */
     struct span cells[];
 };
 
 struct dictionary_request {
     const struct cell_job *job;
     const struct vector *vector;
+    struct span glue_after;
 };
 
 static enum status write_cells(const struct cell_job *job, const struct type *type,
@@ -32,23 +39,34 @@ static enum status write_cells(const struct cell_job *job, const struct type *ty
 }
 
 /* Packs the text, which then owes nothing to the page and takes few cache lines. */
-static enum status pack_dictionary(const struct span *cells, size_t count,
+static enum status pack_dictionary(const struct span *cells, size_t count, struct span glue_after,
                                    struct cache_value *value, struct error *error)
 {
-    size_t bytes = sizeof(struct written_dictionary) + count * (sizeof *cells + sizeof(uint32_t)) +
-                   join_cell_bytes(cells, NULL, count) + SLACK;
+    struct column_text all = join_column(cells, NULL, count);
+    bool is_short = all.longest <= SHORT_ENTRY_BYTES;
+    size_t width = join_padded_width(all.longest, glue_after);
+    size_t bytes = sizeof(struct written_dictionary) + count * sizeof *cells +
+                   (is_short ? count * (width + 1) : all.bytes) + SLACK;
     struct written_dictionary *packed = malloc(bytes);
     if (!packed)
         return error_memory(error);
-    uint32_t *sizes = (uint32_t *)&packed->cells[count];
-    uint8_t *text = (uint8_t *)&sizes[count];
-    for (size_t i = 0; i < count; i++) {
-        sizes[i] = (uint32_t)cells[i].size;
-        packed->cells[i] = (struct span){text, cells[i].size};
-        text = mempcpy(text, cells[i].data, cells[i].size);
+    *packed = (struct written_dictionary){.longest = all.longest, .common_size = cells[0].size};
+
+    uint8_t *text = (uint8_t *)&packed->cells[count];
+    uint8_t *sizes = is_short ? text + count * width : NULL;
+    if (is_short) {
+        join_pad(cells, count, all.longest, glue_after, text);
+        packed->padded = text;
+        packed->sizes = sizes;
     }
-    sizes[count - 1] = 0;
-    packed->sizes = sizes;
+    for (size_t i = 0; i < count; i++) {
+        packed->cells[i] = (struct span){text, cells[i].size};
+        if (is_short)
+            sizes[i] = (uint8_t)cells[i].size;
+        text = is_short ? text + width : mempcpy(text, cells[i].data, cells[i].size);
+        if (i + 1 < count && cells[i].size != packed->common_size)
+            packed->common_size = SIZE_MAX;
+    }
     *value = (struct cache_value){packed, bytes, free};
     return OK;
 }
@@ -62,7 +80,7 @@ static enum status fill_dictionary(void *context, struct cache_value *value, str
     enum status status = write_cells(request->job, &vector->field->type, vector->values,
                                      vector->entries, &arena, &cells, error);
     if (status == OK)
-        status = pack_dictionary(cells, vector->entries + 1, value, error);
+        status = pack_dictionary(cells, vector->entries + 1, request->glue_after, value, error);
     arena_release(&arena);
     return status;
 }
@@ -78,7 +96,8 @@ void dictionary_text_leave(struct dictionary_text *dictionary, struct cache *cac
 }
 
 static enum status pin_dictionary(const struct cell_job *job, const struct vector *vector,
-                                  struct dictionary_text *dictionary, struct error *error)
+                                  struct span glue_after, struct dictionary_text *dictionary,
+                                  struct error *error)
 {
     if (dictionary->entry && digest_equal(dictionary->id, vector->dictionary))
         return OK;
@@ -89,10 +108,12 @@ static enum status pin_dictionary(const struct cell_job *job, const struct vecto
     /* A lake's schema may give the same stored values another type. */
     struct cache_key key = {vector->dictionary, job->null.size, 0};
     digest_add_digest(&key.owner, job->style->id);
+    digest_add_span(&key.owner, glue_after);
     type_add_to_digest(&vector->field->type, &key.owner);
     dictionary->key = key;
-    return cache_get(job->cache, key, fill_dictionary, &(struct dictionary_request){job, vector},
-                     &dictionary->entry, error);
+    return cache_get(job->cache, key, fill_dictionary,
+                     &(struct dictionary_request){job, vector, glue_after}, &dictionary->entry,
+                     error);
 }
 
 static bool is_costly(const struct type *type)
@@ -116,16 +137,30 @@ static enum status measure_cells(const struct cell_job *job, const struct type *
     return OK;
 }
 
-enum status cells_make(const struct cell_job *job, struct vector vector,
+static void use_dictionary(const struct cell_job *job, const struct written_dictionary *written,
+                           const struct vector *vector, struct cell_result *result)
+{
+    uint64_t null_bytes = result->nulls * job->null.size;
+    struct column_text *text = &result->text;
+    *text =
+        (struct column_text){written->cells, vector->slots, 0, written->longest, written->padded};
+    if (written->common_size != SIZE_MAX)
+        text->bytes = (vector->rows - result->nulls) * written->common_size + null_bytes;
+    else if (written->sizes)
+        text->bytes = join_sum_short_sizes(written->sizes, vector->slots, vector->rows);
+    else
+        *text = join_column(written->cells, vector->slots, vector->rows);
+    result->bytes = text->bytes - null_bytes;
+}
+
+enum status cells_make(const struct cell_job *job, struct vector vector, struct span glue_after,
                        struct dictionary_text *dictionary, struct cell_result *result,
                        struct error *error)
 {
     *result = (struct cell_result){.nulls = vector_null_count(&vector)};
-    if (vector_has_dictionary(&vector)) {
-        TRY(pin_dictionary(job, &vector, dictionary, error));
-        const struct written_dictionary *written = cache_data(dictionary->entry);
-        result->text = (struct column_text){written->cells, vector.slots};
-        result->bytes = join_sum_sizes(written->sizes, vector.slots, vector.rows);
+    if (vector_has_dictionary(&vector) && vector.slots) {
+        TRY(pin_dictionary(job, &vector, glue_after, dictionary, error));
+        use_dictionary(job, cache_data(dictionary->entry), &vector, result);
         return OK;
     }
 
@@ -148,8 +183,7 @@ enum status cells_make(const struct cell_job *job, struct vector vector,
 
     struct span *cells;
     TRY(write_cells(job, type, vector.values, vector.entries, job->arena, &cells, error));
-    result->text = (struct column_text){cells, vector.slots};
-    result->bytes =
-        join_cell_bytes(cells, vector.slots, vector.rows) - result->nulls * job->null.size;
+    result->text = join_column(cells, vector.slots, vector.rows);
+    result->bytes = result->text.bytes - result->nulls * job->null.size;
     return OK;
 }

@@ -35,5 +35,5 @@ void dictionary_text_leave(struct dictionary_text *dictionary, struct cache *cac
                            enum cache_hint hint);
 
 MUST_CHECK enum status cells_make(const struct cell_job *job, struct vector vector,
-                                  struct dictionary_text *dictionary, struct cell_result *result,
-                                  struct error *error);
+                                  struct span glue_after, struct dictionary_text *dictionary,
+                                  struct cell_result *result, struct error *error);

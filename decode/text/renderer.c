@@ -86,7 +86,8 @@ static enum status make_cells(struct renderer *renderer, struct scan *scan,
     for (size_t i = 0; i < layout->count; i++) {
         struct vector vector;
         TRY(scan_read(scan, &layout->columns[i], &vector, error));
-        if (cells_make(&job, vector, &renderer->dictionaries[i], &results[i], error) != OK)
+        if (cells_make(&job, vector, layout->glue[i + 1], &renderer->dictionaries[i], &results[i],
+                       error) != OK)
             return error_prefix(error, "column %.*s: row group %zu",
                                 SPAN_PRINT(layout->columns[i].name), scan_group(scan));
     }

@@ -37,6 +37,30 @@ static void compile_byte(struct escaping *escaping, const struct escape_rules *r
     escaping->replacements[byte].size = (uint8_t)size;
 }
 
+static void classify(struct escaping *escaping, uint8_t byte)
+{
+    const char *text = escaping->replacements[byte].text;
+    size_t size = escaping->replacements[byte].size;
+    bool quotes = escaping->quotes[byte];
+    bool is_prefixed = size == 2 && (uint8_t)text[1] == byte;
+    if (size == 1 && !quotes)
+        return;
+
+    if (size == 1 && !escaping->quoting) {
+        escaping->quoting = byte;
+    } else if (is_prefixed && !escaping->prefix) {
+        escaping->prefixed[0] = escaping->prefixed[1] = byte;
+        escaping->prefix = (uint8_t)text[0];
+        escaping->prefixed_quotes = quotes;
+    } else if (is_prefixed && escaping->prefixed[0] == escaping->prefixed[1] &&
+               escaping->prefix == (uint8_t)text[0] && escaping->prefixed_quotes == quotes) {
+        escaping->prefixed[1] = byte;
+    } else {
+        assert(escaping->other_count < ESCAPE_MAX_SPECIALS);
+        escaping->others[escaping->other_count++] = byte;
+    }
+}
+
 void escaping_init(struct escaping *escaping, const struct escape_rules *rules, bool binary)
 {
     *escaping =
@@ -44,14 +68,10 @@ void escaping_init(struct escaping *escaping, const struct escape_rules *rules, 
     if (rules->delimiter.size > 1)
         escaping->wide_delimiter = rules->delimiter;
 
-    size_t special_count = 0;
     for (unsigned byte = 0; byte <= UINT8_MAX; byte++) {
         compile_byte(escaping, rules, (uint8_t)byte, binary);
-        bool changes = escaping->replacements[byte].size > 1 || escaping->quotes[byte];
-        if (changes && byte >= ' ' && byte <= DEL) {
-            assert(special_count < ESCAPE_MAX_SPECIALS);
-            escaping->specials[special_count++] = (uint8_t)byte;
-        }
+        if (byte >= ' ' && byte <= DEL)
+            classify(escaping, (uint8_t)byte);
     }
 }
 

@@ -5,24 +5,27 @@
 /* A step sees three bytes more than it advances, so every character that starts in it is whole. */
 #define STEP_BYTES (MASK_BYTES - 3)
 
+/* An escaping's common cases, in registers. */
 struct specials {
-    byte_vector each[ESCAPE_MAX_SPECIALS];
+    byte_vector prefixed[2];
+    byte_vector quoting;
+    uint64_t prefixed_quotes; /* all ones or none */
 };
 
 static ALWAYS_INLINE struct specials splat_specials(const struct escaping *escaping)
 {
-    struct specials specials;
-    for (size_t i = 0; i < ESCAPE_MAX_SPECIALS; i++)
-        specials.each[i] = bytes_splat(escaping->specials[i]);
-    return specials;
+    return (struct specials){
+        {bytes_splat(escaping->prefixed[0]), bytes_splat(escaping->prefixed[1])},
+        bytes_splat(escaping->quoting),
+        escaping->prefixed_quotes ? UINT64_MAX : 0};
 }
 
-/* Controls, the dialect's special bytes, and all that is not ASCII. */
-static ALWAYS_INLINE uint64_t mask_suspects(byte_vector bytes, const struct specials *specials)
+/* The bytes that need a closer look: controls, all that is not ASCII, and the odd special one. */
+static ALWAYS_INLINE uint64_t mask_suspects(byte_vector bytes, const struct escaping *escaping)
 {
     uint64_t suspects = mask_below(bytes, bytes_splat(' '));
-    for (size_t i = 0; i < ESCAPE_MAX_SPECIALS; i++)
-        suspects |= mask_equal(bytes, specials->each[i]);
+    for (size_t i = 0; UNLIKELY(i < escaping->other_count); i++)
+        suspects |= mask_equal(bytes, bytes_splat(escaping->others[i]));
     return suspects;
 }
 
@@ -59,43 +62,65 @@ static bool holds_wide_delimiter(const struct escaping *escaping, struct span ce
     return memmem(cell.data, cell.size, delimiter.data, delimiter.size) != NULL;
 }
 
+/* Replaces the chosen bytes of a step by looking each one up. Gives the growth. */
+static ALWAYS_INLINE size_t replace(const struct escaping *escaping, const uint8_t *step,
+                                    uint64_t chosen, uint8_t *out, uint64_t *quote)
+{
+    size_t growth = 0;
+    if (out)
+        memcpy(out, step, MASK_BYTES);
+    for (; chosen; chosen &= chosen - 1) {
+        size_t index = (size_t)__builtin_ctzll(chosen);
+        uint8_t byte = step[index];
+        if (out)
+            memcpy(out + growth + index, &escaping->replacements[byte], 8);
+        growth += escaping->replacements[byte].size - 1U;
+        *quote |= escaping->quotes[byte];
+        if (out)
+            memcpy(out + growth + index + 1, step + index + 1, MASK_BYTES);
+    }
+    return growth;
+}
+
 /* The one definition of length and text. Gives the size without quotes; writes if `out` is set. */
 static ALWAYS_INLINE size_t escape(const struct escaping *escaping, const struct specials *specials,
                                    struct span cell, uint8_t *out, bool *quoted)
 {
     size_t growth = 0;
     uint64_t characters = 0;
-    bool quote = escaping->quote_always | (escaping->quote_empty & (cell.size == 0));
+    uint64_t quote = escaping->quote_always | (escaping->quote_empty & (cell.size == 0));
 
-    for (size_t at = 0; at < cell.size; at += STEP_BYTES) {
+    size_t at = 0;
+    do {
         const uint8_t *step = cell.data + at;
+        uint8_t *step_out = out ? out + at + growth : NULL;
+        size_t size = MIN(cell.size - at, STEP_BYTES);
         byte_vector bytes = bytes_load(step);
-        uint64_t suspects = mask_suspects(bytes, specials);
-        suspects &= mask_first(MIN(cell.size - at, STEP_BYTES));
-        if (out)
-            memcpy(out + at + growth, step, MASK_BYTES);
-        if (LIKELY(!suspects))
-            continue;
+        uint64_t suspects = mask_suspects(bytes, escaping) & mask_first(size);
+        uint64_t plain = mask_first(size) & ~suspects;
+        uint64_t prefixed = plain & (mask_equal(bytes, specials->prefixed[0]) |
+                                     mask_equal(bytes, specials->prefixed[1]));
+        quote |=
+            (plain & mask_equal(bytes, specials->quoting)) | (prefixed & specials->prefixed_quotes);
 
-        if (suspects & mask_high(bytes)) {
+        if (UNLIKELY(suspects) && (suspects & mask_high(bytes))) {
             characters |= mask_characters(bytes, cell.size - at);
             suspects &= ~characters;
             characters >>= STEP_BYTES;
         }
-        for (; suspects; suspects &= suspects - 1) {
-            size_t index = (size_t)__builtin_ctzll(suspects);
-            uint8_t byte = step[index];
+        if (UNLIKELY(suspects)) {
+            growth += replace(escaping, step, suspects | prefixed, step_out, &quote);
+        } else {
             if (out)
-                memcpy(out + at + growth + index, &escaping->replacements[byte], 8);
-            growth += escaping->replacements[byte].size - 1U;
-            quote |= escaping->quotes[byte];
-            if (out)
-                memcpy(out + at + growth + index + 1, step + index + 1, MASK_BYTES);
+                bytes_prefix(step_out, step, size, prefixed, escaping->prefix);
+            growth += (size_t)__builtin_popcountll(prefixed);
         }
-    }
-    if (UNLIKELY(escaping->wide_delimiter.size) && !quote)
-        quote = holds_wide_delimiter(escaping, cell);
-    *quoted = quote;
+        at += STEP_BYTES;
+    } while (at < cell.size);
+
+    if (UNLIKELY(escaping->wide_delimiter.size))
+        quote |= holds_wide_delimiter(escaping, cell);
+    *quoted = quote != 0;
     return cell.size + growth;
 }
 

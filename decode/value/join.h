@@ -3,20 +3,31 @@
 
 #include "base/arena.h"
 
-/* The text of a vector. The cell after the last entry's is the text of null. */
+/* The text of a vector's rows. Cells hold no NUL, and have SLACK behind them. */
 struct column_text {
-    const struct span *cells; /* NULL if only lengths were asked for */
-    const uint32_t *slots;    /* as in struct vector */
+    const struct span *cells;
+    const uint32_t *slots; /* as in struct vector; the cell after the last entry's is null's */
+    uint64_t bytes;        /* in all rows */
+    size_t longest;        /* no row's cell is longer */
+    const uint8_t *padded; /* optional: see join_pad() */
 };
 
-/* The length of all the cells that `rows` slots pick, given each cell or each cell's length. */
-uint64_t join_cell_bytes(const struct span *cells, const uint32_t *slots, size_t rows);
+struct column_text join_column(const struct span *cells, const uint32_t *slots, size_t rows);
+
+/* The sum of the lengths that `rows` slots pick. */
 uint64_t join_sum_sizes(const uint32_t *sizes, const uint32_t *slots, size_t rows);
+uint64_t join_sum_short_sizes(const uint8_t *sizes, const uint32_t *slots, size_t rows);
+
+/* Cells that many batches share can be laid out once, at this distance, as join_rows() wants them.
+ */
+size_t join_padded_width(size_t longest, struct span glue_after);
+void join_pad(const struct span *cells, size_t count, size_t longest, struct span glue_after,
+              uint8_t *padded);
 
 /*
- * Writes each row as glue[0], cell, glue[1], ... cell, glue[count]. Cells, glue and `out` need
- * SLACK. Unless it is NULL, starts[i] gets where row i starts, for i up to and including `rows`.
+ * Writes each row as glue[0], cell, glue[1], ... cell, glue[count]. Glue and `out` need SLACK.
+ * Unless it is NULL, starts[i] gets the offset of row i, for i up to and including `rows`.
  */
 MUST_CHECK enum status join_rows(const struct column_text *columns, const struct span *glue,
                                  size_t count, size_t rows, struct arena *arena, uint8_t *out,
-                                 const uint8_t **starts, struct error *error);
+                                 uint32_t *starts, struct error *error);

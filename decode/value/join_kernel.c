@@ -1,50 +1,137 @@
 #include "value/join_kernel.h"
 
-#include "base/compiler.h"
+#include "base/byte_mask.h"
 
-/* Most cells fit one move. What a move writes too much, the next one overwrites. */
-#define SHORT_CELL_BYTES 32
-
-static ALWAYS_INLINE uint8_t *put_cell(uint8_t *restrict out, struct span cell)
+static ALWAYS_INLINE size_t slot_of(const uint32_t *slots, size_t row)
 {
-    memcpy(out, cell.data, SHORT_CELL_BYTES);
-    if (UNLIKELY(cell.size > SHORT_CELL_BYTES)) {
-        for (size_t at = SHORT_CELL_BYTES; at < cell.size; at += SLACK)
-            memcpy(out + at, cell.data + at, SLACK);
-    }
-    return out + cell.size;
+    return slots ? slots[row] : row;
 }
 
-static void join(const struct lane *restrict lanes, size_t lane_count, size_t rows,
-                 uint8_t *restrict out, const uint8_t **restrict starts)
+static struct column_text describe(const struct span *cells, const uint32_t *slots, size_t rows)
 {
+    uint64_t bytes = 0;
+    size_t longest = 0;
     for (size_t row = 0; row < rows; row++) {
-        if (starts)
-            starts[row] = out;
-        for (const struct lane *lane = lanes; lane < lanes + lane_count; lane++) {
-            out = put_cell(out, lane->cells[lane->slots[row]]);
-            memcpy(out, lane->glue, LANE_GLUE_BYTES);
-            out += lane->glue_size;
-        }
+        size_t size = cells[slot_of(slots, row)].size;
+        bytes += size;
+        longest = MAX(longest, size);
     }
-    if (starts)
-        starts[rows] = out;
-}
-
-static uint64_t cell_bytes(const struct span *cells, const uint32_t *slots, size_t rows)
-{
-    uint64_t total = 0;
-    for (size_t row = 0; row < rows; row++)
-        total += cells[slots ? slots[row] : row].size;
-    return total;
+    return (struct column_text){cells, slots, bytes, longest, NULL};
 }
 
 static uint64_t sum_sizes(const uint32_t *sizes, const uint32_t *slots, size_t rows)
 {
     uint64_t total = 0;
     for (size_t row = 0; row < rows; row++)
-        total += sizes[slots ? slots[row] : row];
+        total += sizes[slot_of(slots, row)];
     return total;
 }
 
-KERNEL_DEFINE(join_kernels) = {join, cell_bytes, sum_sizes};
+static uint64_t sum_short_sizes(const uint8_t *sizes, const uint32_t *slots, size_t rows)
+{
+    uint64_t total = 0;
+    size_t row = 0;
+    for (; row + 4 <= rows; row += 4)
+        total += (unsigned)sizes[slots[row]] + sizes[slots[row + 1]] + sizes[slots[row + 2]] +
+                 sizes[slots[row + 3]];
+    for (; row < rows; row++)
+        total += sizes[slots[row]];
+    return total;
+}
+
+/* Bytes [offset, offset + size) of each row's padded cell. `size` is a constant. */
+static ALWAYS_INLINE void fill_piece(const struct column_text *column, size_t first_row,
+                                     size_t rows, struct grid_column place, size_t offset,
+                                     size_t size)
+{
+    const uint32_t *slots = column->slots;
+    const struct span *cells = column->cells;
+    const uint8_t *padded = column->padded;
+    uint8_t *restrict out = place.first + offset;
+    if (padded) {
+#pragma GCC unroll 4
+        for (size_t row = first_row; row < first_row + rows; row++, out += place.stride)
+            memcpy(out, padded + slots[row] * place.width + offset, size);
+        return;
+    }
+    for (size_t row = first_row; row < first_row + rows; row++, out += place.stride) {
+        struct span cell = cells[slot_of(slots, row)];
+        size_t skipped = MIN(offset, cell.size);
+        bytes_pad(out, cell.data + skipped, size, MIN(cell.size - skipped, size),
+                  cell.size >= offset ? place.glue : 0);
+    }
+}
+
+static void fill(const struct column_text *column, size_t first_row, size_t rows,
+                 struct grid_column place)
+{
+    size_t offset = 0;
+    for (; place.width - offset >= MASK_BYTES; offset += MASK_BYTES)
+        fill_piece(column, first_row, rows, place, offset, MASK_BYTES);
+#pragma GCC unroll 3
+    for (size_t size = MASK_BYTES / 2; size >= WORD_BYTES; size /= 2) {
+        if (place.width & size) {
+            fill_piece(column, first_row, rows, place, offset, size);
+            offset += size;
+        }
+    }
+}
+
+/*
+ * Each store's address depends on all before it, and a CPU may hold loads back until it knows
+ * those addresses. So a round loads first, and then stores.
+ */
+static uint8_t *squeeze(const uint8_t *restrict grid, size_t size, uint8_t *restrict out)
+{
+#ifdef __AVX512VBMI2__
+    enum {
+        ROUND = SQUEEZE_BYTES / MASK_BYTES
+    };
+    for (const uint8_t *end = grid + size; grid < end; grid += SQUEEZE_BYTES) {
+        byte_vector bytes[ROUND];
+        for (size_t i = 0; i < ROUND; i++)
+            bytes[i] = bytes_load(grid + i * MASK_BYTES);
+        for (size_t i = 0; i < ROUND; i++)
+            out = bytes_compress(out, bytes[i], ~mask_equal(bytes[i], bytes_splat(0)));
+    }
+#else
+    enum {
+        ROUND = 8
+    };
+    for (const uint8_t *end = grid + size; grid < end; grid += (size_t)ROUND * WORD_BYTES) {
+        uint64_t words[ROUND];
+        for (size_t i = 0; i < ROUND; i++)
+            words[i] = load_u64(grid, i);
+        for (size_t i = 0; i < ROUND; i++) {
+            memcpy(out, &words[i], WORD_BYTES);
+            out += words[i] ? WORD_BYTES - (unsigned)__builtin_clzll(words[i]) / 8 : 0;
+        }
+    }
+#endif
+    return out;
+}
+
+/* What a move writes too much, the next one overwrites. */
+static ALWAYS_INLINE uint8_t *put(uint8_t *restrict out, struct span text)
+{
+    size_t at = 0;
+    do {
+        memcpy(out + at, text.data + at, MASK_BYTES);
+        at += MASK_BYTES;
+    } while (at < text.size);
+    return out + text.size;
+}
+
+static void copy_rows(const struct column_text *restrict columns, const struct span *restrict glue,
+                      size_t count, size_t rows, uint8_t *restrict out)
+{
+    for (size_t row = 0; row < rows; row++) {
+        out = put(out, glue[0]);
+        for (size_t i = 0; i < count; i++) {
+            struct span after = glue[i + 1];
+            out = put(put(out, columns[i].cells[slot_of(columns[i].slots, row)]), after);
+        }
+    }
+}
+
+KERNEL_DEFINE(join_kernels) = {describe, sum_sizes, sum_short_sizes, fill, squeeze, copy_rows};

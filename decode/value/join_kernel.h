@@ -2,22 +2,30 @@
 #pragma once
 
 #include "base/cpu.h"
-#include "base/span.h"
+#include "value/join.h"
 
-#define LANE_GLUE_BYTES 16
+#define WORD_BYTES 8
+/* Squeezing takes this many bytes at a time. */
+#define SQUEEZE_BYTES 256
 
-/* A cell of each row and the short text after it. */
-struct lane {
-    const struct span *cells;
-    const uint32_t *slots;
-    size_t glue_size;
-    uint8_t glue[LANE_GLUE_BYTES];
+/* A column's place in each row of a grid. */
+struct grid_column {
+    uint8_t *first;
+    size_t stride;
+    size_t width; /* a multiple of WORD_BYTES */
+    uint8_t glue; /* follows each cell; 0 for none */
 };
 
 struct join_kernels {
-    void (*rows)(const struct lane *lanes, size_t lane_count, size_t rows, uint8_t *out,
-                 const uint8_t **starts);
-    uint64_t (*cell_bytes)(const struct span *cells, const uint32_t *slots, size_t rows);
+    struct column_text (*column)(const struct span *cells, const uint32_t *slots, size_t rows);
     uint64_t (*sum_sizes)(const uint32_t *sizes, const uint32_t *slots, size_t rows);
+    uint64_t (*sum_short_sizes)(const uint8_t *sizes, const uint32_t *slots, size_t rows);
+    /* Puts the cells of `rows` rows from `first_row` into a grid, padded with NULs. */
+    void (*fill)(const struct column_text *column, size_t first_row, size_t rows,
+                 struct grid_column place);
+    /* Copies a multiple of SQUEEZE_BYTES without the padding, and returns the end of the copy. */
+    uint8_t *(*squeeze)(const uint8_t *grid, size_t size, uint8_t *out);
+    void (*copy_rows)(const struct column_text *columns, const struct span *glue, size_t count,
+                      size_t rows, uint8_t *out);
 };
 KERNEL_DECLARE(join_kernels);

@@ -15,6 +15,12 @@ struct writer {
     struct error *error;
 };
 
+/* Rows of text that lie one after another. */
+struct joined {
+    uint8_t *text;
+    uint32_t *starts; /* one more than there are rows */
+};
+
 static enum status write_entries(const struct writer *writer, const struct vector *vector,
                                  struct span *cells);
 
@@ -80,28 +86,36 @@ static enum status write_column(const struct writer *writer, struct vector vecto
     if (!cells)
         return arena_error(writer->arena, writer->error);
     cells[vector.entries] = PADDED("null");
-    *column = (struct column_text){cells, vector.slots};
-    return as_key ? write_keys(writer, &vector, cells) : write_entries(writer, &vector, cells);
+    TRY(as_key ? write_keys(writer, &vector, cells) : write_entries(writer, &vector, cells));
+    *column = join_column(cells, vector.slots, vector.rows);
+    return OK;
 }
 
-/* Joins rows in the arena, one after another. `*starts` gets rows + 1 pointers into them. */
+/* Joins rows in the arena, one after another. */
 static enum status join(const struct writer *writer, const struct column_text *columns,
-                        const struct span *glue, size_t count, size_t rows, const uint8_t ***starts)
+                        const struct span *glue, size_t count, size_t rows, struct joined *joined)
 {
     size_t total = rows * glue[count].size;
     for (size_t i = 0; i < count; i++)
-        total += rows * glue[i].size + join_cell_bytes(columns[i].cells, columns[i].slots, rows);
-    uint8_t *text = arena_alloc(writer->arena, total + SLACK, 1);
-    *starts = ARENA_ARRAY(writer->arena, const uint8_t *, rows + 1);
-    if (!text || !*starts)
+        total += rows * glue[i].size + columns[i].bytes;
+    joined->text = arena_alloc(writer->arena, total + SLACK, 1);
+    joined->starts = ARENA_ARRAY(writer->arena, uint32_t, rows + 1);
+    if (!joined->text || !joined->starts)
         return arena_error(writer->arena, writer->error);
-    return join_rows(columns, glue, count, rows, writer->arena, text, *starts, writer->error);
+    return join_rows(columns, glue, count, rows, writer->arena, joined->text, joined->starts,
+                     writer->error);
 }
 
-static void cut_cells(const uint8_t **starts, size_t count, struct span *cells)
+static struct span rows_between(const struct joined *joined, size_t first, size_t end)
+{
+    return (struct span){joined->text + joined->starts[first],
+                         joined->starts[end] - joined->starts[first]};
+}
+
+static void cut_cells(const struct joined *joined, size_t count, struct span *cells)
 {
     for (size_t i = 0; i < count; i++)
-        cells[i] = (struct span){starts[i], (size_t)(starts[i + 1] - starts[i])};
+        cells[i] = rows_between(joined, i, i + 1);
 }
 
 void json_append_key(struct span name, size_t index, struct buffer *out)
@@ -122,7 +136,7 @@ static struct span member_glue(struct arena *arena, struct span name, size_t ind
 
 /* One object per entry of a struct; with `in_list`, a comma after each. */
 static enum status join_objects(const struct writer *writer, const struct vector *vector,
-                                bool in_list, const uint8_t ***starts)
+                                bool in_list, struct joined *joined)
 {
     size_t count = vector->field->child_count;
     struct column_text *members = ARENA_ARRAY(writer->arena, struct column_text, count);
@@ -137,12 +151,12 @@ static enum status join_objects(const struct writer *writer, const struct vector
     }
     glue[count] = count ? PADDED("},") : PADDED("{},");
     glue[count].size -= !in_list;
-    return join(writer, members, glue, count, vector->entries, starts);
+    return join(writer, members, glue, count, vector->entries, joined);
 }
 
 /* The elements of all lists, or the pairs of all maps, each with a comma after it. */
 static enum status join_elements(const struct writer *writer, const struct vector *vector,
-                                 const uint8_t ***starts)
+                                 struct joined *joined)
 {
     const struct vector *first = &vector->children[0];
     struct column_text columns[2];
@@ -150,31 +164,31 @@ static enum status join_elements(const struct writer *writer, const struct vecto
         const struct span glue[] = {PADDED(""), PADDED(":"), PADDED(",")};
         TRY(write_column(writer, *first, true, &columns[0]));
         TRY(write_column(writer, vector->children[1], false, &columns[1]));
-        return join(writer, columns, glue, 2, first->rows, starts);
+        return join(writer, columns, glue, 2, first->rows, joined);
     }
     if (first->field->shape == SHAPE_STRUCT && !first->slots)
-        return join_objects(writer, first, true, starts);
+        return join_objects(writer, first, true, joined);
 
     const struct span glue[] = {PADDED(""), PADDED(",")};
     TRY(write_column(writer, *first, false, &columns[0]));
-    return join(writer, columns, glue, 1, first->rows, starts);
+    return join(writer, columns, glue, 1, first->rows, joined);
 }
 
 /* A list's elements lie side by side, so its text is one more copy, and no loop over them. */
 static enum status write_collections(const struct writer *writer, const struct vector *vector,
                                      struct span *cells)
 {
-    const uint8_t **starts;
-    TRY(join_elements(writer, vector, &starts));
+    struct joined joined;
+    TRY(join_elements(writer, vector, &joined));
     for (size_t i = 0; i < vector->entries; i++) {
-        const uint8_t *first = starts[vector->offsets[i]];
-        size_t size = (size_t)(starts[vector->offsets[i + 1]] - first);
-        cells[i] = (struct span){first, size - (size > 0)};
+        cells[i] = rows_between(&joined, vector->offsets[i], vector->offsets[i + 1]);
+        cells[i].size -= cells[i].size > 0;
     }
     bool map = vector->field->shape == SHAPE_MAP;
     const struct span glue[] = {map ? PADDED("{") : PADDED("["), map ? PADDED("}") : PADDED("]")};
-    TRY(join(writer, &(struct column_text){.cells = cells}, glue, 1, vector->entries, &starts));
-    cut_cells(starts, vector->entries, cells);
+    const struct column_text contents = join_column(cells, NULL, vector->entries);
+    TRY(join(writer, &contents, glue, 1, vector->entries, &joined));
+    cut_cells(&joined, vector->entries, cells);
     return OK;
 }
 
@@ -195,9 +209,9 @@ static enum status write_entries(const struct writer *writer, const struct vecto
     case SHAPE_STRUCT:
         break;
     }
-    const uint8_t **starts;
-    TRY(join_objects(writer, vector, false, &starts));
-    cut_cells(starts, vector->entries, cells);
+    struct joined joined;
+    TRY(join_objects(writer, vector, false, &joined));
+    cut_cells(&joined, vector->entries, cells);
     return OK;
 }
 

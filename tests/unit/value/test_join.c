@@ -11,7 +11,7 @@ static struct span random_text(struct arena *arena, size_t longest)
     size_t size = random_below(longest + 1);
     uint8_t *text = arena_alloc(arena, size, 1);
     for (size_t i = 0; i < size; i++)
-        text[i] = (uint8_t)random_u64();
+        text[i] = (uint8_t)(1 + random_below(UINT8_MAX));
     return (struct span){text, size};
 }
 
@@ -23,7 +23,15 @@ static struct column_text random_column(struct arena *arena, size_t longest)
         cells[row] = random_text(arena, longest);
         slots[row] = (uint32_t)random_below(ROWS);
     }
-    return (struct column_text){.cells = cells, .slots = random_below(2) ? slots : NULL};
+    return join_column(cells, random_below(2) ? slots : NULL, ROWS);
+}
+
+static void pad_column(struct column_text *column, struct span glue, struct arena *arena)
+{
+    column->longest = join_column(column->cells, NULL, ROWS).longest;
+    uint8_t *padded = arena_alloc(arena, ROWS, join_padded_width(column->longest, glue));
+    join_pad(column->cells, ROWS, column->longest, glue, padded);
+    column->padded = padded;
 }
 
 static void check_random_rows(size_t longest_cell, size_t longest_glue)
@@ -35,17 +43,18 @@ static void check_random_rows(size_t longest_cell, size_t longest_glue)
     for (size_t i = 0; i < COLUMNS; i++) {
         columns[i] = random_column(&arena, longest_cell);
         glue[i + 1] = random_text(&arena, longest_glue);
-        total +=
-            join_cell_bytes(columns[i].cells, columns[i].slots, ROWS) + ROWS * glue[i + 1].size;
+        if (columns[i].slots && random_below(2))
+            pad_column(&columns[i], glue[i + 1], &arena);
+        total += columns[i].bytes + ROWS * glue[i + 1].size;
     }
     struct error error;
-    const uint8_t *starts[ROWS + 1];
+    uint32_t starts[ROWS + 1];
     uint8_t *out = malloc(total + SLACK);
     assert_int_equal(join_rows(columns, glue, COLUMNS, ROWS, &arena, out, starts, &error), OK);
 
     struct buffer expected = {0};
     for (size_t row = 0; row < ROWS; row++) {
-        assert_ptr_equal(starts[row], out + expected.size);
+        assert_int_equal(starts[row], expected.size);
         buffer_append_span(&expected, glue[0]);
         for (size_t i = 0; i < COLUMNS; i++) {
             buffer_append_span(&expected,
@@ -53,7 +62,7 @@ static void check_random_rows(size_t longest_cell, size_t longest_glue)
             buffer_append_span(&expected, glue[i + 1]);
         }
     }
-    assert_ptr_equal(starts[ROWS], out + total);
+    assert_int_equal(starts[ROWS], total);
     assert_true(span_equal((struct span){out, total}, buffer_span(&expected)));
     buffer_release(&expected);
     free(out);

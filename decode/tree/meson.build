@@ -14,5 +14,4 @@ decode_sources += files(
   'table_folder.c',
   'tables.c',
   'tree.c',
-  'unbuilt.c',
 )

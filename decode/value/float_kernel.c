@@ -258,7 +258,7 @@ static uint8_t *append_exponent(uint8_t *end, int exponent)
 /* Turns 1.25 into 12500.0, given the text after its point. Returns the new end. */
 static uint8_t *move_point(uint8_t *point, struct span fraction, int places)
 {
-    memcpy(point, fraction.data, MAX_PLAIN_EXPONENT);
+    memmove(point, fraction.data, MAX_PLAIN_EXPONENT);
     memset(point + fraction.size, '0', MAX_PLAIN_EXPONENT);
     point[places] = '.';
     point[places + 1] = '0';
@@ -284,7 +284,7 @@ static ALWAYS_INLINE enum status finish(const struct format *format, const struc
         }
         int exponent = (int)exponents[index];
         struct span fraction = {cell->data + sign + 2, cell->size - sign - 2};
-        memcpy(text, cell->data, LONGEST_TEXT);
+        memmove(text, cell->data, LONGEST_TEXT);
         uint8_t *end = exponent < MIN_PLAIN_EXPONENT || exponent > MAX_PLAIN_EXPONENT
                            ? append_exponent(text + cell->size, exponent)
                            : move_point(text + sign + 1, fraction, exponent);

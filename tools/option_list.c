@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/utf8.h"
 #include "options.h"
 #include "value/zone.h"
 
@@ -113,13 +114,8 @@ static enum status set_list(struct options *options, const char *value, struct e
 
 static bool is_one_character(const char *text)
 {
-    const uint8_t *bytes = (const uint8_t *)text;
-    size_t size = bytes[0] < 0x80 ? 1 : bytes[0] < 0xe0 ? 2 : bytes[0] < 0xf0 ? 3 : 4;
-    struct buffer valid = {0};
-    escape_append(escaping_plain(false), span_of(text), &valid);
-    bool is_utf8 = span_is(buffer_span(&valid), text);
-    buffer_release(&valid);
-    return is_utf8 && strlen(text) == size;
+    uint32_t character;
+    return text[0] && utf8_decode(span_of(text), &character) == strlen(text);
 }
 
 static enum status set_delimiter(struct options *options, const char *value, struct error *error)

@@ -6,16 +6,17 @@
 #include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <wchar.h>
 #include <wctype.h>
 
 #include "base/percent.h"
+#include "base/utf8.h"
 
 /* A column has one name, so it must leave room for the longest extension. */
 #define MAX_NAME_BYTES (NAME_MAX - (sizeof ".jsonl" - 1))
 #define ESCAPE_BYTES (sizeof "%2F" - 1)
 
 struct naming {
+    locale_t unicode;
     struct arena scratch;
     void *taken; /* a tsearch() tree of the digests of names in lower case */
     struct buffer encoded;
@@ -26,18 +27,14 @@ size_t name_fit(struct span name, size_t limit)
 {
     if (name.size <= limit)
         return name.size;
-    while (limit > 0 && (name.data[limit] & 0xc0) == 0x80)
+    while (limit > 0 && utf8_is_continuation(name.data[limit]))
         limit--;
     return limit;
 }
 
-/* The length of the character that starts `text`, or 0 if it is not valid UTF-8. */
-static size_t next_character(const uint8_t *text, size_t size, wchar_t *character)
+static size_t next_character(struct span text, size_t at, uint32_t *character)
 {
-    const wchar_t last_in_unicode = 0x10ffff;
-    mbstate_t state = {0};
-    size_t length = mbrtowc(character, (const char *)text, size, &state);
-    return length <= size && *character <= last_in_unicode ? length : 0;
+    return utf8_decode((struct span){text.data + at, text.size - at}, character);
 }
 
 /* Bytes that are not UTF-8 are percent-encoded too, as many programs refuse such names. */
@@ -48,8 +45,8 @@ static void encode(struct naming *naming, struct span header)
     percent_encode(header, &naming->encoded);
     struct span text = buffer_span(&naming->encoded);
     for (size_t at = 0; at < text.size;) {
-        wchar_t character = 0;
-        size_t length = next_character(text.data + at, text.size - at, &character);
+        uint32_t character;
+        size_t length = next_character(text, at, &character);
         if (length > 0)
             buffer_append(&naming->name, text.data + at, length);
         else
@@ -59,14 +56,14 @@ static void encode(struct naming *naming, struct span header)
     naming->name.failed |= naming->encoded.failed;
 }
 
-static struct digest digest_in_lower_case(struct span name)
+static struct digest digest_in_lower_case(locale_t unicode, struct span name)
 {
-    wchar_t lowered[MAX_NAME_BYTES];
+    wint_t lowered[MAX_NAME_BYTES];
     size_t count = 0;
     for (size_t at = 0; at < name.size; count++) {
-        wchar_t character = 0;
-        at += next_character(name.data + at, name.size - at, &character);
-        lowered[count] = (wchar_t)towlower((wint_t)character);
+        uint32_t character = 0;
+        at += next_character(name, at, &character);
+        lowered[count] = towlower_l(character, unicode);
     }
     struct digest digest = {0};
     digest_add(&digest, lowered, count * sizeof *lowered);
@@ -89,7 +86,7 @@ static enum status claim(struct naming *naming, bool *claimed, struct error *err
     struct digest *key = ARENA_ARRAY(&naming->scratch, struct digest, 1);
     if (!key)
         return error_memory(error);
-    *key = digest_in_lower_case(buffer_span(&naming->name));
+    *key = digest_in_lower_case(naming->unicode, buffer_span(&naming->name));
     struct digest **found = tsearch(key, &naming->taken, compare_digests);
     if (!found)
         return error_memory(error);
@@ -168,9 +165,8 @@ enum status column_names_new(const struct field *schema, struct column_names **n
     locale_t unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
     if (!unicode)
         return error_system(error, errno, "cannot load the locale C.UTF-8");
-    locale_t before = uselocale(unicode);
 
-    struct naming naming = {0};
+    struct naming naming = {.unicode = unicode};
     struct column_names *made = calloc(1, sizeof *made);
     enum status status = made ? name_columns(&naming, schema, made, error) : error_memory(error);
     if (status == OK)
@@ -182,7 +178,6 @@ enum status column_names_new(const struct field *schema, struct column_names **n
     buffer_release(&naming.encoded);
     buffer_release(&naming.name);
     arena_release(&naming.scratch);
-    uselocale(before);
     freelocale(unicode);
     return status;
 }

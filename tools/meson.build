@@ -9,3 +9,5 @@ program_sources = files(
 )
 
 executable('check_floats', 'check_floats.c', dependencies: decode, build_by_default: false)
+
+subdir('packaging')

@@ -62,5 +62,5 @@ build() {
         echo "$messages" >&2
         return 1
     fi
-    ninja -C "$folder"
+    ninja -C "$folder" parquetfs
 }

@@ -203,7 +203,9 @@ def cell_text(type_, value, options):
 
 
 def csv_field(text, delimiter, null=""):
-    if text not in ("", null) and not any(special in text for special in (delimiter, '"', "\r", "\n")):
+    if text not in ("", null) and not any(
+        special in text for special in (delimiter, '"', "\r", "\n")
+    ):
         return text
     return '"' + text.replace('"', '""') + '"'
 

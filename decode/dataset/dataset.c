@@ -1,23 +1,57 @@
 #include "dataset/dataset.h"
 
+#include "dataset/common.h"
+#include "dataset/delta/delta.h"
 #include "dataset/folder/folder.h"
+#include "dataset/iceberg/iceberg.h"
+#include "dataset/lake/lake.h"
 #include "dataset/recognize.h"
+
+static const struct lake_format *const formats[] = {
+    [DATASET_DELTA] = &delta_format,
+    [DATASET_ICEBERG] = &iceberg_format,
+};
+
+static enum status find_format(struct lake_request *request, struct error *error)
+{
+    enum dataset_kind kind;
+    TRY(recognize_folder(request->folder, &kind, error));
+    request->format = formats[kind];
+    return OK;
+}
+
+static enum status fail_not_a_lake(const char *folder, struct error *error)
+{
+    return FAIL(error, ERR_NOT_FOUND, "%s: only Delta and Iceberg tables have versions", folder);
+}
 
 enum status dataset_open(struct cache *cache, const char *folder, const char *version,
                          struct waiter *waiter, struct table **table, struct error *error)
 {
-    enum dataset_kind kind;
-    TRY(recognize_folder(folder, &kind, error));
-    if (kind != DATASET_FOLDER)
-        return FAIL(error, ERR_UNSUPPORTED, "%s: lake tables are not supported", folder);
-    if (version)
-        return FAIL(error, ERR_NOT_FOUND, "%s: a plain folder has no versions", folder);
-    return folder_open(cache, folder, waiter, table, error);
+    struct lake_request request = {
+        .cache = cache, .folder = folder, .version = version, .waiter = waiter};
+    /* If a subfolder cannot be listed, the walk makes a table that says so. */
+    if (find_format(&request, error) != OK && !status_breaks_table(error->status))
+        return error->status;
+    if (request.format)
+        return lake_open(&request, table, error);
+    return version ? fail_not_a_lake(folder, error)
+                   : folder_open(cache, folder, waiter, table, error);
 }
 
 enum status dataset_history(struct cache *cache, const char *folder, struct waiter *waiter,
                             struct buffer *out, struct error *error)
 {
-    (void)cache, (void)waiter, (void)out;
-    return FAIL(error, ERR_UNSUPPORTED, "%s: lake tables are not supported", folder);
+    struct lake_request request = {.cache = cache, .folder = folder, .waiter = waiter};
+    TRY(find_format(&request, error));
+    return request.format ? lake_history(&request, out, error) : fail_not_a_lake(folder, error);
+}
+
+enum status dataset_visit_history_sources(const char *folder, table_source_fn *visit, void *context,
+                                          struct error *error)
+{
+    struct lake_request request = {.folder = folder};
+    TRY(find_format(&request, error));
+    return request.format ? lake_visit_history_sources(&request, visit, context, error)
+                          : fail_not_a_lake(folder, error);
 }

@@ -24,8 +24,9 @@ bool dataset_is_parquet_file(const char *path);
 
 /*
  * The table that a folder holds now, or `version` of a lake (NULL for the current one; one that
- * does not exist is ERR_NOT_FOUND). It lists folders to learn the table's id, and leaves the rest
- * to table_prepare(), which is also where a broken table fails.
+ * does not exist is ERR_NOT_FOUND). To learn the table's id it lists folders, reads a lake's
+ * log unless the cache has it, and looks at each file's size and times. It leaves data files to
+ * table_prepare(), which is also where a broken table fails.
  */
 MUST_CHECK enum status dataset_open(struct cache *cache, const char *folder, const char *version,
                                     struct waiter *waiter, struct table **table,
@@ -35,3 +36,7 @@ MUST_CHECK enum status dataset_open(struct cache *cache, const char *folder, con
 MUST_CHECK enum status dataset_history(struct cache *cache, const char *folder,
                                        struct waiter *waiter, struct buffer *out,
                                        struct error *error);
+
+/* Names every file and folder that dataset_history() would read, without reading them. */
+MUST_CHECK enum status dataset_visit_history_sources(const char *folder, table_source_fn *visit,
+                                                     void *context, struct error *error);

@@ -22,18 +22,10 @@ static struct digest_slot *probe(const struct digest_map *map, struct digest key
     return &map->slots[at];
 }
 
-static size_t room_in(size_t capacity)
+static bool grow(struct digest_map *map, struct arena *arena)
 {
-    return capacity - capacity / 4;
-}
-
-bool digest_map_reserve(struct digest_map *map, size_t count, struct arena *arena)
-{
-    if (count <= room_in(map->capacity))
-        return true;
-    struct digest_map grown = {.capacity = FIRST_CAPACITY, .count = map->count};
-    while (count > room_in(grown.capacity))
-        grown.capacity *= 2;
+    struct digest_map grown = {.capacity = MAX(2 * map->capacity, FIRST_CAPACITY),
+                               .count = map->count};
     grown.slots = ARENA_ZEROED(arena, struct digest_slot, grown.capacity);
     if (!grown.slots)
         return false;
@@ -56,7 +48,7 @@ const uint64_t *digest_map_find(const struct digest_map *map, struct digest key)
 uint64_t *digest_map_insert(struct digest_map *map, struct digest key, uint64_t initial,
                             struct arena *arena)
 {
-    if (!digest_map_reserve(map, map->count + 1, arena))
+    if (map->count >= map->capacity - map->capacity / 4 && !grow(map, arena))
         return NULL;
     struct digest_slot *slot = probe(map, stored_form(key));
     if (!slot->key.high) {

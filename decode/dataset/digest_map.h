@@ -10,9 +10,6 @@ struct digest_map {
     size_t count;
 };
 
-/* Optional: makes room for `count` keys in all. False if the arena fails. */
-MUST_CHECK bool digest_map_reserve(struct digest_map *map, size_t count, struct arena *arena);
-
 /* The number under `key`, or NULL. */
 const uint64_t *digest_map_find(const struct digest_map *map, struct digest key);
 

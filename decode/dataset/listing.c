@@ -46,6 +46,15 @@ enum status listing_read(const char *folder, struct arena *arena, struct listing
     return status == OK ? OK : error_prefix(error, "%s", folder);
 }
 
+bool listing_has(struct listing listing, const char *name)
+{
+    for (size_t i = 0; i < listing.count; i++) {
+        if (strcmp(listing.entries[i].name, name) == 0)
+            return true;
+    }
+    return false;
+}
+
 static bool is_digit(char character)
 {
     return character >= '0' && character <= '9';

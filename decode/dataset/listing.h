@@ -18,6 +18,8 @@ struct listing {
 MUST_CHECK enum status listing_read(const char *folder, struct arena *arena,
                                     struct listing *listing, struct error *error);
 
+bool listing_has(struct listing listing, const char *name);
+
 /* Orders by bytes, but runs of digits by their value: part-2 before part-10. */
 int path_compare_naturally(const char *a, const char *b);
 

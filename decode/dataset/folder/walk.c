@@ -98,27 +98,19 @@ static bool may_matter(struct listing_entry entry)
     return entry.type != DT_REG || !strchr(entry.name, '.') || dataset_has_parquet_name(entry.name);
 }
 
-static bool lists(struct listing listing, const char *name)
-{
-    for (size_t i = 0; i < listing.count; i++) {
-        if (strcmp(listing.entries[i].name, name) == 0)
-            return true;
-    }
-    return false;
-}
-
 static enum status visit_listing(struct walker *walker, const struct place *place,
                                  struct listing listing, struct error *error)
 {
     enum dataset_kind kind = DATASET_FOLDER;
-    if (place->parent && (lists(listing, DELTA_LOG_FOLDER) || lists(listing, ICEBERG_LOG_FOLDER)))
+    if (place->parent &&
+        (listing_has(listing, DELTA_LOG_FOLDER) || listing_has(listing, ICEBERG_LOG_FOLDER)))
         TRY(recognize_folder(place->path, &kind, error));
     if (kind != DATASET_FOLDER) {
         struct member member = {.name = place->name, .path = place->path};
         TRY(dataset_open(walker->cache, place->path, NULL, walker->waiter, &member.lake, error));
         return add_member(walker->walk, member, error);
     }
-    if (lists(listing, ".hoodie"))
+    if (listing_has(listing, ".hoodie"))
         return FAIL(error, ERR_UNSUPPORTED,
                     "%s: Apache Hudi tables are not supported; their files hold replaced rows too",
                     place->path);

@@ -1,0 +1,69 @@
+#include "dataset/iceberg/delete_group.h"
+
+#include <stdlib.h>
+
+#include "dataset/bounds.h"
+#include "table/file_table.h"
+
+struct index_request {
+    const struct delete_group *group;
+    struct cache *cache;
+    delete_index_fn *add_file;
+    uint64_t rows;
+};
+
+static void free_index(void *data)
+{
+    struct delete_index *index = data;
+    arena_release(&index->arena);
+    buffer_release(&index->positions);
+    buffer_release(&index->stretches);
+    free(index);
+}
+
+static enum status index_file(struct index_request *request, const struct delete_file *file,
+                              struct delete_index *index, struct error *error)
+{
+    struct part part = {0};
+    enum status status =
+        part_open_file(&part, request->cache, file->file->path, &file->file->facts, error);
+    request->rows += part.end_row;
+    if (status == OK && request->rows > MAX_DELETE_ROWS)
+        status = FAIL(error, ERR_LIMIT,
+                      "%s: one partition's delete files have more than the limit of %d rows",
+                      file->file->path, MAX_DELETE_ROWS);
+    if (status == OK)
+        status = request->add_file(index, request->group, file, &part, error);
+    part_release(&part);
+    return status;
+}
+
+static enum status make_index(void *context, struct cache_value *value, struct error *error)
+{
+    struct index_request *request = context;
+    struct delete_index *index = calloc(1, sizeof *index);
+    if (!index)
+        return error_memory(error);
+    index->arena.limit = MAX_SNAPSHOT_BYTES;
+    for (const struct delete_file *file = request->group->files; file; file = file->next) {
+        enum status status = index_file(request, file, index, error);
+        if (status != OK) {
+            free_index(index);
+            return status;
+        }
+    }
+    size_t bytes = sizeof *index + index->arena.reserved + index->positions.capacity +
+                   index->stretches.capacity;
+    *value = (struct cache_value){index, bytes, free_index};
+    return OK;
+}
+
+enum status delete_group_index(const struct delete_group *group, struct cache *cache,
+                               delete_index_fn *add_file, struct cache_entry **index,
+                               struct error *error)
+{
+    struct index_request request = {.group = group, .cache = cache, .add_file = add_file};
+    struct cache_key key = {.owner = group->deletes.id};
+    digest_add_text(&key.owner, "delete index");
+    return cache_get(cache, key, make_index, &request, index, error);
+}

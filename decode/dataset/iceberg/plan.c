@@ -1,0 +1,229 @@
+#include "dataset/iceberg/plan.h"
+
+#include <inttypes.h>
+
+#include "dataset/iceberg/delete_group.h"
+#include "dataset/lake/deletion_vector.h"
+
+/* The deletes that name one data file, one partition, or the whole table. */
+struct scope {
+    const struct delete_group *groups;
+    const struct manifest_entry *vector;
+};
+
+struct planner {
+    struct lake_reader *reader;
+    struct schemas *schemas;
+    struct digest_map numbers; /* of the scopes and of the groups, each by its own key */
+    struct scope *scopes;      /* room for one per entry */
+    size_t scope_count;
+    struct delete_group **groups; /* the same */
+    size_t group_count;
+};
+
+static const struct digest whole_table = {0};
+
+static const char *skip_dot_slash(const char *path)
+{
+    return strncmp(path, "./", 2) == 0 ? path + 2 : path;
+}
+
+/* Engines differ in the scheme (s3, s3a) and in whether they spell out a default host. */
+static const char *below_recorded(const char *recorded, struct location file)
+{
+    if (!recorded || !*recorded)
+        return NULL;
+    struct location table = location_split(recorded);
+    if (table.host.size && file.host.size && !span_equal(table.host, file.host))
+        return NULL;
+    return path_below(skip_dot_slash(table.path), skip_dot_slash(file.path));
+}
+
+enum status plan_find_file(struct lake_reader *reader, const json_t *metadata, const char *location,
+                           const struct lake_file **file, struct error *error)
+{
+    struct lake_files *files = &reader->snapshot->files;
+    const char *name =
+        below_recorded(log_json_text(metadata, "location"), location_split(location));
+    if (!name)
+        name = location_below(files->folder, location_split(location));
+    return name ? lake_files_find(files, name, file, error)
+                : lake_files_refuse(files, location, error);
+}
+
+/* The number filed under `key`; a new key takes `*count` and adds to it. NULL if memory fails. */
+static const uint64_t *number_of(struct planner *planner, struct digest key, size_t *count)
+{
+    const uint64_t *number =
+        digest_map_insert(&planner->numbers, key, *count, &planner->reader->scratch);
+    *count += number && *number == *count;
+    return number;
+}
+
+static struct digest scope_key(const struct manifest_entry *entry)
+{
+    if (entry->kind == ENTRY_EQUALITY_DELETES && entry->is_unpartitioned)
+        return whole_table;
+    return entry->referenced_file.data ? digest_key(0, entry->referenced_file)
+                                       : entry->partition_id;
+}
+
+static enum status choose_keys(struct planner *planner, const struct manifest_entry *entry,
+                               struct delete_group *group, struct error *error)
+{
+    struct arena *arena = &planner->reader->snapshot->arena;
+    const struct column **keys =
+        ARENA_ARRAY(arena, const struct column *, entry->equality_id_count);
+    if (!keys)
+        return arena_error(arena, error);
+    for (size_t i = 0; i < entry->equality_id_count; i++) {
+        const struct column *column;
+        TRY(schemas_find(planner->schemas, entry->equality_ids[i], &column, error));
+        if (!column)
+            return FAIL(error, ERR_CORRUPT,
+                        "%s: equality id %" PRId64 " is not a plain column of any schema",
+                        entry->location, entry->equality_ids[i]);
+        TRY(column_isolate(column, arena, &keys[i], error));
+        digest_add_text(&group->deletes.id, column->type_name);
+    }
+    group->keys = keys;
+    group->key_count = entry->equality_id_count;
+    digest_add_digest(&group->deletes.id, planner->schemas->mapping_id);
+    return OK;
+}
+
+static enum status find_group(struct planner *planner, const struct manifest_entry *entry,
+                              struct scope *scope, struct delete_group **found, struct error *error)
+{
+    struct digest key = scope_key(entry);
+    digest_add(&key, entry->equality_ids, entry->equality_id_count * sizeof *entry->equality_ids);
+    const uint64_t *number = number_of(planner, key, &planner->group_count);
+    if (!number)
+        return arena_error(&planner->reader->scratch, error);
+    *found = planner->groups[*number];
+    if (*found)
+        return OK;
+
+    struct arena *arena = &planner->reader->snapshot->arena;
+    struct delete_group *group = ARENA_ARRAY(arena, struct delete_group, 1);
+    if (!group)
+        return arena_error(arena, error);
+    bool by_equality = entry->kind == ENTRY_EQUALITY_DELETES;
+    *group = (struct delete_group){
+        .deletes = {key, by_equality ? equality_deletes_collect : position_deletes_collect},
+        .next = scope->groups,
+    };
+    scope->groups = *found = planner->groups[*number] = group;
+    return by_equality ? choose_keys(planner, entry, group, error) : OK;
+}
+
+static enum status add_delete_file(struct planner *planner, const struct manifest_entry *entry,
+                                   struct scope *scope, struct error *error)
+{
+    struct arena *arena = &planner->reader->snapshot->arena;
+    struct delete_group *group = NULL;
+    TRY(find_group(planner, entry, scope, &group, error));
+    struct delete_file *file = ARENA_ARRAY(arena, struct delete_file, 1);
+    if (!file)
+        return arena_error(arena, error);
+    *file = (struct delete_file){.sequence = entry->sequence, .next = group->files};
+    TRY(plan_find_file(planner->reader, planner->schemas->metadata, entry->location, &file->file,
+                       error));
+    group->files = file;
+    group->newest = MAX(group->newest, entry->sequence);
+    digest_add_digest(&group->deletes.id, source_version(file->file->path, &file->file->facts));
+    digest_add_number(&group->deletes.id, (uint64_t)entry->sequence);
+    return OK;
+}
+
+static enum status add_deletes(struct planner *planner, const struct manifest_entry *entry,
+                               struct error *error)
+{
+    const uint64_t *number = number_of(planner, scope_key(entry), &planner->scope_count);
+    if (!number)
+        return arena_error(&planner->reader->scratch, error);
+    struct scope *scope = &planner->scopes[*number];
+    if (entry->kind != ENTRY_DELETION_VECTOR)
+        return add_delete_file(planner, entry, scope, error);
+    if (scope->vector)
+        return FAIL(error, ERR_CORRUPT, "%s: %.*s has two deletion vectors",
+                    planner->reader->snapshot->files.folder, SPAN_PRINT(entry->referenced_file));
+    scope->vector = entry;
+    return OK;
+}
+
+static struct scope find_scope(const struct planner *planner, struct digest key)
+{
+    const uint64_t *number = digest_map_find(&planner->numbers, key);
+    return number ? planner->scopes[*number] : (struct scope){0};
+}
+
+static enum status attach_vector(struct planner *planner, const struct manifest_entry *entry,
+                                 struct data_file *file, struct error *error)
+{
+    struct deletion_vector vector = {.frame = entry->vector_range,
+                                     .cardinality = entry->record_count};
+    TRY(plan_find_file(planner->reader, planner->schemas->metadata, entry->location, &vector.file,
+                       error));
+    return deletion_vector_attach(vector, file, &planner->reader->snapshot->arena, error);
+}
+
+/* Equality deletes spare the rows of their own commit. A vector includes all position deletes. */
+static bool group_applies(const struct delete_group *group, const struct data_file *file,
+                          bool has_vector)
+{
+    return group->key_count ? group->newest > file->sequence
+                            : group->newest >= file->sequence && !has_vector;
+}
+
+static enum status add_data_file(struct planner *planner, const struct manifest_entry *entry,
+                                 struct error *error)
+{
+    struct snapshot *snapshot = planner->reader->snapshot;
+    struct data_file file = {.partition = entry->partition,
+                             .sequence = entry->sequence,
+                             .location = digest_key(0, span_of(entry->location))};
+    TRY(plan_find_file(planner->reader, planner->schemas->metadata, entry->location, &file.file,
+                       error));
+
+    const struct scope scopes[] = {find_scope(planner, file.location),
+                                   find_scope(planner, entry->partition_id),
+                                   find_scope(planner, whole_table)};
+    bool has_vector = scopes[0].vector && scopes[0].vector->sequence >= file.sequence;
+    if (has_vector)
+        TRY(attach_vector(planner, scopes[0].vector, &file, error));
+    for (size_t i = 0; i < COUNT_OF(scopes); i++) {
+        for (const struct delete_group *group = scopes[i].groups; group; group = group->next) {
+            if (group_applies(group, &file, has_vector))
+                TRY(data_file_add_deletes(&file, &group->deletes, &snapshot->arena, error));
+        }
+    }
+    return snapshot_add_file(snapshot, &file, error);
+}
+
+enum status plan_data_files(struct lake_reader *reader, const struct manifests *manifests,
+                            struct error *error)
+{
+    const struct manifest_entry *entries =
+        (const struct manifest_entry *)manifests->entry_list.data;
+    size_t count = manifests->entry_list.size / sizeof *entries;
+    struct planner planner = {
+        .reader = reader,
+        .schemas = manifests->schemas,
+        .scopes = ARENA_ZEROED(&reader->scratch, struct scope, count),
+        .groups = ARENA_ZEROED(&reader->scratch, struct delete_group *, count),
+    };
+    if (!planner.scopes || !planner.groups)
+        return arena_error(&reader->scratch, error);
+    for (size_t i = 0; i < count; i++) {
+        TRY(waiter_check(reader->waiter, error));
+        if (entries[i].kind != ENTRY_DATA)
+            TRY(add_deletes(&planner, &entries[i], error));
+    }
+    for (size_t i = 0; i < count; i++) {
+        TRY(waiter_check(reader->waiter, error));
+        if (entries[i].kind == ENTRY_DATA)
+            TRY(add_data_file(&planner, &entries[i], error));
+    }
+    return OK;
+}

@@ -1,0 +1,224 @@
+#include "dataset/lake/cast.h"
+
+#include <inttypes.h>
+
+#include "dataset/common.h"
+#include "value/vector.h"
+
+#define MILLIS_PER_DAY INT64_C(86400000)
+#define UUID_BYTES 16
+
+__extension__ typedef __int128 int128;
+__extension__ typedef unsigned __int128 uint128;
+
+enum method {
+    IMPOSSIBLE,
+    KEEP,    /* the text is the same */
+    RELABEL, /* the same bytes have another meaning */
+    CONVERT,
+};
+
+static bool is_bytes(enum type_kind kind)
+{
+    return kind == TYPE_STRING || kind == TYPE_BINARY || kind == TYPE_UUID || kind == TYPE_GEOMETRY;
+}
+
+/* Files that were taken over from Hive or Impala often lack their logical types. */
+static enum method method_for_bytes(const struct type *stored, const struct type *wanted)
+{
+    if (!is_bytes(stored->kind))
+        return IMPOSSIBLE;
+    if (wanted->kind == TYPE_UUID)
+        return stored->physical == PHYSICAL_FIXED && stored->length == UUID_BYTES ? RELABEL
+                                                                                  : IMPOSSIBLE;
+    if (wanted->kind == TYPE_GEOMETRY && stored->physical != PHYSICAL_BYTE_ARRAY)
+        return IMPOSSIBLE;
+    return RELABEL;
+}
+
+static enum method method_for(const struct type *stored, const struct type *wanted)
+{
+    bool same_kind = stored->kind == wanted->kind;
+    bool is_integer = stored->kind == TYPE_SIGNED;
+    switch (wanted->kind) {
+    case TYPE_SIGNED:
+        return is_integer || stored->kind == TYPE_UNSIGNED ? KEEP : IMPOSSIBLE;
+    case TYPE_FLOAT:
+        if (same_kind && stored->physical == wanted->physical)
+            return KEEP;
+        return wanted->physical == PHYSICAL_DOUBLE &&
+                       stored->physical == (is_integer ? PHYSICAL_INT32 : PHYSICAL_FLOAT)
+                   ? CONVERT
+                   : IMPOSSIBLE;
+    case TYPE_DECIMAL:
+        if (same_kind && stored->scale == wanted->scale)
+            return KEEP;
+        return is_integer || (same_kind && stored->scale < wanted->scale) ? CONVERT : IMPOSSIBLE;
+    case TYPE_DATE:
+    case TYPE_TIME:
+    case TYPE_TIMESTAMP:
+        if (same_kind || (is_integer && stored->physical == wanted->physical))
+            return RELABEL;
+        return wanted->kind == TYPE_TIMESTAMP && stored->kind == TYPE_DATE ? CONVERT : IMPOSSIBLE;
+    default:
+        if (is_bytes(wanted->kind))
+            return method_for_bytes(stored, wanted);
+        return same_kind ? KEEP : IMPOSSIBLE;
+    }
+}
+
+bool cast_is_possible(const struct type *stored, const struct type *wanted)
+{
+    return method_for(stored, wanted) != IMPOSSIBLE;
+}
+
+static int64_t load_integer(const struct type *type, const void *values, size_t index)
+{
+    return type->physical == PHYSICAL_INT32 ? load_i32(values, index) : load_i64(values, index);
+}
+
+/* False if it has more than 128 bits. */
+static bool load_unscaled(const struct type *type, const void *values, size_t index, int128 *out)
+{
+    if (type->physical == PHYSICAL_INT32 || type->physical == PHYSICAL_INT64) {
+        *out = load_integer(type, values, index);
+        return true;
+    }
+    struct span bytes = type_bytes(type, values, index);
+    int128 value = bytes.size && bytes.data[0] > INT8_MAX ? -1 : 0;
+    for (size_t i = 0; i < bytes.size; i++) {
+        int128 longer = (int128)((uint128)value << 8 | bytes.data[i]);
+        if (longer >> 8 != value)
+            return false;
+        value = longer;
+    }
+    *out = value;
+    return true;
+}
+
+static enum status to_decimals(const struct type *from, const void *values, size_t count,
+                               const struct type *to, uint64_t *out, struct error *error)
+{
+    int128 factor = 1;
+    for (int32_t scale = MAX(from->scale, 0); scale < to->scale; scale++)
+        factor *= 10;
+    const int128 largest = (int128)(~(uint128)0 >> 1) / factor;
+    for (size_t i = 0; i < count; i++) {
+        int128 value;
+        if (from->scale < 0 || !load_unscaled(from, values, i, &value) || value > largest ||
+            value < -largest)
+            return FAIL(error, ERR_CORRUPT, "a value does not fit decimal(%d,%d)", to->precision,
+                        to->scale);
+        uint128 scaled = (uint128)(value * factor);
+        out[2 * i] = __builtin_bswap64((uint64_t)(scaled >> 64));
+        out[2 * i + 1] = __builtin_bswap64((uint64_t)scaled);
+    }
+    return OK;
+}
+
+static void to_doubles(const struct type *from, const void *values, size_t count, double *out)
+{
+    for (size_t i = 0; i < count; i++)
+        out[i] = from->kind == TYPE_FLOAT ? (double)load_float(values, i) : load_i32(values, i);
+}
+
+static enum status to_midnights(const void *days, size_t count, const struct type *to, int64_t *out,
+                                struct error *error)
+{
+    static const int64_t per_milli[] = {
+        [UNIT_MILLIS] = 1, [UNIT_MICROS] = 1000, [UNIT_NANOS] = 1000000};
+    for (size_t i = 0; i < count; i++) {
+        if (__builtin_mul_overflow(load_i32(days, i) * MILLIS_PER_DAY, per_milli[to->unit],
+                                   &out[i]))
+            return FAIL(error, ERR_CORRUPT, "day %" PRId32 " is out of range for a timestamp",
+                        load_i32(days, i));
+    }
+    return OK;
+}
+
+static enum status convert(const struct type *from, const void *values, size_t count,
+                           const struct type *to, struct arena *arena, const void **converted,
+                           struct error *error)
+{
+    void *out = arena_alloc(arena, count, type_width(to));
+    if (!out)
+        return arena_error(arena, error);
+    if (to->kind == TYPE_DECIMAL)
+        TRY(to_decimals(from, values, count, to, out, error));
+    else if (to->kind == TYPE_TIMESTAMP)
+        TRY(to_midnights(values, count, to, out, error));
+    else
+        to_doubles(from, values, count, out);
+    *converted = out;
+    return OK;
+}
+
+static enum status apply_widening(const struct field *field, const struct vector *input,
+                                  struct arena *arena, struct vector *out, struct error *error)
+{
+    struct vector narrow = *input;
+    if (input->entries > input->rows)
+        TRY(vector_compact(input, arena, &narrow, error));
+    *out = (struct vector){
+        .field = field, .rows = narrow.rows, .entries = narrow.entries, .slots = narrow.slots};
+    return convert(&field->input->type, narrow.values, narrow.entries, &field->type, arena,
+                   &out->values, error);
+}
+
+static const struct derivation widening = {"widen", apply_widening};
+
+enum status cast_field(struct field *field, const struct type *wanted, struct arena *arena,
+                       struct error *error)
+{
+    enum method method = method_for(&field->type, wanted);
+    if (method == RELABEL) {
+        if (field->type.kind != wanted->kind) {
+            field->type.kind = wanted->kind;
+            field->type.unit = wanted->unit;
+            field->type.annotation = wanted->annotation;
+        }
+        field->type.utc = wanted->utc;
+    } else if (method == CONVERT) {
+        struct field *input = ARENA_ARRAY(arena, struct field, 1);
+        if (!input)
+            return arena_error(arena, error);
+        *input = *field;
+        field->type = *wanted;
+        field->origin = ORIGIN_DERIVED;
+        field->derivation = &widening;
+        field->input = input;
+    }
+    return OK;
+}
+
+/* An integer that stands for a date or time, or one of another width. */
+static enum status resize_integer(int64_t value, const struct type *wanted, struct arena *arena,
+                                  const void **constant, struct error *error)
+{
+    if (wanted->physical == PHYSICAL_INT32 && value != (int32_t)value)
+        return FAIL(error, ERR_CORRUPT, "%" PRId64 " does not fit 32 bits", value);
+    *constant = arena_copy(arena, (struct span){(const uint8_t *)&value, sizeof value}).data;
+    return *constant ? OK : arena_error(arena, error);
+}
+
+enum status cast_constant(const struct type *stored, const void *value, const struct type *wanted,
+                          struct arena *arena, const void **constant, struct error *error)
+{
+    enum method method = method_for(stored, wanted);
+    if (method == IMPOSSIBLE)
+        return FAIL(error, ERR_CORRUPT, "the value is not of the column's type");
+    if (method == CONVERT || wanted->kind == TYPE_DECIMAL)
+        return convert(stored, value, 1, wanted, arena, constant, error);
+    if (wanted->physical == PHYSICAL_INT32 || wanted->physical == PHYSICAL_INT64)
+        return resize_integer(load_integer(stored, value, 0), wanted, arena, constant, error);
+
+    struct span bytes = type_bytes(stored, value, 0);
+    if (wanted->physical == PHYSICAL_BYTE_ARRAY)
+        *constant = constant_of_bytes(bytes, arena);
+    else if (bytes.size == type_width(wanted))
+        *constant = arena_copy(arena, bytes).data;
+    else
+        return FAIL(error, ERR_CORRUPT, "the value has %zu bytes, not %zu", bytes.size,
+                    type_width(wanted));
+    return *constant ? OK : arena_error(arena, error);
+}

@@ -1,0 +1,63 @@
+/* The only way from a path in a log to a file. It never leads outside the table's folder. */
+#pragma once
+
+#include "base/buffer.h"
+#include "dataset/digest_map.h"
+#include "table/table.h"
+
+/* A file or folder that a version of a lake depends on. */
+struct lake_file {
+    struct span name; /* below the table's folder; also a constant for _file */
+    const char *path; /* absolute and free of links */
+    struct stat facts;
+};
+
+struct lake_files {
+    struct arena *arena;
+    const char *folder;
+    struct buffer list; /* of const struct lake_file *, in the order they were asked for */
+    struct digest_map positions;
+};
+
+/* `arena` must outlive `files`, which must be released either way. */
+MUST_CHECK enum status lake_files_init(struct lake_files *files, const char *folder,
+                                       struct arena *arena, struct error *error);
+void lake_files_release(struct lake_files *files);
+
+/* Finds and records a file or folder by its relative path. A missing one is ERR_CORRUPT. */
+MUST_CHECK enum status lake_files_find(struct lake_files *files, const char *name,
+                                       const struct lake_file **file, struct error *error);
+
+/* The same for a regular file, whose contents then replace those of `out`. */
+MUST_CHECK enum status lake_files_read(struct lake_files *files, const char *name,
+                                       const struct lake_file **file, struct buffer *out,
+                                       struct error *error);
+
+/* The version of all recorded files: as they were found, or as they are now. */
+struct digest lake_files_id(const struct lake_files *files);
+bool lake_files_are_unchanged(const struct lake_files *files);
+
+MUST_CHECK enum status lake_files_visit(const struct lake_files *files, table_source_fn *visit,
+                                        void *context, struct error *error);
+
+/* Replaces the contents of `out` with a range of the file. Failures name it. */
+MUST_CHECK enum status lake_file_read(const struct lake_file *file, struct byte_range range,
+                                      struct buffer *out, struct error *error);
+MUST_CHECK enum status lake_file_read_whole(const struct lake_file *file, struct buffer *out,
+                                            struct error *error);
+
+/* A location split as a URI. A plain path has no scheme and no host. */
+struct location {
+    struct span scheme;
+    struct span host;
+    const char *path;
+};
+
+struct location location_split(const char *text);
+
+/* What follows `folder` in an absolute location on this machine, or NULL. */
+const char *location_below(const char *folder, struct location location);
+
+/* Explains that a recorded location lies outside the table's folder. */
+MUST_CHECK enum status lake_files_refuse(const struct lake_files *files, const char *location,
+                                         struct error *error);

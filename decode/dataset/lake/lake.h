@@ -1,0 +1,22 @@
+/* A Delta or Iceberg folder as a table, kept in the cache for as long as its files stay the same.
+ */
+#pragma once
+
+#include "dataset/lake/snapshot.h"
+
+struct lake_request {
+    const struct lake_format *format;
+    struct cache *cache;
+    const char *folder;
+    const char *version; /* NULL for the current one */
+    struct waiter *waiter;
+};
+
+/* As their namesakes in dataset.h. */
+MUST_CHECK enum status lake_open(const struct lake_request *request, struct table **table,
+                                 struct error *error);
+MUST_CHECK enum status lake_history(const struct lake_request *request, struct buffer *out,
+                                    struct error *error);
+MUST_CHECK enum status lake_visit_history_sources(const struct lake_request *request,
+                                                  table_source_fn *visit, void *context,
+                                                  struct error *error);

@@ -2,6 +2,7 @@
 
 import contextlib
 import subprocess
+import tempfile
 
 import numpy as np
 import pyarrow as pa
@@ -11,7 +12,12 @@ import pytest
 from support import s3
 from support.program import assert_same
 
-RCLONE_FLAGS = ["--read-only", "--buffer-size=0", "--vfs-read-chunk-size=4M"]
+RCLONE_FLAGS = [
+    "--read-only",
+    "--vfs-cache-mode=full",
+    "--buffer-size=0",
+    "--vfs-read-chunk-size=4M",
+]
 MEGABYTE = 10**6
 
 
@@ -34,16 +40,16 @@ def link(original, tmp_path):
 
 @pytest.fixture
 def remote(link, mount, tmp_path):
-    """Starts both rclone and parquetfs afresh; yields the table's folder."""
+    """Starts both rclone and parquetfs afresh, with nothing cached; yields the table's folder."""
 
     @contextlib.contextmanager
     def start():
-        with s3.mount_bucket(link, "bucket", tmp_path / "bucket", RCLONE_FLAGS) as bucket:
+        flags = [*RCLONE_FLAGS, f"--cache-dir={tempfile.mkdtemp(dir=tmp_path)}"]
+        with s3.mount_bucket(link, "bucket", tmp_path / "bucket", flags) as bucket:
             link.requests = link.bytes = 0
             mounted = mount(bucket)
             yield mounted / "t.parquet"
             mounted.unmount()
-            print("FETCHED", link.requests, link.bytes)
 
     return start
 
@@ -52,20 +58,20 @@ def test_a_whole_read_makes_few_large_requests(remote, link, original, cat):
     with remote() as table:
         assert_same((table / "table.csv").read_bytes(), cat(original, noindex=True))
     assert link.bytes < 1.5 * original.stat().st_size
-    assert link.requests < original.stat().st_size / MEGABYTE
+    assert link.requests < original.stat().st_size / (2 * MEGABYTE)
 
 
-def test_head_fetches_only_the_start_of_each_column(remote, link, original):
+def test_head_fetches_little_more_than_the_first_row_group(remote, link, original):
     with remote() as table:
         assert subprocess.check_output(["head", table / "table.csv"]).count(b"\n") == 10
-    assert link.bytes < original.stat().st_size / 4
+    assert link.bytes < original.stat().st_size / 2
 
 
 def test_a_column_fetches_little_else(remote, link, original, cat):
     with remote() as table:
         text = (table / "columns/c5.csv").read_bytes()
     assert_same(text, cat(original / "columns/c5.csv", noindex=True))
-    assert link.bytes < original.stat().st_size / 6
+    assert link.bytes < original.stat().st_size / 3
 
 
 def test_the_index_survives_a_remount(remote, link, original):

@@ -62,8 +62,16 @@ def by_pyarrow(rng, path):
     return table
 
 
+class WithoutNegativeZero(Generator):
+    """DuckDB's dictionaries store 0.0 and -0.0 as whichever came first."""
+
+    def float(self, code):
+        return super().float(code) + 0.0
+
+
 def by_duckdb(rng, path):
-    table = Generator(rng, [*COMMON_TYPES, schema.time(), schema.UUID]).table(rng.choice(ROWS))
+    types = [*COMMON_TYPES, schema.time(), schema.UUID]
+    table = WithoutNegativeZero(rng, types).table(rng.choice(ROWS))
     settings = pick(
         rng,
         compression=["uncompressed", "snappy", "gzip", "zstd", "lz4_raw", "brotli"],

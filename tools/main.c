@@ -1,6 +1,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/heap.h"
 #include "base/log.h"
 #include "commands.h"
 #include "options.h"
@@ -70,6 +71,7 @@ static int print(const char *text)
 static int run(const struct options *options)
 {
     struct error error;
+    heap_prepare(options->tree.engine.cache_bytes);
     switch (options->command) {
     case COMMAND_MOUNT:
         if (mount_serve(&options->mount, &options->tree, &error) != OK)

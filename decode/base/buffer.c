@@ -28,6 +28,15 @@ uint8_t *buffer_reserve(struct buffer *buffer, size_t extra)
     return data + buffer->size;
 }
 
+void buffer_shrink(struct buffer *buffer)
+{
+    uint8_t *data = buffer->data ? realloc(buffer->data, buffer->size + SLACK) : NULL;
+    if (data) {
+        buffer->data = data;
+        buffer->capacity = buffer->size;
+    }
+}
+
 void buffer_append(struct buffer *buffer, const void *data, size_t size)
 {
     uint8_t *end = buffer_reserve(buffer, size);

@@ -19,6 +19,9 @@ void buffer_release(struct buffer *buffer);
 /* Makes room for `extra` more bytes and returns where they go, or NULL. `size` stays as it is. */
 uint8_t *buffer_reserve(struct buffer *buffer, size_t extra);
 
+/* Gives back the room that is not in use. */
+void buffer_shrink(struct buffer *buffer);
+
 void buffer_append(struct buffer *buffer, const void *data, size_t size);
 void buffer_printf(struct buffer *buffer, const char *format, ...) PRINTF_LIKE(2, 3);
 

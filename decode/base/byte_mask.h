@@ -76,26 +76,35 @@ static ALWAYS_INLINE uint64_t mask_first(size_t count)
 }
 
 /*
- * Stores `size` bytes, a constant power of two from 8 to MASK_BYTES: the first `count` of `data`,
- * then `next` if there is room, then zeros.
+ * Stores `size` bytes, a constant multiple of 8 up to SLACK: the first `count` of `data`, then
+ * `next` if there is room, then zeros. `count` is at most `size`.
  */
 static ALWAYS_INLINE void bytes_pad(uint8_t *restrict out, const uint8_t *restrict data,
                                     size_t size, size_t count, uint8_t next)
 {
-    /* From place MASK_BYTES - count on, these are the masks for the data and for the next byte. */
-    static const uint8_t before[2 * MASK_BYTES] = {[0 ... MASK_BYTES - 1] = 0xff};
-    static const uint8_t at[2 * MASK_BYTES] = {[MASK_BYTES] = 0xff};
-#define PAD_AS(bytes)                                                                              \
-    if (size == (bytes)) {                                                                         \
-        typedef uint8_t piece __attribute__((vector_size(bytes), aligned(1), may_alias));          \
-        *(piece *)out = (*(const piece *)data & *(const piece *)&before[MASK_BYTES - count]) |     \
-                        (next & *(const piece *)&at[MASK_BYTES - count]);                          \
+#ifdef __AVX512BW__
+    uint64_t kept = _bzhi_u64(UINT64_MAX, (unsigned)count);
+    if (size <= 32) {
+        __m256i tail = _mm256_maskz_set1_epi8((uint32_t)(kept + 1), (char)next);
+        __m256i bytes =
+            _mm256_mask_mov_epi8(tail, (uint32_t)kept, _mm256_loadu_si256((const void *)data));
+        _mm256_mask_storeu_epi64(out, (uint8_t)mask_first(size / 8), bytes);
+    } else {
+        __m512i tail = _mm512_maskz_set1_epi8(kept + 1, (char)next);
+        __m512i bytes = _mm512_mask_mov_epi8(tail, kept, _mm512_loadu_si512(data));
+        _mm512_mask_storeu_epi64(out, (uint8_t)mask_first(size / 8), bytes);
     }
-    PAD_AS(8)
-    PAD_AS(16)
-    PAD_AS(32)
-    PAD_AS(64)
-#undef PAD_AS
+#else
+    /* From place SLACK - count on, these are the masks for the data and for the next byte. */
+    static const uint8_t before[3 * SLACK] = {[0 ... SLACK - 1] = 0xff};
+    static const uint8_t after[3 * SLACK] = {[SLACK] = 0xff};
+    for (size_t at = 0; at < size; at += 16) {
+        typedef uint8_t piece __attribute__((vector_size(16), aligned(1), may_alias));
+        piece bytes = (*(const piece *)&data[at] & *(const piece *)&before[SLACK - count + at]) |
+                      (next & *(const piece *)&after[SLACK - count + at]);
+        memcpy(out + at, &bytes, MIN(size - at, sizeof bytes));
+    }
+#endif
 }
 
 #ifdef __AVX512VBMI2__

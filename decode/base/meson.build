@@ -5,6 +5,7 @@ decode_sources += files(
   'cpu.c',
   'digest.c',
   'error.c',
+  'heap.c',
   'log.c',
   'percent.c',
   'regex_compile.c',

@@ -117,6 +117,7 @@ static enum status wrap_page(struct page *page, const struct request *request,
         page_spans(page, 0, span_count, (struct span *)(loaded + 1));
         loaded->entries = loaded + 1;
     }
+    request->pages->loader->loaded_bytes += loaded->memory;
     *value = (struct cache_value){loaded, loaded->memory, destroy_page};
     return OK;
 }

@@ -11,7 +11,8 @@ struct page_loader {
     struct parquet_file *file;
     struct buffer window; /* the bytes last read */
     uint64_t window_offset;
-    enum cache_hint hint; /* for pages that a reader has passed */
+    uint64_t loaded_bytes; /* the memory of the pages that it has decoded */
+    enum cache_hint hint;  /* for pages that a reader has passed */
 };
 
 void page_loader_release(struct page_loader *loader);

@@ -224,6 +224,11 @@ enum status column_set_dictionary(struct column_set *set, size_t group, uint32_t
     return OK;
 }
 
+uint64_t column_set_loaded_bytes(const struct column_set *set)
+{
+    return set->loader.loaded_bytes;
+}
+
 void column_set_hint(struct column_set *set, enum cache_hint hint)
 {
     set->loader.hint = hint;

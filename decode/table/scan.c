@@ -226,6 +226,11 @@ struct arena *scan_arena(struct scan *scan)
     return &scan->arena;
 }
 
+uint64_t scan_loaded_bytes(const struct scan *scan)
+{
+    return column_set_loaded_bytes(scan->assembly.columns);
+}
+
 void scan_set_hint(struct scan *scan, enum cache_hint hint)
 {
     column_set_hint(scan->assembly.columns, hint);

@@ -61,6 +61,9 @@ size_t scan_group(const struct scan *scan);
 /* Memory that lasts until the batch ends. */
 struct arena *scan_arena(struct scan *scan);
 
+/* The memory of the pages that it has decoded, in all. */
+uint64_t scan_loaded_bytes(const struct scan *scan);
+
 /* What becomes of pages that the scan has passed. The default is CACHE_SPENT. */
 void scan_set_hint(struct scan *scan, enum cache_hint hint);
 

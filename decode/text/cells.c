@@ -7,9 +7,6 @@
 
 static const struct type json_text = {.kind = TYPE_JSON_TEXT, .physical = PHYSICAL_BYTE_ARRAY};
 
-/* Longer entries are not worth padding. */
-#define SHORT_ENTRY_BYTES 63
-
 /* Every entry's cell, then null's. What they point to follows in the same allocation. */
 struct written_dictionary {
     size_t longest;
@@ -43,7 +40,7 @@ static enum status pack_dictionary(const struct span *cells, size_t count, struc
                                    struct cache_value *value, struct error *error)
 {
     struct column_text all = join_column(cells, NULL, count);
-    bool is_short = all.longest <= SHORT_ENTRY_BYTES;
+    bool is_short = all.longest <= LONGEST_PADDED_CELL;
     size_t width = join_padded_width(all.longest, glue_after);
     size_t bytes = sizeof(struct written_dictionary) + count * sizeof *cells +
                    (is_short ? count * (width + 1) : all.bytes) + SLACK;

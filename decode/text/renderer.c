@@ -166,7 +166,10 @@ enum status renderer_step(struct renderer *renderer, uint64_t *row, uint64_t end
     TRY(start_scan(renderer, error));
     scan_set_hint(renderer->scan, renderer->hint);
     renderer->out = out;
-    return scan_step(renderer->scan, row, end, render_batch, renderer, error);
+    uint64_t loaded_before = scan_loaded_bytes(renderer->scan);
+    TRY(scan_step(renderer->scan, row, end, render_batch, renderer, error));
+    renderer->tally.page_bytes += scan_loaded_bytes(renderer->scan) - loaded_before;
+    return OK;
 }
 
 void renderer_clear(struct renderer *renderer)
@@ -175,9 +178,4 @@ void renderer_clear(struct renderer *renderer)
     renderer->tally = (struct tally){.columns = columns};
     for (size_t i = 0; i < renderer->layout.count; i++)
         columns[i] = (struct column_tally){0};
-}
-
-void renderer_set_hint(struct renderer *renderer, enum cache_hint hint)
-{
-    renderer->hint = hint;
 }

@@ -12,6 +12,7 @@ struct tally {
     uint64_t bytes;
     uint64_t costly_bytes; /* of those, the ones that are about as slow to measure as to write */
     uint64_t scanned_rows; /* also those that filters dropped one by one */
+    uint64_t page_bytes;   /* that were added to the cache */
     struct column_tally *columns;
 };
 
@@ -21,10 +22,10 @@ struct renderer {
     struct part part;
     struct layout layout;
     struct tally tally;
+    enum cache_hint hint; /* what becomes of the pages that it passes; set it at will */
 
     /* Private. */
     struct scan *scan; /* NULL until rows are read */
-    enum cache_hint hint;
     struct dictionary_text *dictionaries;
     struct buffer *out;
 };
@@ -46,9 +47,6 @@ MUST_CHECK enum status renderer_step(struct renderer *renderer, uint64_t *row, u
                                      struct buffer *out, struct error *error);
 
 void renderer_clear(struct renderer *renderer);
-
-/* What becomes of the pages that it passes. */
-void renderer_set_hint(struct renderer *renderer, enum cache_hint hint);
 
 /* Unpins all that it can while keeping its place. */
 void renderer_pause(struct renderer *renderer);

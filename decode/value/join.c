@@ -56,7 +56,7 @@ void join_pad(const struct span *cells, size_t count, size_t longest, struct spa
     size_t width = join_padded_width(longest, glue_after);
     KERNEL(join_kernels)
         ->fill(&(struct column_text){.cells = cells}, 0, count,
-               (struct grid_column){padded, width, width, attached_glue(glue_after)});
+               &(struct grid_column){padded, width, width, attached_glue(glue_after)});
 }
 
 /* Writes the glue that has words of its own, which no filling disturbs, and places the columns. */
@@ -68,7 +68,7 @@ static void lay_out(const struct column_text *columns, const struct span *glue, 
         if (width)
             KERNEL(join_kernels)
                 ->fill(&(struct column_text){.cells = &glue[i]}, 0, 1,
-                       (struct grid_column){grid, stride, width, 0});
+                       &(struct grid_column){grid, stride, width, 0});
         for (size_t row = 1; width && row < rows; row++) {
             for (size_t at = 0; at < width; at += WORD_BYTES)
                 memcpy(grid + row * stride + at, grid + at, WORD_BYTES);
@@ -99,7 +99,7 @@ static enum status join_in_grid(const struct column_text *columns, const struct 
     for (size_t first = 0; first < rows; first += grid_rows) {
         size_t size = MIN(grid_rows, rows - first);
         for (size_t i = 0; i < count; i++)
-            kernels->fill(&columns[i], first, size, places[i]);
+            kernels->fill(&columns[i], first, size, &places[i]);
         memset(grid + size * stride, 0, SQUEEZE_BYTES);
         out = kernels->squeeze(grid, round_up(size * stride, SQUEEZE_BYTES), out);
     }

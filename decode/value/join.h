@@ -20,6 +20,7 @@ uint64_t join_sum_short_sizes(const uint8_t *sizes, const uint32_t *slots, size_
 
 /* Cells that many batches share can be laid out once, at this distance, as join_rows() wants them.
  */
+#define LONGEST_PADDED_CELL (SLACK - 1)
 size_t join_padded_width(size_t longest, struct span glue_after);
 void join_pad(const struct span *cells, size_t count, size_t longest, struct span glue_after,
               uint8_t *padded);

@@ -48,32 +48,47 @@ static ALWAYS_INLINE void fill_piece(const struct column_text *column, size_t fi
     const struct span *cells = column->cells;
     const uint8_t *padded = column->padded;
     uint8_t *restrict out = place.first + offset;
+    size_t row = first_row, end = first_row + rows;
     if (padded) {
 #pragma GCC unroll 4
-        for (size_t row = first_row; row < first_row + rows; row++, out += place.stride)
-            memcpy(out, padded + slots[row] * place.width + offset, size);
-        return;
-    }
-    for (size_t row = first_row; row < first_row + rows; row++, out += place.stride) {
-        struct span cell = cells[slot_of(slots, row)];
-        size_t skipped = MIN(offset, cell.size);
-        bytes_pad(out, cell.data + skipped, size, MIN(cell.size - skipped, size),
-                  cell.size >= offset ? place.glue : 0);
+        for (; row < end; row++, out += place.stride)
+            memcpy(out, padded + slots[row] * size, size);
+    } else if (place.width == size) {
+        for (; row < end; row++, out += place.stride) {
+            struct span cell = cells[slot_of(slots, row)];
+            bytes_pad(out, cell.data, size, cell.size, place.glue);
+        }
+    } else {
+        for (; row < end; row++, out += place.stride) {
+            struct span cell = cells[slot_of(slots, row)];
+            size_t skipped = MIN(offset, cell.size);
+            bytes_pad(out, cell.data + skipped, size, MIN(cell.size - skipped, size),
+                      place.glue & -(cell.size >= offset));
+        }
     }
 }
 
 static void fill(const struct column_text *column, size_t first_row, size_t rows,
-                 struct grid_column place)
+                 const struct grid_column *place)
 {
-    size_t offset = 0;
-    for (; place.width - offset >= MASK_BYTES; offset += MASK_BYTES)
-        fill_piece(column, first_row, rows, place, offset, MASK_BYTES);
-#pragma GCC unroll 3
-    for (size_t size = MASK_BYTES / 2; size >= WORD_BYTES; size /= 2) {
-        if (place.width & size) {
-            fill_piece(column, first_row, rows, place, offset, size);
-            offset += size;
+    for (size_t offset = 0; offset < place->width; offset += SLACK) {
+#define FILL(size)                                                                                 \
+    case size:                                                                                     \
+        fill_piece(column, first_row, rows, *place, offset, size);                                 \
+        break
+        switch (MIN(place->width - offset, SLACK)) {
+            FILL(8);
+            FILL(16);
+            FILL(24);
+            FILL(32);
+            FILL(40);
+            FILL(48);
+            FILL(56);
+            FILL(64);
+        default:
+            break;
         }
+#undef FILL
     }
 }
 

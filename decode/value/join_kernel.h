@@ -22,7 +22,7 @@ struct join_kernels {
     uint64_t (*sum_short_sizes)(const uint8_t *sizes, const uint32_t *slots, size_t rows);
     /* Puts the cells of `rows` rows from `first_row` into a grid, padded with NULs. */
     void (*fill)(const struct column_text *column, size_t first_row, size_t rows,
-                 struct grid_column place);
+                 const struct grid_column *place);
     /* Copies a multiple of SQUEEZE_BYTES without the padding, and returns the end of the copy. */
     uint8_t *(*squeeze)(const uint8_t *grid, size_t size, uint8_t *out);
     void (*copy_rows)(const struct column_text *columns, const struct span *glue, size_t count,

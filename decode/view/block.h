@@ -7,7 +7,7 @@
 #include "base/compiler.h"
 
 /* A block ends with the first batch that takes it past either of these. */
-#define BLOCK_BYTES (512 * KIB)
+#define BLOCK_BYTES (200 * KIB)
 #define BLOCK_ROWS ((uint64_t)1 << 19) /* in the file, so counting those that filters drop */
 
 struct block {

@@ -88,8 +88,6 @@ static enum status split(struct task *task, struct stretch *stretch, const struc
 
     rows = stretch->end_row - stretch->first_row;
     stretch->expected_bytes = MIN((uint64_t)((double)rows * row_bytes), 2 * plan->bytes);
-    if (plan->hint == CACHE_KEEP)
-        view->retained += MIN(rows, UINT32_MAX) * estimate.page_bytes;
     view_post(view, false);
     engine_unlock(view->engine);
     return OK;
@@ -120,10 +118,11 @@ static enum status publish(struct task *task, struct stretch *stretch, uint64_t 
                                 .bytes = (uint32_t)tally->bytes,
                                 .part = stretch->part};
     struct buffer entry = {0};
-    size_t text_bytes = text->size ? text->capacity : 0;
     if (tally->rows)
         record_add_entry(task->renderer, &entry);
+    size_t text_bytes = text->size;
     if (text_bytes) {
+        buffer_shrink(text);
         cache_put(view->engine->cache, task_text_key(view, &block),
                   (struct cache_value){text->data, text_bytes, free});
         *text = (struct buffer){0};
@@ -136,7 +135,7 @@ static enum status publish(struct task *task, struct stretch *stretch, uint64_t 
         uint64_t rows_passed = row - stretch->first_row;
         stretch->first_row = row;
         stretch->scanned_rows += tally->scanned_rows;
-        view->retained += text_bytes;
+        view->retained += text_bytes + (task->renderer->hint == CACHE_KEEP ? tally->page_bytes : 0);
         note_progress(view, task->renderer, stretch, rows_passed);
         if (!list_is_empty(&view->readers))
             pthread_cond_broadcast(&view->progress);
@@ -159,7 +158,7 @@ static enum status run_stretch(struct task *task, struct stretch *stretch, const
     struct renderer *renderer = task->renderer;
     struct buffer text = {0};
     enum status status = OK;
-    renderer_set_hint(renderer, plan->hint);
+    renderer->hint = plan->hint;
     for (uint64_t row = stretch->first_row, bytes = 0;
          status == OK && row < stretch->end_row && bytes < 3 * plan->bytes;) {
         status =

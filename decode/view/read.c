@@ -5,7 +5,7 @@
 
 /* The kernel's read-ahead requests overtake one another by up to about this much. */
 #define SEQUENCE_SLOP_BYTES (2 * MIB)
-#define MOST_PIECES 8
+#define MOST_PIECES 12
 #define MOST_READERS_WITH_TEXT 32
 
 /* Pieces of pinned blocks. A read that spans many small blocks is copied together instead. */

@@ -7,7 +7,7 @@
 #include "view/workers.h"
 
 /* A worker renders this much at a time, so that it seldom wants the page that another is on. */
-#define RUN_BYTES (2 * MIB)
+#define RUN_BYTES (3 * MIB)
 
 struct view;
 

@@ -43,7 +43,7 @@ static void check_random_rows(size_t longest_cell, size_t longest_glue)
     for (size_t i = 0; i < COLUMNS; i++) {
         columns[i] = random_column(&arena, longest_cell);
         glue[i + 1] = random_text(&arena, longest_glue);
-        if (columns[i].slots && random_below(2))
+        if (columns[i].slots && longest_cell <= LONGEST_PADDED_CELL && random_below(2))
             pad_column(&columns[i], glue[i + 1], &arena);
         total += columns[i].bytes + ROWS * glue[i + 1].size;
     }

@@ -3,8 +3,8 @@
 
 #include "base/buffer.h"
 
-/* The most decimal places that Excel's number formats allow. */
-#define CELL_MAX_PLACES 30
+/* Calc shows any further decimal places as zeros. */
+#define CELL_MAX_PLACES 20
 
 enum cell_format {
     CELL_BOOLEAN, /* the default style */

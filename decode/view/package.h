@@ -3,7 +3,6 @@
 
 #include "view/zip.h"
 
-#define WORKSHEET_MAX_ROWS 1048576 /* with the header */
 #define WORKSHEET_MAX_COLUMNS 16384
 
 struct package_sheet {

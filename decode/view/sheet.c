@@ -4,7 +4,6 @@
 
 #include "table/step.h"
 #include "text/sheet_dialects.h"
-#include "view/package.h"
 #include "view/view.h"
 #include "view/workbook.h"
 
@@ -26,9 +25,6 @@ struct extent {
 enum status sheets_new(const struct text_options *options, uint64_t piece_rows,
                        struct sheets **sheets, struct error *error)
 {
-    if (piece_rows >= WORKSHEET_MAX_ROWS)
-        return FAIL(error, ERR_USAGE, "sheet_rows must be at most %d, all that a worksheet holds",
-                    WORKSHEET_MAX_ROWS - 1);
     struct sheets *made = calloc(1, sizeof *made);
     if (!made)
         return error_memory(error);

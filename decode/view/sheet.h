@@ -14,7 +14,7 @@ enum sheet_format {
 /* What all sheets of one mount share. It must outlive the engine. */
 struct sheets;
 
-/* `piece_rows` is the most rows in a piece, or 0 for the default. */
+/* `piece_rows` is the most rows in a piece, up to a worksheet's 1,048,575; or 0 for the default. */
 MUST_CHECK enum status sheets_new(const struct text_options *options, uint64_t piece_rows,
                                   struct sheets **sheets, struct error *error);
 void sheets_free(struct sheets *sheets);

@@ -20,6 +20,14 @@
 #define TIME_PLACES 17
 #define TIME_UNITS_PER_DAY 100000000000000000
 
+/*
+ * On the days of 1967 to 1972, Calc shows the second before unless the double itself is not below
+ * the true time. This many more units, a sixth of a microsecond, see to that.
+ */
+#define FIRST_NUDGED_SERIAL 24472
+#define END_NUDGED_SERIAL 26665
+#define NUDGE_UNITS 2
+
 /* A day has 27 times this many milliseconds, and it divides both of those units. */
 #define MILLIS_PER_27TH 3200000
 
@@ -30,17 +38,22 @@ enum cell_format cell_format_of_short(const struct type *type)
 }
 
 /* Leading zeros do not count, nor do those that end a fraction: the format brings them back. */
-static size_t count_digits(struct span text, bool has_fraction)
+static bool digits_fit(struct span text, bool has_fraction)
 {
     size_t end = text.size;
     while (has_fraction && text.data[end - 1] == '0')
         end--;
     size_t digits = 0;
+    size_t leading_nines = 0;
     for (size_t i = 0; i < end; i++) {
         uint8_t byte = text.data[i];
+        leading_nines += leading_nines == digits && byte == '9';
         digits += byte >= (digits ? '0' : '1');
     }
-    return digits;
+    /* Calc shows 9999999999999.98 and its like as the next power of ten. */
+    if (has_fraction && leading_nines >= CELL_DIGITS - 1)
+        return digits < CELL_DIGITS;
+    return digits <= CELL_DIGITS;
 }
 
 static enum cell_format format_of_float(struct span text)
@@ -65,8 +78,7 @@ void cell_formats_of_numbers(const struct type *type, const struct span *texts, 
     }
     enum cell_format format = cell_format_of_short(type);
     for (size_t i = 0; i < count; i++) {
-        bool fits = texts[i].size <= CELL_DIGITS ||
-                    count_digits(texts[i], format > CELL_FIXED) <= CELL_DIGITS;
+        bool fits = texts[i].size <= CELL_DIGITS || digits_fit(texts[i], format > CELL_FIXED);
         formats[i] = (uint8_t)(fits ? format : CELL_SPELT);
     }
 }
@@ -111,9 +123,13 @@ static inline bool find_serial(enum type_kind kind, const struct time_zone *zone
     uint64_t since_day_0 = (uint64_t)(seconds + (int64_t)SERIAL_OF_1970 * SECONDS_PER_DAY);
     int64_t days = (int64_t)(since_day_0 / SECONDS_PER_DAY);
     millis += (int64_t)(since_day_0 % SECONDS_PER_DAY) * MILLIS_PER_SECOND;
-    *serial = kind == TYPE_DATE
-                  ? days
-                  : days * STAMP_UNITS_PER_DAY + part_of_day(millis, STAMP_UNITS_PER_DAY);
+    if (kind == TYPE_DATE) {
+        *serial = days;
+        return true;
+    }
+    bool nudged = millis && days >= FIRST_NUDGED_SERIAL && days < END_NUDGED_SERIAL;
+    *serial = days * STAMP_UNITS_PER_DAY + part_of_day(millis, STAMP_UNITS_PER_DAY) +
+              (nudged ? NUDGE_UNITS : 0);
     return true;
 }
 

@@ -20,7 +20,6 @@ build_packages=(
     meson
     pkg-config
     tzdata
-    zlib1g-dev
 )
 
 test_packages=(
@@ -49,7 +48,9 @@ install_packages() {
     echo "Installing ${missing[*]}"
     "${sudo[@]}" apt-get update -qq
     "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
-        apt-get install -qq --no-install-recommends "${missing[@]}" >/dev/null
+        apt-get install -qq --no-install-recommends "${missing[@]}" >/dev/null || return
+    # fusermount3 cannot unmount without this link, which a system that has never booted lacks.
+    [[ -L /etc/mtab || -e /etc/mtab ]] || "${sudo[@]}" ln -sv ../proc/self/mounts /etc/mtab
 }
 
 # build FOLDER [MESON_OPTION...]. It configures anew each time, to find newly installed libraries.

@@ -28,6 +28,13 @@ static ALWAYS_INLINE byte_vector bytes_load(const uint8_t *data)
     return bytes;
 }
 
+/* Unlike memcpy(), this allows the bytes that it moves in excess to overlap. */
+static ALWAYS_INLINE void bytes_move(uint8_t *out, const uint8_t *data)
+{
+    byte_vector bytes = bytes_load(data);
+    memcpy(out, &bytes, sizeof bytes);
+}
+
 static ALWAYS_INLINE byte_vector bytes_splat(uint8_t byte)
 {
     return (byte_vector){0} + (int8_t)byte;
@@ -136,11 +143,11 @@ static ALWAYS_INLINE void bytes_prefix(uint8_t *out, const uint8_t *data, size_t
     }
 #else
     (void)count;
-    memcpy(out, data, MASK_BYTES);
+    bytes_move(out, data);
     for (; marked; marked &= marked - 1) {
         size_t index = (size_t)__builtin_ctzll(marked);
         out[index] = prefix;
-        memcpy(++out + index, data + index, MASK_BYTES);
+        bytes_move(++out + index, data + index);
     }
 #endif
 }

@@ -4,13 +4,26 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <linux/magic.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <sys/vfs.h>
 #include <unistd.h>
+
+#define PREFETCH_STEP_BYTES MIB
+
+/* Kernel headers before 5.17 lack these. */
+#ifndef FUSE_SUPER_MAGIC
+#define FUSE_SUPER_MAGIC 0x65735546
+#define CIFS_SUPER_MAGIC 0xff534d42
+#define SMB2_SUPER_MAGIC 0xfe534d42
+#define CEPH_SUPER_MAGIC 0x00c36400
+#endif
 
 struct source {
     uint64_t size;
+    pthread_mutex_t sweeping; /* two sweeps at once would be all seeks */
     pthread_mutex_t lock;
     /* Guarded by `lock`; `descriptor` is constant while there are holders. */
     struct stat facts;
@@ -56,6 +69,7 @@ enum status source_new(const char *path, const struct stat *facts, struct source
     struct source *made = calloc(1, sizeof *made + path_size);
     if (!made)
         return error_memory(error);
+    pthread_mutex_init(&made->sweeping, NULL);
     pthread_mutex_init(&made->lock, NULL);
     made->size = (uint64_t)facts->st_size;
     made->facts = *facts;
@@ -70,6 +84,7 @@ void source_free(struct source *source)
     if (!source)
         return;
     assert(source->holders == 0);
+    pthread_mutex_destroy(&source->sweeping);
     pthread_mutex_destroy(&source->lock);
     free(source);
 }
@@ -174,9 +189,32 @@ enum status source_read(struct source *source, uint64_t offset, size_t size, voi
     return check_unchanged(source, error);
 }
 
+bool source_is_remote(struct source *source)
+{
+    static const uint32_t remote[] = {FUSE_SUPER_MAGIC, NFS_SUPER_MAGIC,  SMB2_SUPER_MAGIC,
+                                      CIFS_SUPER_MAGIC, CEPH_SUPER_MAGIC, V9FS_MAGIC};
+    struct statfs facts;
+    if (fstatfs(source->descriptor, &facts) != 0)
+        return false;
+    for (size_t i = 0; i < COUNT_OF(remote); i++) {
+        if ((uint32_t)facts.f_type == remote[i])
+            return true;
+    }
+    return false;
+}
+
 void source_prefetch(struct source *source, uint64_t offset, uint64_t size)
 {
-    posix_fadvise(source->descriptor, (off_t)offset, (off_t)size, POSIX_FADV_WILLNEED);
+    /* Advice would fetch one read-ahead window at most. A failure here shows in the real read. */
+    uint8_t *scratch = malloc(PREFETCH_STEP_BYTES);
+    pthread_mutex_lock(&source->sweeping);
+    for (uint64_t done = 0; scratch && done < size; done += PREFETCH_STEP_BYTES) {
+        if (pread(source->descriptor, scratch, MIN(size - done, PREFETCH_STEP_BYTES),
+                  (off_t)(offset + done)) <= 0)
+            break;
+    }
+    pthread_mutex_unlock(&source->sweeping);
+    free(scratch);
 }
 
 const char *source_path(const struct source *source)

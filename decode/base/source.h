@@ -31,7 +31,10 @@ void source_drop(struct source *source);
 MUST_CHECK enum status source_read(struct source *source, uint64_t offset, size_t size, void *out,
                                    struct error *error);
 
-/* Asks the kernel to fetch a range of a held source in large reads, without waiting for it. */
+/* Whether a held source is on a filesystem where every seek costs a round trip. */
+bool source_is_remote(struct source *source);
+
+/* Reads a range of a held source in one sweep, so that the kernel has it for smaller reads. */
 void source_prefetch(struct source *source, uint64_t offset, uint64_t size);
 
 const char *source_path(const struct source *source);

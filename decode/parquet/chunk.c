@@ -6,6 +6,7 @@
 #define HEADER_GUESS_BYTES KIB
 #define MAX_HEADER_BYTES (16 * MIB)  /* statistics can make a header as long as two values */
 #define SMALL_CHUNK_BYTES (64 * KIB) /* read whole, in one call */
+#define SWEEP_BYTES (8 * MIB)
 #define KEPT_WINDOW_BYTES (2 * MIB)
 /* Old parquet-mr leaves the dictionary page's header out of the chunk's size. */
 #define UNDECLARED_BYTES 100
@@ -21,35 +22,88 @@ void page_loader_release(struct page_loader *loader)
     buffer_release(&loader->window);
 }
 
+static uint64_t bytes_left(struct byte_range range, uint64_t offset)
+{
+    return offset < range.offset ? 0 : range.size - MIN(offset - range.offset, range.size);
+}
+
+struct sweep {
+    struct source *source;
+    struct byte_range range;
+};
+
+static void destroy_nothing(void *data)
+{
+    (void)data;
+}
+
+static enum status sweep(void *context, struct cache_value *value, struct error *error)
+{
+    (void)error;
+    const struct sweep *request = context;
+    source_prefetch(request->source, request->range.offset, request->range.size);
+    *value = (struct cache_value){.destroy = destroy_nothing};
+    return OK;
+}
+
+/*
+ * Columns take turns, page by page, and over a network each turn would be a request. So a chunk is
+ * fetched in long sweeps. The kernel keeps the bytes; an empty cache entry tells other threads so.
+ */
+static void fetch_ahead(const struct chunk_pages *pages, uint64_t offset, size_t size)
+{
+    const struct parquet_file *file = pages->loader->file;
+    struct byte_range range = pages->chunk->pages;
+    uint64_t end = MIN(offset - range.offset + size, range.size);
+    for (uint64_t at = (offset - range.offset) / SWEEP_BYTES * SWEEP_BYTES; at < end;
+         at += SWEEP_BYTES) {
+        struct sweep request = {file->source,
+                                {range.offset + at, MIN(range.size - at, SWEEP_BYTES)}};
+        struct cache_key key = {{~file->id.low, file->id.high}, pages->number, at};
+        struct cache_entry *entry = NULL;
+        struct error ignored;
+        if (cache_get(file->cache, key, sweep, &request, &entry, &ignored) == OK)
+            cache_release(&entry, CACHE_KEEP);
+    }
+}
+
+static enum status fill_window(const struct chunk_pages *pages, uint64_t offset, size_t size,
+                               struct error *error)
+{
+    struct page_loader *loader = pages->loader;
+    uint64_t file_size = source_size(loader->file->source);
+    if (offset > file_size || size > file_size - offset)
+        return FAIL(error, ERR_CORRUPT, "the page runs past the end of the file");
+    uint64_t in_chunk = bytes_left(pages->chunk->pages, offset);
+    uint64_t ahead =
+        MAX(bytes_left(loader->wanted, offset), in_chunk <= SMALL_CHUNK_BYTES ? in_chunk : 0);
+    size = MAX(size, MIN(ahead, file_size - offset));
+    if (loader->remote && loader->pace != PACE_GLANCE && !ahead)
+        fetch_ahead(pages, offset, size);
+
+    struct buffer *window = &loader->window;
+    window->size = 0;
+    if (size > window->capacity || window->failed)
+        buffer_release(window); /* so that growing copies nothing */
+    if (!buffer_reserve(window, size))
+        return error_memory(error);
+    TRY(source_read(loader->file->source, offset, size, window->data, error));
+    window->size = size;
+    loader->window_offset = offset;
+    return OK;
+}
+
 /* At least `size` bytes from `offset`, and all that the window holds after them. */
 static enum status read_bytes(const struct chunk_pages *pages, uint64_t offset, size_t size,
                               struct span *bytes, struct error *error)
 {
-    struct page_loader *loader = pages->loader;
-    struct buffer *window = &loader->window;
-    uint64_t skipped = offset - loader->window_offset;
-    if (offset < loader->window_offset || skipped > window->size || size > window->size - skipped) {
-        struct byte_range range = pages->chunk->pages;
-        uint64_t file_size = source_size(loader->file->source);
-        uint64_t in_chunk = range.size - MIN(offset - range.offset, range.size);
-        if (offset > file_size || size > file_size - offset)
-            return FAIL(error, ERR_CORRUPT, "the page runs past the end of the file");
-        if (in_chunk <= SMALL_CHUNK_BYTES)
-            size = MAX(size, MIN(in_chunk, file_size - offset));
-
-        window->size = 0;
-        if (size > window->capacity || !window->data)
-            buffer_release(window); /* so that growing copies nothing */
-        if (!buffer_reserve(window, size)) {
-            buffer_release(window);
-            return error_memory(error);
-        }
-        TRY(source_read(loader->file->source, offset, size, window->data, error));
-        window->size = size;
-        loader->window_offset = offset;
-        skipped = 0;
-    }
-    *bytes = (struct span){window->data + skipped, window->size - skipped};
+    const struct page_loader *loader = pages->loader;
+    uint64_t left =
+        bytes_left((struct byte_range){loader->window_offset, loader->window.size}, offset);
+    if (left == 0 || left < size)
+        TRY(fill_window(pages, offset, size, error));
+    size_t skipped = offset - loader->window_offset;
+    *bytes = (struct span){loader->window.data + skipped, loader->window.size - skipped};
     return OK;
 }
 
@@ -62,7 +116,7 @@ static enum status parse_header(const struct chunk_pages *pages, uint64_t offset
     if (offset >= file_size || into_chunk - MIN(into_chunk, UNDECLARED_BYTES) > range.size)
         return FAIL(error, ERR_CORRUPT, "the column's pages end before its rows do");
 
-    size_t size = MIN(MAX(range.size - MIN(into_chunk, range.size), 1), HEADER_GUESS_BYTES);
+    size_t size = MIN(MAX(bytes_left(range, offset), 1), HEADER_GUESS_BYTES);
     for (;;) {
         struct span bytes;
         bool truncated = false;
@@ -217,19 +271,19 @@ enum status chunk_find_row(const struct chunk_pages *pages, uint64_t row, struct
         if (row - place->rows < loaded->page->row_starts)
             return OK;
         *place = chunk_place_after(*place, loaded);
-        cache_release(page, pages->loader->hint);
+        cache_release(page, pace_hint(pages->loader->pace));
     }
 }
 
 void chunk_pass_page(const struct chunk_pages *pages, struct landmark place)
 {
-    if (pages->loader->hint == CACHE_SPENT)
+    if (pages->loader->pace == PACE_STREAM)
         cache_spend(pages->loader->file->cache, key_of(pages, place.offset, false));
 }
 
 void chunk_pass_dictionary(const struct chunk_pages *pages)
 {
-    if (pages->loader->hint == CACHE_SPENT)
+    if (pages->loader->pace == PACE_STREAM)
         cache_spend(pages->loader->file->cache, key_of(pages, 0, true));
 }
 

@@ -6,13 +6,27 @@
 #include "parquet/landmarks.h"
 #include "parquet/page.h"
 
+/* Why rows are being read, which decides what is fetched ahead and what stays in the cache. */
+enum pace {
+    PACE_STREAM, /* many rows, once */
+    PACE_GLANCE, /* a few, which may be wanted again */
+    PACE_RETAIN, /* many, which will be wanted again */
+};
+
+static inline enum cache_hint pace_hint(enum pace pace)
+{
+    return pace == PACE_STREAM ? CACHE_SPENT : CACHE_KEEP;
+}
+
 /* What the column readers of one thread share. Zeroed but for `file`, whose source is held. */
 struct page_loader {
     struct parquet_file *file;
     struct buffer window; /* the bytes last read */
     uint64_t window_offset;
     uint64_t loaded_bytes; /* the memory of the pages that it has decoded */
-    enum cache_hint hint;  /* for pages that a reader has passed */
+    enum pace pace;
+    bool remote;
+    struct byte_range wanted; /* small chunks side by side, which one read can serve */
 };
 
 void page_loader_release(struct page_loader *loader);

@@ -39,7 +39,7 @@ static void release_passed(struct column_reader *reader)
 {
     struct cache_entry **pins = (struct cache_entry **)reader->passed.data;
     for (size_t i = 0; i < reader->passed.size / sizeof(struct cache_entry *); i++)
-        cache_release(&pins[i], reader->pages.loader->hint);
+        cache_release(&pins[i], pace_hint(reader->pages.loader->pace));
     reader->passed.size = 0;
 }
 
@@ -54,7 +54,7 @@ void column_reader_pause(struct column_reader *reader, enum cache_hint hint)
 static void leave_chunk(struct column_reader *reader)
 {
     bool paused = reader->paused;
-    column_reader_pause(reader, reader->pages.loader->hint);
+    column_reader_pause(reader, pace_hint(reader->pages.loader->pace));
     if (paused) {
         chunk_pass_page(&reader->pages, reader->position.page);
         chunk_pass_dictionary(&reader->pages);
@@ -167,7 +167,7 @@ static enum status seek(struct column_reader *reader, uint64_t row, struct error
     struct landmark place = row < at->page.rows ? chunk_start(&reader->pages) : at->page;
     if (!reader->page || row < at->page.rows ||
         row - at->page.rows >= loaded(reader->page)->page->row_starts) {
-        cache_release(&reader->page, reader->pages.loader->hint);
+        cache_release(&reader->page, pace_hint(reader->pages.loader->pace));
         TRY(chunk_find_row(&reader->pages, row, &place, &reader->page, error));
         if (reader->paused && place.offset > at->page.offset)
             chunk_pass_page(&reader->pages, at->page);

@@ -7,6 +7,7 @@
 
 /* However small the cache, reading may pin this much. */
 #define LEAST_ALLOWANCE (40 * MIB)
+#define WANTED_BYTES (256 * KIB)
 #define MOST_SLAB_ROWS ((size_t)1 << 20)
 
 struct column {
@@ -41,13 +42,15 @@ enum status column_set_new(struct parquet_file *file, struct column_set **set, s
         calloc(1, sizeof *made + file->footer.leaf_count * sizeof(struct column *));
     if (!made)
         return error_memory(error);
-    made->loader = (struct page_loader){.file = file, .hint = CACHE_SPENT};
-    enum status status = source_hold(file->source, error);
-    if (status == OK)
-        *set = made;
-    else
+    made->loader = (struct page_loader){.file = file};
+    if (source_hold(file->source, error) != OK) {
         free(made);
-    return status;
+        return error->status;
+    }
+    made->loader.remote =
+        source_size(file->source) > WANTED_BYTES && source_is_remote(file->source);
+    *set = made;
+    return OK;
 }
 
 void column_set_free(struct column_set *set)
@@ -117,8 +120,27 @@ struct row_estimate column_set_estimate(struct column_set *set, size_t group)
                                  (size_t)MIN(text_bytes / rows, most) + 1};
 }
 
+/* The expected chunks of a row group, if they are small and lie together. */
+static struct byte_range wanted_range(const struct column_set *set, size_t group)
+{
+    const struct chunk *chunks = set->loader.file->footer.groups[group].chunks;
+    uint64_t first = UINT64_MAX, end = 0, total = 0;
+    for (const struct column *column = set->first; column; column = column->next) {
+        struct byte_range pages = chunks[column->reader.leaf].pages;
+        if (pages.size > WANTED_BYTES - total)
+            return (struct byte_range){0};
+        first = MIN(first, pages.offset);
+        end = MAX(end, pages.offset + pages.size);
+        total += pages.size;
+    }
+    bool together = first < end && end - first <= total + total / 4;
+    return together ? (struct byte_range){first, end - first} : (struct byte_range){0};
+}
+
 size_t column_set_start(struct column_set *set, size_t group, uint64_t first, size_t rows)
 {
+    if (group != set->group || set->batch_number == 0)
+        set->loader.wanted = wanted_range(set, group);
     set->batch_number++;
     set->group = group;
     set->first_row = first;
@@ -190,10 +212,10 @@ enum status column_set_read(struct column_set *set, uint32_t leaf, struct arena 
     return OK;
 }
 
-static void unpin_all(struct column_set *set, enum cache_hint hint)
+void column_set_pause(struct column_set *set)
 {
     for (struct column *column = set->first; column; column = column->next) {
-        column_reader_pause(&column->reader, hint);
+        column_reader_pause(&column->reader, CACHE_KEEP);
         slab_reader_pause(&column->slabs);
         column->pinned = 0;
     }
@@ -205,7 +227,7 @@ bool column_set_adapted(struct column_set *set)
     if (!set->adapted)
         return false;
     set->adapted = false;
-    unpin_all(set, CACHE_KEEP);
+    column_set_pause(set);
     return true;
 }
 
@@ -229,12 +251,7 @@ uint64_t column_set_loaded_bytes(const struct column_set *set)
     return set->loader.loaded_bytes;
 }
 
-void column_set_hint(struct column_set *set, enum cache_hint hint)
+void column_set_pace(struct column_set *set, enum pace pace)
 {
-    set->loader.hint = hint;
-}
-
-void column_set_pause(struct column_set *set)
-{
-    unpin_all(set, CACHE_KEEP);
+    set->loader.pace = pace;
 }

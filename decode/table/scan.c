@@ -231,9 +231,9 @@ uint64_t scan_loaded_bytes(const struct scan *scan)
     return column_set_loaded_bytes(scan->assembly.columns);
 }
 
-void scan_set_hint(struct scan *scan, enum cache_hint hint)
+void scan_set_pace(struct scan *scan, enum pace pace)
 {
-    column_set_hint(scan->assembly.columns, hint);
+    column_set_pace(scan->assembly.columns, pace);
 }
 
 void scan_pause(struct scan *scan)

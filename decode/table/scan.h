@@ -64,8 +64,8 @@ struct arena *scan_arena(struct scan *scan);
 /* The memory of the pages that it has decoded, in all. */
 uint64_t scan_loaded_bytes(const struct scan *scan);
 
-/* What becomes of pages that the scan has passed. The default is CACHE_SPENT. */
-void scan_set_hint(struct scan *scan, enum cache_hint hint);
+/* The default is PACE_STREAM. */
+void scan_set_pace(struct scan *scan, enum pace pace);
 
 /* Unpins all pages but remembers its place in them. */
 void scan_pause(struct scan *scan);

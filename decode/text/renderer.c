@@ -26,7 +26,7 @@ enum status renderer_new(struct table *table, size_t index, const struct style *
     struct renderer *made = malloc(sizeof *made);
     if (!made)
         return error_memory(error);
-    *made = (struct renderer){.style = style, .cache = table->cache, .hint = CACHE_SPENT};
+    *made = (struct renderer){.style = style, .cache = table->cache};
     enum status status = open_part(made, table, index, waiter, error);
     if (status == OK)
         *renderer = made;
@@ -49,7 +49,8 @@ void renderer_free(struct renderer *renderer)
     if (!renderer)
         return;
     for (size_t i = 0; renderer->scan && i < renderer->layout.count; i++)
-        dictionary_text_leave(&renderer->dictionaries[i], renderer->cache, renderer->hint);
+        dictionary_text_leave(&renderer->dictionaries[i], renderer->cache,
+                              pace_hint(renderer->pace));
     scan_free(renderer->scan);
     part_release(&renderer->part);
     free(renderer);
@@ -80,7 +81,7 @@ static enum status make_cells(struct renderer *renderer, struct scan *scan,
     const struct cell_job job = {.style = renderer->style,
                                  .null = layout->null,
                                  .cache = renderer->cache,
-                                 .hint = renderer->hint,
+                                 .hint = pace_hint(renderer->pace),
                                  .arena = scan_arena(scan),
                                  .lengths_only = !renderer->out};
     for (size_t i = 0; i < layout->count; i++) {
@@ -164,7 +165,7 @@ enum status renderer_step(struct renderer *renderer, uint64_t *row, uint64_t end
                           struct buffer *out, struct error *error)
 {
     TRY(start_scan(renderer, error));
-    scan_set_hint(renderer->scan, renderer->hint);
+    scan_set_pace(renderer->scan, renderer->pace);
     renderer->out = out;
     uint64_t loaded_before = scan_loaded_bytes(renderer->scan);
     TRY(scan_step(renderer->scan, row, end, render_batch, renderer, error));

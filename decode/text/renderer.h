@@ -22,7 +22,7 @@ struct renderer {
     struct part part;
     struct layout layout;
     struct tally tally;
-    enum cache_hint hint; /* what becomes of the pages that it passes; set it at will */
+    enum pace pace; /* set it at will */
 
     /* Private. */
     struct scan *scan; /* NULL until rows are read */

@@ -68,7 +68,7 @@ static ALWAYS_INLINE size_t replace(const struct escaping *escaping, const uint8
 {
     size_t growth = 0;
     if (out)
-        memcpy(out, step, MASK_BYTES);
+        bytes_move(out, step);
     for (; chosen; chosen &= chosen - 1) {
         size_t index = (size_t)__builtin_ctzll(chosen);
         uint8_t byte = step[index];
@@ -77,7 +77,7 @@ static ALWAYS_INLINE size_t replace(const struct escaping *escaping, const uint8
         growth += escaping->replacements[byte].size - 1U;
         *quote |= escaping->quotes[byte];
         if (out)
-            memcpy(out + growth + index + 1, step + index + 1, MASK_BYTES);
+            bytes_move(out + growth + index + 1, step + index + 1);
     }
     return growth;
 }
@@ -90,34 +90,34 @@ static ALWAYS_INLINE size_t escape(const struct escaping *escaping, const struct
     uint64_t characters = 0;
     uint64_t quote = escaping->quote_always | (escaping->quote_empty & (cell.size == 0));
 
-    size_t at = 0;
-    do {
+    for (size_t at = 0; at < cell.size; at += STEP_BYTES) {
         const uint8_t *step = cell.data + at;
         uint8_t *step_out = out ? out + at + growth : NULL;
         size_t size = MIN(cell.size - at, STEP_BYTES);
         byte_vector bytes = bytes_load(step);
-        uint64_t suspects = mask_suspects(bytes, escaping) & mask_first(size);
-        uint64_t plain = mask_first(size) & ~suspects;
-        uint64_t prefixed = plain & (mask_equal(bytes, specials->prefixed[0]) |
-                                     mask_equal(bytes, specials->prefixed[1]));
-        quote |=
-            (plain & mask_equal(bytes, specials->quoting)) | (prefixed & specials->prefixed_quotes);
+        uint64_t suspects = mask_suspects(bytes, escaping);
+        uint64_t quoting = mask_equal(bytes, specials->quoting);
+        uint64_t prefixed =
+            mask_equal(bytes, specials->prefixed[0]) | mask_equal(bytes, specials->prefixed[1]);
+        if (!out && !((suspects | quoting | prefixed) & mask_first(size)))
+            continue;
 
-        if (UNLIKELY(suspects) && (suspects & mask_high(bytes))) {
+        suspects &= mask_first(size);
+        prefixed &= mask_first(size) & ~suspects;
+        quote |= (quoting & mask_first(size) & ~suspects) | (prefixed & specials->prefixed_quotes);
+        if (suspects & mask_high(bytes)) {
             characters |= mask_characters(bytes, cell.size - at);
             suspects &= ~characters;
             characters >>= STEP_BYTES;
         }
         if (UNLIKELY(suspects)) {
             growth += replace(escaping, step, suspects | prefixed, step_out, &quote);
-        } else {
-            if (out)
-                bytes_prefix(step_out, step, size, prefixed, escaping->prefix);
-            growth += (size_t)__builtin_popcountll(prefixed);
+            continue;
         }
-        at += STEP_BYTES;
-    } while (at < cell.size);
-
+        if (out)
+            bytes_prefix(step_out, step, size, prefixed, escaping->prefix);
+        growth += (size_t)__builtin_popcountll(prefixed);
+    }
     if (UNLIKELY(escaping->wide_delimiter.size))
         quote |= holds_wide_delimiter(escaping, cell);
     *quoted = quote != 0;

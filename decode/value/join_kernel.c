@@ -131,7 +131,7 @@ static ALWAYS_INLINE uint8_t *put(uint8_t *restrict out, struct span text)
 {
     size_t at = 0;
     do {
-        memcpy(out + at, text.data + at, MASK_BYTES);
+        bytes_move(out + at, text.data + at);
         at += MASK_BYTES;
     } while (at < text.size);
     return out + text.size;

@@ -6,6 +6,7 @@ static ALWAYS_INLINE void gather_width(const uint8_t *restrict values, size_t wi
                                        const uint32_t *restrict picks, size_t count,
                                        uint8_t *restrict out)
 {
+#pragma GCC unroll 4
     for (size_t i = 0; i < count; i++)
         memcpy(out + i * width, values + picks[i] * width, width);
 }
@@ -17,9 +18,11 @@ static void gather(const void *values, size_t width, const uint32_t *picks, size
         gather_width(values, 4, picks, count, out);
     } else if (width == 8) {
         gather_width(values, 8, picks, count, out);
-    } else if (width <= 16) {
+    } else if (width == 16) {
+        gather_width(values, 16, picks, count, out);
+    } else if (width < 16) {
         for (size_t i = 0; i < count; i++)
-            memcpy((uint8_t *)out + i * width, (const uint8_t *)values + picks[i] * width, 16);
+            memmove((uint8_t *)out + i * width, (const uint8_t *)values + picks[i] * width, 16);
     } else {
         gather_width(values, width, picks, count, out);
     }

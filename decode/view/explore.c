@@ -6,15 +6,13 @@
 
 /* Stretches start small, for `head`, and grow with the distance from the start. */
 #define FIRST_STRETCH_BYTES (160 * KIB)
-#define MEASURED_STRETCH_BYTES (16 * MIB)
-/* A filter may drop nearly every row, yet a stretch must end. */
-#define MOST_ROWS_SKIPPED_PER_ROW 16
+#define MOST_STRETCH_BYTES (16 * MIB)
 /* Paths with steps are countless, so their records go to disk only if they took some work. */
 #define STORED_SCAN_ROWS 65536
 
 struct plan {
     bool render;
-    enum cache_hint hint;
+    enum pace pace;
     uint64_t bytes; /* of text to aim for */
 };
 
@@ -51,9 +49,11 @@ static struct plan make_plan(const struct view *view, uint64_t offset)
     bool for_reader = has_reader_near(view, offset);
     bool retain = view->sizers && view->retained < cache_budget(view->engine->cache) / 4 * 3;
     struct plan plan = {.render = is_first || for_reader || (retain && view->costly_to_measure)};
-    plan.hint = retain && !plan.render ? CACHE_KEEP : CACHE_SPENT;
+    plan.pace = retain && !plan.render ? PACE_RETAIN : PACE_STREAM;
+    if (view->rows_claimed == 0)
+        plan.pace = PACE_GLANCE;
     plan.bytes =
-        MIN(MAX(offset * 2, FIRST_STRETCH_BYTES), for_reader ? RUN_BYTES : MEASURED_STRETCH_BYTES);
+        MIN(MAX(offset * 2, FIRST_STRETCH_BYTES), for_reader ? RUN_BYTES : MOST_STRETCH_BYTES);
     return plan;
 }
 
@@ -80,13 +80,16 @@ static enum status split(struct task *task, struct stretch *stretch, const struc
     TRY(renderer_estimate(task->renderer, stretch->first_row, &estimate, error));
 
     engine_lock(view->engine);
-    double row_bytes = (double)estimate.text_bytes;
-    if (view->bytes_per_row > 0)
-        row_bytes = MAX(view->bytes_per_row, row_bytes / MOST_ROWS_SKIPPED_PER_ROW);
-    uint64_t rows = (uint64_t)((double)plan->bytes / row_bytes) + 1;
+    /* A filter may drop nearly every row, so the rows' own size bounds a stretch too. */
+    double unfiltered = (double)estimate.text_bytes;
+    double row_bytes = view->bytes_per_row > 0 ? view->bytes_per_row : unfiltered;
+    double most_rows = MIN(2 * (double)view->rows_claimed + FIRST_STRETCH_BYTES / unfiltered,
+                           MOST_STRETCH_BYTES / unfiltered);
+    uint64_t rows = (uint64_t)MIN((double)plan->bytes / row_bytes, most_rows) + 1;
     survey_split(&view->survey, stretch, choose_end(&task->renderer->part, stretch, rows));
 
     rows = stretch->end_row - stretch->first_row;
+    view->rows_claimed += rows;
     stretch->expected_bytes = MIN((uint64_t)((double)rows * row_bytes), 2 * plan->bytes);
     view_post(view, false);
     engine_unlock(view->engine);
@@ -135,7 +138,8 @@ static enum status publish(struct task *task, struct stretch *stretch, uint64_t 
         uint64_t rows_passed = row - stretch->first_row;
         stretch->first_row = row;
         stretch->scanned_rows += tally->scanned_rows;
-        view->retained += text_bytes + (task->renderer->hint == CACHE_KEEP ? tally->page_bytes : 0);
+        view->retained +=
+            text_bytes + (task->renderer->pace != PACE_STREAM ? tally->page_bytes : 0);
         note_progress(view, task->renderer, stretch, rows_passed);
         if (!list_is_empty(&view->readers))
             pthread_cond_broadcast(&view->progress);
@@ -158,7 +162,7 @@ static enum status run_stretch(struct task *task, struct stretch *stretch, const
     struct renderer *renderer = task->renderer;
     struct buffer text = {0};
     enum status status = OK;
-    renderer->hint = plan->hint;
+    renderer->pace = plan->pace;
     for (uint64_t row = stretch->first_row, bytes = 0;
          status == OK && row < stretch->end_row && bytes < 3 * plan->bytes;) {
         status =

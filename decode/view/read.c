@@ -82,10 +82,11 @@ static enum status gather_block(struct view *view, struct view_reader *reader, u
     engine_lock(view->engine);
     size_t index = survey_find(&view->survey, *offset);
     const struct block block = survey_blocks(&view->survey, &count)[index];
-    enum status status = render_block(view, index, waiter, &text, error);
-    struct cache_entry *old = status == OK ? remember_text(view->engine, reader, text) : NULL;
     /* Behind a long sequence, the kernel's cache or the pipe has the text. */
-    enum cache_hint hint = reader->streak > RUN_BYTES ? CACHE_SPENT : CACHE_KEEP;
+    enum pace pace = reader->streak > RUN_BYTES ? PACE_STREAM : PACE_GLANCE;
+    enum cache_hint hint = pace_hint(pace);
+    enum status status = render_block(view, index, pace, waiter, &text, error);
+    struct cache_entry *old = status == OK ? remember_text(view->engine, reader, text) : NULL;
     engine_unlock(view->engine);
     cache_release(&old, hint);
     TRY(status);
@@ -134,7 +135,7 @@ enum status view_read(struct reader *reader, uint64_t offset, size_t size, struc
     enum status status = explore_until(view, end, waiter, error);
     list_remove(&own.link);
     end = MIN(end, view->survey.known_bytes);
-    if (status == OK && self->streak > size)
+    if (status == OK)
         view_post(view, false);
     engine_unlock(view->engine);
     TRY(status);

@@ -9,7 +9,7 @@
 struct request {
     struct task *task;
     struct block block;
-    enum cache_hint hint;
+    enum pace pace;
 };
 
 static enum status write_block(const struct request *request, struct buffer *text,
@@ -21,7 +21,7 @@ static enum status write_block(const struct request *request, struct buffer *tex
     if (!buffer_reserve(text, block->bytes))
         return error_memory(error);
 
-    task->renderer->hint = request->hint;
+    task->renderer->pace = request->pace;
     for (uint64_t row = block->first_row; row < block->end_row && text->size <= block->bytes;) {
         TRY(task_check(task, error));
         TRY(renderer_step(task->renderer, &row, block->end_row, text, error));
@@ -54,11 +54,11 @@ static struct block *block_at(const struct view *view, size_t index)
 }
 
 /* Renders a block that this task has claimed, without the lock meanwhile, and ends the claim. */
-static enum status render_claimed(struct task *task, size_t index, enum cache_hint hint,
+static enum status render_claimed(struct task *task, size_t index, enum pace pace,
                                   struct cache_entry **text, struct error *error)
 {
     struct view *view = task->view;
-    struct request request = {task, *block_at(view, index), hint};
+    struct request request = {task, *block_at(view, index), pace};
     engine_unlock(view->engine);
     enum status status = cache_get(view->engine->cache, task_text_key(view, &request.block), fill,
                                    &request, text, error);
@@ -93,7 +93,8 @@ static size_t claim_run(struct view *view, struct view_reader *reader, size_t *r
     for (uint64_t bytes = 0;
          bytes < room && count < MOST_RUN_BLOCKS && (block = block_at(view, reader->next_block));
          reader->next_block++) {
-        bytes += block->bytes;
+        /* Rows that a filter drops take time too. */
+        bytes += MAX(block->bytes, (block->end_row - block->first_row) * RUN_BYTES / BLOCK_ROWS);
         if (block->claimed || cache_contains(view->engine->cache, task_text_key(view, block)))
             continue;
         block->claimed = true;
@@ -116,7 +117,7 @@ void render_ahead(struct task *task)
     for (size_t i = 0; i < count; i++) {
         struct error ignored;
         struct cache_entry *text;
-        if (render_claimed(task, run[i], CACHE_SPENT, &text, &ignored) != OK)
+        if (render_claimed(task, run[i], PACE_STREAM, &text, &ignored) != OK)
             continue;
         engine_unlock(view->engine);
         cache_release(&text, CACHE_KEEP);
@@ -125,14 +126,15 @@ void render_ahead(struct task *task)
 }
 
 /* Each renderer takes memory, so only as many callers render at once as there are workers. */
-static enum status render_here(struct view *view, size_t index, struct waiter *waiter,
-                               struct cache_entry **text, struct error *error)
+static enum status render_here(struct view *view, size_t index, enum pace pace,
+                               struct waiter *waiter, struct cache_entry **text,
+                               struct error *error)
 {
     struct engine *engine = view->engine;
     struct task task = {.view = view, .waiter = waiter};
     engine->callers_rendering++;
     block_at(view, index)->claimed = true;
-    enum status status = render_claimed(&task, index, CACHE_KEEP, text, error);
+    enum status status = render_claimed(&task, index, pace, text, error);
     engine_unlock(engine);
     task_release(&task);
     engine_lock(engine);
@@ -141,7 +143,7 @@ static enum status render_here(struct view *view, size_t index, struct waiter *w
     return status;
 }
 
-enum status render_block(struct view *view, size_t index, struct waiter *waiter,
+enum status render_block(struct view *view, size_t index, enum pace pace, struct waiter *waiter,
                          struct cache_entry **text, struct error *error)
 {
     struct engine *engine = view->engine;
@@ -155,6 +157,6 @@ enum status render_block(struct view *view, size_t index, struct waiter *waiter,
         else if (engine->callers_rendering >= engine->workers.most)
             TRY(waiter_wait(waiter, &engine->caller_finished, &engine->workers.lock, error));
         else
-            return render_here(view, index, waiter, text, error);
+            return render_here(view, index, pace, waiter, text, error);
     }
 }

@@ -56,6 +56,7 @@ struct view {
     struct link sizing;
     struct link readers;
     double fraction;
+    uint64_t rows_claimed;
     double bytes_per_row;   /* of the file, lately; 0 if not known */
     bool costly_to_measure; /* so sizing may as well keep the text */
     uint64_t retained;      /* left in the cache by sizing, for the read that will follow */
@@ -125,8 +126,9 @@ MUST_CHECK enum status explore_until(struct view *view, uint64_t end, struct wai
 bool render_ahead_is_wanted(const struct view *view);
 void render_ahead(struct task *task);
 /* Pins the text of block `index`: from the cache, from the thread that is at it, or made here. */
-MUST_CHECK enum status render_block(struct view *view, size_t index, struct waiter *waiter,
-                                    struct cache_entry **text, struct error *error);
+MUST_CHECK enum status render_block(struct view *view, size_t index, enum pace pace,
+                                    struct waiter *waiter, struct cache_entry **text,
+                                    struct error *error);
 
 /* read.c: see reader_read(). */
 MUST_CHECK enum status view_read(struct reader *reader, uint64_t offset, size_t size,

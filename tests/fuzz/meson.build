@@ -1,0 +1,28 @@
+fuzz_targets = static_library('fuzz_targets',
+  'format.c',
+  'index.c',
+  'path.c',
+  'support.c',
+  'tables.c',
+  'values.c',
+  c_args: '-DSAMPLE_FOLDER="@0@/tools/sample"'.format(meson.project_source_root()),
+  dependencies: decode,
+  build_by_default: false,
+)
+
+test('fuzz/replay', find_program('/usr/bin/python3', 'python3', required: false, disabler: true),
+  args: [
+    files('replay.py'),
+    executable('replay', 'replay.c', link_with: fuzz_targets, dependencies: decode,
+      build_by_default: false),
+  ],
+  env: {'PYTHONPATH': meson.project_source_root() / 'tests'},
+  suite: 'fuzz',
+  timeout: 300,
+)
+
+# Only in the build that tests/fuzz/run sets up, where all code is instrumented for coverage.
+if get_option('c_args').contains('-fsanitize=fuzzer-no-link')
+  executable('fuzz', 'libfuzzer.c', link_with: fuzz_targets, dependencies: decode,
+    link_args: '-fsanitize=fuzzer')
+endif

@@ -11,10 +11,35 @@ static bool is_wkb(const json_t *columns, struct span name)
     return encoding && strcmp(encoding, "WKB") == 0;
 }
 
+static json_t *load(struct span text)
+{
+    return json_loadb((const char *)text.data, text.size, JSON_DECODE_INT_AS_REAL, NULL);
+}
+
+/* GeoPandas has written NaN in the bounding box of a column of empty shapes, which JSON forbids. */
+static json_t *load_with_zeros_for_nan(struct span text)
+{
+    static const char *const words[] = {"NaN", "Infinity"};
+    struct buffer copy = {0};
+    buffer_append_span(&copy, text);
+    char *mended = (char *)buffer_string(&copy);
+    for (size_t i = 0; mended && i < COUNT_OF(words); i++) {
+        for (char *word = mended; (word = strstr(word, words[i]));) {
+            memset(word, ' ', strlen(words[i]));
+            *word = '0';
+        }
+    }
+    json_t *document = mended ? load(buffer_span(&copy)) : NULL;
+    buffer_release(&copy);
+    return document;
+}
+
 enum status schema_mark_geometries(struct schema *schema, struct span geo, struct error *error)
 {
     errno = 0;
-    json_t *document = json_loadb((const char *)geo.data, geo.size, JSON_DECODE_INT_AS_REAL, NULL);
+    json_t *document = load(geo);
+    if (!document && errno != ENOMEM)
+        document = load_with_zeros_for_nan(geo);
     if (!document)
         return errno == ENOMEM ? error_memory(error) : OK;
 

@@ -4,9 +4,6 @@
 #include "parquet/page.h"
 #include "parquet/thrift.h"
 
-/* Old writers put whole values into a header's statistics. */
-#define MAX_HEADER_BYTES (64 * MIB)
-
 /* Stands for a count that is absent, negative or too large for Thrift's i32. */
 #define NO_COUNT UINT32_MAX
 
@@ -141,10 +138,9 @@ static enum status check_header(const struct page_header *header, struct error *
 enum status page_header_parse(struct span bytes, struct page_header *header, bool *truncated,
                               struct error *error)
 {
-    bytes.size = MIN(bytes.size, MAX_HEADER_BYTES);
     struct cursor in = cursor_over(bytes);
     struct page_header parsed = read_header(&in);
-    *truncated = in.failed && bytes.size < MAX_HEADER_BYTES;
+    *truncated = in.failed;
     if (in.failed)
         return FAIL(error, ERR_CORRUPT, "the page header is damaged or cut short");
     TRY(check_header(&parsed, error));

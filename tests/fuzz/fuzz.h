@@ -10,7 +10,8 @@
 
 typedef void fuzz_fn(struct span input);
 
-fuzz_fn fuzz_footer, fuzz_page, fuzz_file, fuzz_variant, fuzz_wkb, fuzz_bson, fuzz_literal, fuzz_path, fuzz_index;
+fuzz_fn fuzz_footer, fuzz_page, fuzz_file, fuzz_variant, fuzz_wkb, fuzz_bson, fuzz_literal,
+    fuzz_path, fuzz_index;
 
 /* Exits with the list of targets if none has that name. */
 fuzz_fn *fuzz_find(const char *name);

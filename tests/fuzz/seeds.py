@@ -81,11 +81,8 @@ def encoded_columns():
         options = {"version": 2, "edit_page": encode.encoded_as(encoding, data)}
         yield Table(("a", type_, [*values, None])), options
     for codec in ["SNAPPY", "BROTLI", "LZ4", "ZSTD", "LZ4_RAW"]:
-
-        def compress(page, codec=codec):
-            encode.set_body(page, encode.stored_block(codec, page.body), len(page.body))
-
-        yield Table(("a", schema.INT32, range(20))), {"codec": codec, "edit_page": compress}
+        options = {"codec": codec, "edit_page": encode.stored_as(codec)}
+        yield Table(("a", schema.INT32, range(20))), options
     lists = [[n % 7, None][: n % 3] * (n % 5) for n in range(60)]
     for options in [{}, {"dictionary": True}, {"version": 2, "codec": "GZIP", "checksums": True}]:
         yield Table(("a", schema.list_of(schema.INT32), lists)), options

@@ -18,8 +18,9 @@ static const struct {
     const char *name;
     fuzz_fn *run;
 } targets[] = {
-    {"bson", fuzz_bson},       {"file", fuzz_file}, {"footer", fuzz_footer},   
-    {"index", fuzz_index}, {"path", fuzz_path}, {"literal", fuzz_literal}, {"page", fuzz_page}, {"variant", fuzz_variant}, {"wkb", fuzz_wkb},
+    {"bson", fuzz_bson},   {"file", fuzz_file},       {"footer", fuzz_footer},
+    {"index", fuzz_index}, {"path", fuzz_path},       {"literal", fuzz_literal},
+    {"page", fuzz_page},   {"variant", fuzz_variant}, {"wkb", fuzz_wkb},
 };
 
 fuzz_fn *fuzz_find(const char *name)

@@ -91,7 +91,9 @@ def encoded_as(encoding, data):
     def edit(page):
         details = page.header.get("data_page_header_v2") or page.header["data_page_header"]
         details["encoding"] = encoding
-        levels = sum(details.get(f"{x}_levels_byte_length", 0) for x in ("repetition", "definition"))
+        levels = sum(
+            details.get(f"{x}_levels_byte_length", 0) for x in ("repetition", "definition")
+        )
         set_body(page, page.body[:levels] + data)
 
     return edit
@@ -108,3 +110,8 @@ def stored_block(codec, data):
         "ZSTD": b"\x28\xb5\x2f\xfd\x20" + bytes([len(data)]) + zstd_block + data,
         "LZ4_RAW": lz4,
     }[codec]
+
+
+def stored_as(codec):
+    """An edit_page for v1 pages that stored_block() can hold."""
+    return lambda page: set_body(page, stored_block(codec, page.body), len(page.body))

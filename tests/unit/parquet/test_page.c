@@ -86,8 +86,7 @@ static void sums_deltas_of_every_width(void **state)
         make_deltas(width, width % 2 ? MINIBLOCK : 10 * MINIBLOCK, count, wide, &bytes);
         for (size_t i = 0; i < count; i++)
             narrow[i] = (uint32_t)wide[i];
-        FOR_EACH_CPU_LEVEL
-        {
+        FOR_EACH_CPU_LEVEL {
             const enum encoding delta = ENCODING_DELTA_BINARY_PACKED;
             expect_values(decode(PHYSICAL_INT64, delta, count, buffer_span(&bytes)), wide,
                           count * sizeof *wide);
@@ -119,8 +118,7 @@ static void joins_streams_of_any_width(void **state)
         size_t count = 200 + random_below(100);
         for (size_t i = 0; i < count * width; i++)
             streams[i % width * count + i / width] = values[i] = (uint8_t)random_u64();
-        FOR_EACH_CPU_LEVEL
-        {
+        FOR_EACH_CPU_LEVEL {
             struct span bytes = {streams, count * width};
             expect_values(decode(-width, ENCODING_BYTE_STREAM_SPLIT, count, bytes), values,
                           bytes.size);
@@ -137,8 +135,7 @@ static void unpacks_booleans(void **state)
         bits[i] = (uint8_t)random_u64();
     for (size_t i = 0; i < sizeof values; i++)
         values[i] = bits[i / 8] >> i % 8 & 1;
-    FOR_EACH_CPU_LEVEL
-    {
+    FOR_EACH_CPU_LEVEL {
         struct span bytes = {bits, sizeof bits};
         expect_values(decode(PHYSICAL_BOOLEAN, ENCODING_PLAIN, sizeof values, bytes), values,
                       sizeof values);
@@ -171,8 +168,7 @@ static void reads_the_alp_examples(void **state)
     put_alp(&plain, SPAN_LITERAL("\x02\x00\x00\x00\x0c\x00\x00\x00"),
             (uint64_t[]){111, 444, 777, 0}, 10);
 
-    FOR_EACH_CPU_LEVEL
-    {
+    FOR_EACH_CPU_LEVEL {
         expect_values(decode(PHYSICAL_DOUBLE, ENCODING_ALP, 4, buffer_span(&with_exception)),
                       doubles, sizeof doubles);
         expect_values(decode(PHYSICAL_FLOAT, ENCODING_ALP, 4, buffer_span(&plain)), floats,

@@ -7,15 +7,14 @@
 
 /* Bytes with SLACK behind them. */
 #define RUNS(width, ...)                                                                           \
-    (&(struct rle_runs){{(const uint8_t[2 * SLACK]){__VA_ARGS__}, sizeof((uint8_t[]){__VA_ARGS__})}, \
-                        width})
+    (&(struct rle_runs){                                                                           \
+        {(const uint8_t[2 * SLACK]){__VA_ARGS__}, sizeof((uint8_t[]){__VA_ARGS__})}, width})
 #define START (&(struct rle_position){0})
 
 static void reads_the_example_of_the_specification(void **state)
 {
     (void)state;
-    FOR_EACH_CPU_LEVEL
-    {
+    FOR_EACH_CPU_LEVEL {
         uint8_t levels[11 + SLACK];
         assert_true(rle_read_u8(RUNS(3, 0x03, 0x88, 0xc6, 0xfa, 0x06, 0x05), START, 11, levels));
         assert_memory_equal(levels, ((uint8_t[]){0, 1, 2, 3, 4, 5, 6, 7, 5, 5, 5}), 11);
@@ -84,8 +83,7 @@ static void reads_every_width_from_any_place(void **state)
         static uint64_t numbers[VALUES + LONGEST_RUN];
         struct buffer bytes = {0};
         make_runs(width, numbers, &bytes);
-        FOR_EACH_CPU_LEVEL
-        {
+        FOR_EACH_CPU_LEVEL {
             check_in_uneven_steps(&(struct rle_runs){buffer_span(&bytes), width}, numbers);
         }
         buffer_release(&bytes);

@@ -10,13 +10,13 @@ fuzz_targets = static_library('fuzz_targets',
   build_by_default: false,
 )
 
-test('fuzz/replay', find_program('/usr/bin/python3', 'python3', required: false, disabler: true),
+test('fuzz/replay', python,
   args: [
     files('replay.py'),
     executable('replay', 'replay.c', link_with: fuzz_targets, dependencies: decode,
       build_by_default: false),
   ],
-  env: {'PYTHONPATH': meson.project_source_root() / 'tests'},
+  env: python_environment,
   suite: 'fuzz',
   timeout: 300,
 )

@@ -1,0 +1,78 @@
+"""inject.py PROGRAM makes a table of each kind, and has PROGRAM read views of them under faults."""
+
+import json
+import shutil
+import struct
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from support import schema
+from support import value_encodings as encode
+from support.schema import Table, annotated
+from support.tables import SMALL
+from support.writer import write
+
+SAMPLE = Path(__file__).resolve().parents[2] / "tools/sample"
+CODECS = ["BROTLI", "ZSTD"]  # those that allocate, besides GZIP
+VIEWS = [
+    "plain.parquet/table.csv",
+    "plain.parquet/columns/city.txt",
+    "plain.parquet/schema.txt",
+    "plain.parquet/metadata.json",
+    "plain.parquet/sheets/plain.xlsx",
+    "paged.parquet/table.jsonl",
+    "paged.parquet/where/id>=2/where/city~^O/select/tags[0],rider.name/rows/-1/table.csv",
+    "prefixes.parquet/table.csv",
+    "documents.parquet/table.csv",
+    *[f"{codec}.parquet/table.csv" for codec in CODECS],
+    "sales/_all/table.csv",
+    "sales/_all/where/year=2024/table.csv",
+    "stock/_all/table.csv",
+    "stock/_versions/history.csv",
+]
+
+
+def write_documents(path):
+    variant = schema.struct(metadata=schema.BINARY, value=schema.BINARY)
+    table = Table(
+        ("shape", schema.BINARY, [struct.pack("<BI2d", 1, 1, 1.5, 2)]),
+        ("bson", annotated(schema.BINARY, converted_type="BSON"), [b"\x09\0\0\0\x08k\0\x01\0"]),
+        (
+            "variant",
+            annotated(variant, logicalType={"VARIANT": {}}),
+            [{"metadata": b"\1\0\0", "value": b"\x0c\x07"}],
+        ),
+    )
+    shape = {"crs": "a name too long for a small buffer", "bbox": [1.5, 2], "encoding": "WKB"}
+    write(path, table, metadata={"geo": json.dumps({"columns": {"shape": shape}})})
+
+
+def write_tables(folder):
+    write(folder / "plain.parquet", SMALL)
+    options = {"dictionary": True, "codec": "GZIP", "page_index": True}
+    write(folder / "paged.parquet", SMALL, page_rows=1, group_rows=2, **options)
+    words = [b"axis", b"axle"]
+    edit = encode.encoded_as("DELTA_BYTE_ARRAY", encode.delta_prefixes(words))
+    table = Table(("a", schema.STRING, words))
+    write(folder / "prefixes.parquet", table, version=2, edit_page=edit)
+    for codec in CODECS:
+        table = Table(("a", schema.INT32, range(20)))
+        write(folder / f"{codec}.parquet", table, codec=codec, edit_page=encode.stored_as(codec))
+    write_documents(folder / "documents.parquet")
+    for name in ["sales", "stock"]:
+        shutil.copytree(SAMPLE / name, folder / name)
+
+
+def main():
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        write_tables(folder)
+        runs = [[folder / view] for view in VIEWS] + [[folder / VIEWS[0], folder / "index"]]
+        failed = [run for run in runs if subprocess.call([sys.argv[1], *run]) != 0]
+    sys.exit(f"failed: {failed}" if failed else 0)
+
+
+if __name__ == "__main__":
+    main()

@@ -14,3 +14,5 @@ decode_sources += files(
   'waiter.c',
 )
 decode_libraries += dependency('libxxhash')
+decode_sources += files('json_parse.c')
+decode_libraries += dependency('jansson')

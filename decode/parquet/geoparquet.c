@@ -1,23 +1,18 @@
 /* GeoParquet 1 marks geometries in JSON under the footer's "geo" key, not with a logical type. */
-#include <errno.h>
-#include <jansson.h>
-
+#include "base/json_parse.h"
 #include "parquet/schema.h"
 
-static bool is_wkb(const json_t *columns, struct span name)
+#define MAX_GEO_BYTES (8 * MIB)
+
+static enum status parse(struct span text, json_t **document, struct error *error)
 {
-    const json_t *column = json_object_getn(columns, (const char *)name.data, name.size);
-    const char *encoding = json_string_value(json_object_get(column, "encoding"));
-    return encoding && strcmp(encoding, "WKB") == 0;
+    struct cursor in = cursor_over(text);
+    return json_parse(&in, JSON_DECODE_INT_AS_REAL, document, error);
 }
 
-static json_t *load(struct span text)
-{
-    return json_loadb((const char *)text.data, text.size, JSON_DECODE_INT_AS_REAL, NULL);
-}
-
-/* GeoPandas has written NaN in the bounding box of a column of empty shapes, which JSON forbids. */
-static json_t *load_with_zeros_for_nan(struct span text)
+/* Python writes NaN, which JSON forbids, as in the bounding box of a column of empty shapes. */
+static enum status parse_with_zeros_for_nan(struct span text, json_t **document,
+                                            struct error *error)
 {
     static const char *const words[] = {"NaN", "Infinity"};
     struct buffer copy = {0};
@@ -29,19 +24,31 @@ static json_t *load_with_zeros_for_nan(struct span text)
             *word = '0';
         }
     }
-    json_t *document = mended ? load(buffer_span(&copy)) : NULL;
+    enum status status = mended ? parse(buffer_span(&copy), document, error) : error_memory(error);
     buffer_release(&copy);
-    return document;
+    return status;
+}
+
+static bool is_wkb(const json_t *columns, struct span name)
+{
+    const json_t *column = json_object_getn(columns, (const char *)name.data, name.size);
+    const char *encoding = json_string_value(json_object_get(column, "encoding"));
+    return encoding && strcmp(encoding, "WKB") == 0;
 }
 
 enum status schema_mark_geometries(struct schema *schema, struct span geo, struct error *error)
 {
-    errno = 0;
-    json_t *document = load(geo);
-    if (!document && errno != ENOMEM)
-        document = load_with_zeros_for_nan(geo);
-    if (!document)
-        return errno == ENOMEM ? error_memory(error) : OK;
+    /* A document takes up to a hundred times its size in memory. */
+    if (geo.size > MAX_GEO_BYTES)
+        return FAIL(error, ERR_LIMIT,
+                    "GeoParquet metadata of %zu bytes is over the limit of %zu MiB", geo.size,
+                    MAX_GEO_BYTES / MIB);
+    json_t *document;
+    enum status status = parse(geo, &document, error);
+    if (status == ERR_CORRUPT)
+        status = parse_with_zeros_for_nan(geo, &document, error);
+    if (status != OK)
+        return status == ERR_CORRUPT ? OK : status;
 
     const json_t *described = json_object_get(document, "columns");
     for (size_t i = 0; i < schema->column_count; i++) {

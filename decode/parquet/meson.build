@@ -21,7 +21,7 @@ decode_sources += files(
   'schema.c',
 )
 kernel_sources += files('rle_kernel.c', 'value_kernel.c')
-foreach library : ['jansson', 'libbrotlidec', 'libdeflate', 'liblz4', 'libzstd', 'snappy']
+foreach library : ['libbrotlidec', 'libdeflate', 'liblz4', 'libzstd', 'snappy']
   decode_libraries += dependency(library)
 endforeach
 decode_sources += files('bloom.c', 'page_index.c')

@@ -4,13 +4,12 @@
 #include <locale.h>
 #include <math.h>
 #include <stdlib.h>
-#include <strings.h>
 
 #include "value/calendar.h"
+#include "value/numeral.h"
 #include "value/reading.h"
 #include "value/scalar.h"
 
-#define MAX_EXPONENT 9999
 #define UUID_DIGITS 32
 
 #define HALF_FRACTION_BITS 10
@@ -32,47 +31,10 @@ static bool put_integer(struct target out, __int128 value)
     return value >= -most - 1 && value <= most;
 }
 
-static bool is_word(struct span text, const char *word)
-{
-    return text.size == strlen(word) && strncasecmp((const char *)text.data, word, text.size) == 0;
-}
-
 static bool parse_boolean(struct span text, struct target out)
 {
-    out.bytes[0] = is_word(text, "true");
-    return out.bytes[0] || is_word(text, "false");
-}
-
-/* A number as written: its digits, as one integer, times 10^exponent. */
-struct numeral {
-    bool negative;
-    struct span whole;
-    struct span fraction;
-    int64_t exponent;
-};
-
-static bool parse_numeral(struct span text, struct numeral *numeral)
-{
-    struct cursor cursor = cursor_over(text);
-    *numeral = (struct numeral){.negative = read_sign(&cursor) < 0};
-    numeral->whole = read_digits(&cursor);
-    if (read_if(&cursor, "."))
-        numeral->fraction = read_digits(&cursor);
-    if (read_if(&cursor, "eE")) {
-        int sign = read_sign(&cursor);
-        numeral->exponent = sign * read_number(&cursor, 4, 0, MAX_EXPONENT);
-    }
-    numeral->exponent -= (int64_t)numeral->fraction.size;
-    return read_all(&cursor) && numeral->whole.size + numeral->fraction.size > 0;
-}
-
-/* Zero past the last. */
-static unsigned digit_at(const struct numeral *numeral, size_t index)
-{
-    if (index < numeral->whole.size)
-        return numeral->whole.data[index] - (unsigned)'0';
-    index -= numeral->whole.size;
-    return index < numeral->fraction.size ? numeral->fraction.data[index] - (unsigned)'0' : 0;
+    out.bytes[0] = text_is_word(text, "true");
+    return out.bytes[0] || text_is_word(text, "false");
 }
 
 /* Sets a little-endian number to number * factor + addend. False if that does not fit. */
@@ -89,13 +51,13 @@ static bool multiply_add(struct target number, unsigned factor, unsigned addend)
 static bool parse_exact(const struct type *type, struct span text, struct target out)
 {
     struct numeral numeral;
-    if (!parse_numeral(text, &numeral) || !out.size || out.size > MAX_DECIMAL_BYTES)
+    if (!numeral_parse(text, &numeral) || !out.size || out.size > MAX_DECIMAL_BYTES)
         return false;
     int64_t written = (int64_t)(numeral.whole.size + numeral.fraction.size);
     int64_t kept = written + numeral.exponent + (type->kind == TYPE_DECIMAL ? type->scale : 0);
     bool zero = true;
     for (int64_t i = 0; i < (zero ? written : MAX(written, kept)); i++) {
-        unsigned digit = digit_at(&numeral, (size_t)i);
+        unsigned digit = numeral_digit(&numeral, (size_t)i);
         zero &= digit == 0;
         if (i < kept ? !zero && !multiply_add(out, 10, digit) : digit != 0)
             return false;
@@ -142,8 +104,9 @@ static bool parse_float(struct span text, locale_t c_locale, struct target out)
     struct cursor cursor = cursor_over(text);
     read_sign(&cursor);
     struct span word = cursor_rest(&cursor);
-    bool is_named = is_word(word, "nan") || is_word(word, "inf") || is_word(word, "infinity");
-    if (!is_named && !parse_numeral(text, &numeral))
+    bool is_named =
+        text_is_word(word, "nan") || text_is_word(word, "inf") || text_is_word(word, "infinity");
+    if (!is_named && !numeral_parse(text, &numeral))
         return false;
 
     if (out.size == sizeof(float)) {

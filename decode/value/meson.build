@@ -5,6 +5,5 @@ decode_sources += files('numeral.c', 'plain_text.c', 'rank.c')
 kernel_sources += files('rank_kernel.c')
 decode_sources += files('escape.c', 'field.c', 'join.c', 'json.c', 'vector.c')
 kernel_sources += files('escape_kernel.c', 'join_kernel.c', 'vector_kernel.c')
-decode_sources += files('literal.c', 'literal_time.c', 'scalar.c', 'shortest.c', 'time_text.c',
-  'zone.c', 'zone_rule.c')
-kernel_sources += files('binary_kernel.c', 'decimal_kernel.c', 'float_kernel.c', 'number_kernel.c', 'time_kernel.c')
+decode_sources += files('literal.c', 'literal_time.c', 'scalar.c', 'zone.c', 'zone_rule.c')
+subdir('scalar')

@@ -1,8 +1,16 @@
 /* Steps for parsing short ASCII text with a cursor. What does not match fails the cursor. */
 #pragma once
 
+#include <strings.h>
+
 #include "base/cursor.h"
 #include "value/calendar.h"
+
+/* In any letter case. */
+static inline bool text_is_word(struct span text, const char *word)
+{
+    return text.size == strlen(word) && strncasecmp((const char *)text.data, word, text.size) == 0;
+}
 
 /* The next byte, or 0 at the end. */
 static inline uint8_t read_peek(const struct cursor *text)

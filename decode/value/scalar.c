@@ -1,8 +1,8 @@
 #include "value/scalar.h"
 
-#include "value/chunk.h"
 #include "value/document.h"
-#include "value/time_text.h"
+#include "value/scalar/chunk.h"
+#include "value/scalar/time_text.h"
 
 static struct span boolean_text(uint8_t value)
 {

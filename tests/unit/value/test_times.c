@@ -6,6 +6,9 @@
 
 static const struct type dates = {.kind = TYPE_DATE, .physical = PHYSICAL_INT32};
 static const struct type int96 = {.kind = TYPE_TIMESTAMP, .physical = PHYSICAL_INT96};
+/* As a lake table's schema may declare them. */
+static const struct type int96_instants = {
+    .kind = TYPE_TIMESTAMP, .physical = PHYSICAL_INT96, .unit = UNIT_NANOS, .utc = true};
 
 struct int96_value {
     int64_t nanos;
@@ -158,6 +161,7 @@ static void random_timestamps_in_zones_match_libc(void **state)
         use_zone(names[i]);
         assert_random_timestamps(timestamps(UNIT_NANOS, true), zone, 0, 32);
         assert_random_timestamps(timestamps(UNIT_MILLIS, true), zone, 0, 39);
+        assert_random_timestamps(int96_instants, zone, 0, 39);
         use_zone("UTC0");
         assert_random_timestamps(timestamps(UNIT_MICROS, false), zone, 0, 32);
         zone_free(zone);

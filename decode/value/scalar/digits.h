@@ -1,18 +1,15 @@
 /*
- * Decimal digits, one value to a lane. For kernels only.
+ * Decimal digits, one value to a lane.
  *
  * A number is first cut into groups, each below 10^8. A group is then spelt as a word: eight
- * bytes of 0 to 9, in the order of reading. A value's words go to a slot of fixed size, and its
- * cell is the part of the slot that counts, so nothing ever moves by a varying distance.
+ * bytes of 0 to 9, in the order of reading.
  */
 #pragma once
 
-#include "value/chunk.h"
-#include "value/lanes.h"
+#include "value/scalar/lanes.h"
 
 #define WORD_DIGITS 8
 #define GROUP_LIMIT 100000000
-#define MAX_WORDS 4
 #define ASCII_ZEROS ('0' * EVERY_BYTE)
 #define UINT64_DIGITS 20
 
@@ -124,27 +121,28 @@ static ALWAYS_INLINE lanes digits_spell(lanes group)
     return (lanes)(quarters_multiply_high(twos, tenth) | ones);
 }
 
-static ALWAYS_INLINE lane_bytes bytes_select(lane_bytes mask, lane_bytes chosen,
-                                             lane_bytes otherwise)
+static ALWAYS_INLINE byte_vector bytes_select(byte_vector mask, byte_vector chosen,
+                                              byte_vector otherwise)
 {
     return (mask & chosen) | (~mask & otherwise);
 }
 
 /* The position in its slot of each byte of a word. */
-static ALWAYS_INLINE lane_bytes digits_positions(int word)
+static ALWAYS_INLINE byte_vector digits_positions(int word)
 {
-    return (lane_bytes)lanes_of(0x0706050403020100 + EVERY_BYTE * WORD_DIGITS * word);
+    return (byte_vector)lanes_of(0x0706050403020100 + EVERY_BYTE * WORD_DIGITS * word);
 }
 
 /* Puts a point before the last `fraction` characters. Those before it move up, losing the first. */
 static ALWAYS_INLINE void digits_insert_point(lanes *words, int count, lanes fraction)
 {
-    lane_bytes point = lanes_spread_byte(WORD_DIGITS * count - 1 - fraction);
+    byte_vector point = lanes_spread_byte(WORD_DIGITS * count - 1 - fraction);
     for (int i = 0; i < count; i++) {
         lanes moved = lanes_shift_in_byte(words[i], words[MIN(i + 1, count - 1)]);
-        lane_bytes positions = digits_positions(i);
-        lane_bytes text = bytes_select(positions < point, (lane_bytes)moved, (lane_bytes)words[i]);
-        words[i] = (lanes)bytes_select(positions == point, (lane_bytes){0} + '.', text);
+        byte_vector positions = digits_positions(i);
+        byte_vector text =
+            bytes_select(positions < point, (byte_vector)moved, (byte_vector)words[i]);
+        words[i] = (lanes)bytes_select(positions == point, bytes_splat('.'), text);
     }
 }
 
@@ -154,70 +152,8 @@ static ALWAYS_INLINE void digits_insert_point(lanes *words, int count, lanes fra
  */
 static ALWAYS_INLINE void digits_put_minus(lanes *words, int count, lanes size, int least_size)
 {
-    lane_bytes minus = lanes_spread_byte(WORD_DIGITS * count - 1 - size);
+    byte_vector minus = lanes_spread_byte(WORD_DIGITS * count - 1 - size);
     for (int i = 0; i < count - least_size / WORD_DIGITS; i++)
-        words[i] = (lanes)bytes_select(digits_positions(i) == minus, (lane_bytes){0} + '-',
-                                       (lane_bytes)words[i]);
-}
-
-/* Room for a chunk's text, rounded up to whole vectors. NULL on failure. */
-static inline uint8_t *slots_new(const struct chunk *chunk, size_t slot_size)
-{
-    return arena_alloc(chunk->arena, lanes_round_up(chunk->count), slot_size);
-}
-
-/* Fills LANES slots with `count` words each. Only slots of MAX_WORDS may have room to spare. */
-static ALWAYS_INLINE void slots_store(uint8_t *slots, size_t slot_size, const lanes *words,
-                                      int count)
-{
-    lanes rows[MAX_WORDS];
-    if (count == 1) {
-        lanes_store(slots, words[0]);
-    } else if (count == 2) {
-        lanes_zip(words[0], words[1], rows);
-        lanes_store(slots, rows[0]);
-        lanes_store(slots + sizeof(lanes), rows[1]);
-    } else {
-        /* Three words go as four: the next slot, or the SLACK, takes the one too many. */
-        lanes even[2];
-        lanes odd[2];
-        lanes_zip(words[0], words[2], even);
-        lanes_zip(words[1], words[count - 1], odd);
-        lanes_zip(even[0], odd[0], rows);
-        lanes_zip(even[1], odd[1], rows + 2);
-        const size_t row_size = sizeof(uint64_t[MAX_WORDS]);
-        for (size_t i = 0; i < LANES; i++)
-            memcpy(slots + i * slot_size, (const uint8_t *)rows + i * row_size, row_size);
-    }
-}
-
-/* Sets LANES cells, or the `left` that remain, to `size` bytes from `start` in their slots. */
-static ALWAYS_INLINE void cells_store(struct span *cells, size_t left, const uint8_t *slots,
-                                      size_t slot_size, lanes start, lanes size)
-{
-    lanes data = (int64_t)(uintptr_t)slots + lanes_index() * (int64_t)slot_size + start;
-    lanes spans[2];
-    lanes_zip(data, size, spans);
-    if (LIKELY(left >= LANES)) {
-        lanes_store(cells, spans[0]);
-        lanes_store(cells + LANES / 2, spans[1]);
-    } else {
-        lanes last[2] = {spans[0], spans[1]};
-        memcpy(cells, last, left * sizeof *cells);
-    }
-}
-
-/* Sets LANES sizes, or the `left` that remain. */
-static ALWAYS_INLINE void sizes_store(uint32_t *sizes, size_t left, lanes size)
-{
-    uint32_t last[LANES];
-    lanes_store_u32(LIKELY(left >= LANES) ? sizes : last, size);
-    if (UNLIKELY(left < LANES))
-        memcpy(sizes, last, left * sizeof *sizes);
-}
-
-/* A big-endian two's complement integer of 1 to 8 bytes, as decimals are stored. */
-static ALWAYS_INLINE int64_t load_big_endian(const uint8_t *bytes, size_t size)
-{
-    return (int64_t)__builtin_bswap64(load_u64(bytes, 0)) >> (64 - 8 * size);
+        words[i] = (lanes)bytes_select(digits_positions(i) == minus, bytes_splat('-'),
+                                       (byte_vector)words[i]);
 }

@@ -1,8 +1,8 @@
-#include "value/time_text.h"
+#include "value/scalar/time_text.h"
 
 #include <stdlib.h>
 
-#include "value/digits.h"
+#include "value/scalar/digits.h"
 #include "value/zone.h"
 
 #define LONGEST_INTERVAL 40 /* P4294967295M4294967295DT4294967.295S, with room to work */

@@ -2,7 +2,9 @@
  * Decimals of any width and scale, by long division: each round takes one word of text off the end
  * of all the values in a chunk.
  */
-#include "value/digits.h"
+#include "value/scalar/digits.h"
+#include "value/scalar/reals.h"
+#include "value/scalar/slots.h"
 
 #define LIMB_BITS 32
 #define LIMB_DIGITS 10

@@ -2,14 +2,14 @@
 #pragma once
 
 #include "value/calendar.h"
-#include "value/chunk.h"
+#include "value/scalar/chunk.h"
 
 #define TIME_OFFSET_LONGEST (sizeof "+00:09:21" - 1)
 #define TIME_TEXT_LONGEST 48 /* +292278994-08-17 07:12:55.807+00:09:21, with room to work */
 
 static inline bool time_has_offset(const struct type *type)
 {
-    return type->kind == TYPE_TIMESTAMP && type->utc && type->physical != PHYSICAL_INT96;
+    return type->kind == TYPE_TIMESTAMP && type->utc;
 }
 
 /* The point and the digits after it, less trailing zeros. Loops over this can be vectorised. */

@@ -1,5 +1,6 @@
 /* Integers, and decimals that fit 64 bits. An integer is a decimal with a scale of 0. */
-#include "value/digits.h"
+#include "value/scalar/digits.h"
+#include "value/scalar/slots.h"
 
 #define NUMBER_WORDS 3
 

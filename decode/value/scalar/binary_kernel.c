@@ -1,5 +1,5 @@
 /* Bytes as hex or base64, and UUIDs. */
-#include "value/chunk.h"
+#include "value/scalar/chunk.h"
 
 #define HEX_STEP 16
 #define UUID_SIZE 16

@@ -1,4 +1,4 @@
-#include "value/shortest.h"
+#include "value/scalar/shortest.h"
 
 #include <float.h>
 #include <math.h>

@@ -5,25 +5,19 @@
  */
 #pragma once
 
-#include "base/compiler.h"
-#include "base/span.h"
+#include "base/byte_mask.h"
 
-#ifdef __x86_64__
-#include <immintrin.h>
-#endif
+#define LANES (MASK_BYTES / 8)
 
-#if defined(__AVX512F__)
-#define LANES 8
+#if LANES == 8
 #define EACH_LANE(f) f(0), f(1), f(2), f(3), f(4), f(5), f(6), f(7)
 #define X86(operation) _mm512_##operation
 typedef __m512i x86_vector;
-#elif defined(__AVX2__)
-#define LANES 4
+#elif LANES == 4
 #define EACH_LANE(f) f(0), f(1), f(2), f(3)
 #define X86(operation) _mm256_##operation
 typedef __m256i x86_vector;
 #else
-#define LANES 2
 #define EACH_LANE(f) f(0), f(1)
 #ifdef __x86_64__
 #define X86(operation) _mm_##operation
@@ -31,13 +25,12 @@ typedef __m128i x86_vector;
 #endif
 #endif
 
-typedef int64_t lanes __attribute__((vector_size(8 * LANES)));
-typedef uint64_t unsigned_lanes __attribute__((vector_size(8 * LANES)));
-typedef double real_lanes __attribute__((vector_size(8 * LANES)));
-typedef uint16_t lane_quarters __attribute__((vector_size(8 * LANES)));
-typedef int8_t lane_bytes __attribute__((vector_size(8 * LANES)));
+typedef int64_t lanes __attribute__((vector_size(MASK_BYTES)));
+typedef uint64_t unsigned_lanes __attribute__((vector_size(MASK_BYTES)));
+typedef double real_lanes __attribute__((vector_size(MASK_BYTES)));
+typedef uint16_t lane_quarters __attribute__((vector_size(MASK_BYTES)));
 
-#define LANES_ALIGNED __attribute__((aligned(8 * LANES)))
+#define LANES_ALIGNED __attribute__((aligned(MASK_BYTES)))
 #define EVERY_BYTE 0x0101010101010101
 
 /* The elements in whole vectors that hold `count`. */
@@ -120,7 +113,7 @@ static ALWAYS_INLINE lanes lanes_max(lanes a, lanes b)
 #endif
 }
 
-/* Shifts in zeros, and cannot overflow. */
+/* These two shift in zeros, and cannot overflow. */
 static ALWAYS_INLINE lanes lanes_shift_right(lanes value, int bits)
 {
     return (lanes)((unsigned_lanes)value >> bits);
@@ -177,13 +170,13 @@ static ALWAYS_INLINE unsigned lanes_bits(lanes mask)
 }
 
 /* Copies each lane's lowest byte to its other seven. */
-static ALWAYS_INLINE lane_bytes lanes_spread_byte(lanes value)
+static ALWAYS_INLINE byte_vector lanes_spread_byte(lanes value)
 {
 #if LANES > 2
     lanes lowest = (lanes_index() & 1) * 8 * EVERY_BYTE;
-    return (lane_bytes)X86(shuffle_epi8)((x86_vector)value, (x86_vector)lowest);
+    return (byte_vector)X86(shuffle_epi8)((x86_vector)value, (x86_vector)lowest);
 #else
-    return (lane_bytes)((unsigned_lanes)(value & UINT8_MAX) * EVERY_BYTE);
+    return (byte_vector)((unsigned_lanes)(value & UINT8_MAX) * EVERY_BYTE);
 #endif
 }
 
@@ -195,7 +188,7 @@ static ALWAYS_INLINE lanes lanes_high_zero_bytes(lanes value)
 #else
     for (int bits = 8; bits < 64; bits *= 2)
         value |= lanes_shift_right(value, bits);
-    lanes ones = (lanes)((lane_bytes)value == 0) & EVERY_BYTE;
+    lanes ones = (lanes)((byte_vector)value == 0) & EVERY_BYTE;
 #ifdef X86
     return (lanes)X86(sad_epu8)((x86_vector)ones, (x86_vector)lanes_of(0));
 #else
@@ -213,77 +206,4 @@ static ALWAYS_INLINE void lanes_zip(lanes a, lanes b, lanes out[2])
     out[1] = __builtin_shufflevector(a, b, EACH_LANE(SECOND_HALF));
 #undef FIRST_HALF
 #undef SECOND_HALF
-}
-
-/* The nearest double. */
-static ALWAYS_INLINE real_lanes reals_of(lanes value)
-{
-#if LANES == 8 || !defined(X86)
-    return __builtin_convertvector(value, real_lanes);
-#else
-    /* Each half becomes the low bits of a power of two, which is then taken away. */
-    lanes high = lanes_shift_right(value ^ INT64_MIN, 32) | (lanes)((real_lanes){0} + 0x1p84);
-    lanes low = (value & UINT32_MAX) | (lanes)((real_lanes){0} + 0x1p52);
-    return (real_lanes)high - (0x1p84 + 0x1p63 + 0x1p52) + (real_lanes)low;
-#endif
-}
-
-/* a * b + c, rounded once or twice as the CPU prefers. */
-static ALWAYS_INLINE real_lanes reals_multiply_add(real_lanes a, double b, real_lanes c)
-{
-#if LANES > 2
-    return X86(fmadd_pd)(a, X86(set1_pd)(b), c);
-#else
-    return a * b + c;
-#endif
-}
-
-static ALWAYS_INLINE real_lanes reals_absolute(real_lanes value)
-{
-    return (real_lanes)((lanes)value & INT64_MAX);
-}
-
-/* A double of this size has no bits for a fraction: its low bits are its units. */
-#define REAL_UNITS ((real_lanes){0} + 0x1.8p52)
-
-/* The integer nearest to a * b, a tie going to the even one. It must be below 2^51. */
-struct rounded {
-    real_lanes real;
-    lanes integer;
-};
-
-static ALWAYS_INLINE struct rounded reals_round_product(real_lanes a, double b)
-{
-    real_lanes sum = reals_multiply_add(a, b, REAL_UNITS);
-    return (struct rounded){sum - REAL_UNITS,
-                            (lanes)((unsigned_lanes)sum - (unsigned_lanes)REAL_UNITS)};
-}
-
-/* Exactly what rounding took from `product`, which is a * b. */
-static ALWAYS_INLINE real_lanes reals_product_error(real_lanes a, real_lanes b, real_lanes product)
-{
-#if LANES > 2
-    return X86(fmsub_pd)(a, b, product);
-#else
-    /* Dekker's method: halves of 26 bits have exact products. */
-    const double splitter = 0x1p27 + 1;
-    real_lanes a_high = a * splitter - (a * splitter - a);
-    real_lanes b_high = b * splitter - (b * splitter - b);
-    real_lanes a_low = a - a_high;
-    real_lanes b_low = b - b_high;
-    return a_high * b_high - product + a_high * b_low + a_low * b_high + a_low * b_low;
-#endif
-}
-
-/*
- * Divides, rounding down, and leaves the remainder in `value`. The quotient must be below 2^48:
- * the nearest one in floating point is then right, or one too many.
- */
-static ALWAYS_INLINE lanes lanes_divide(lanes *value, int64_t divisor)
-{
-    lanes quotient = reals_round_product(reals_of(*value), 1 / (double)divisor).integer;
-    *value = (lanes)((unsigned_lanes)*value - (unsigned_lanes)quotient * (uint64_t)divisor);
-    lanes one_over = *value < 0;
-    *value += one_over & divisor;
-    return quotient + one_over;
 }

@@ -1,11 +1,13 @@
 /*
  * FLOAT16, FLOAT and DOUBLE, with the fewest digits that read back the same.
  *
- * The method of value/shortest.h runs here on whole vectors, in floating point. A value that comes
- * too close to a boundary for that precision is handed to the exact version.
+ * The method of value/scalar/shortest.h runs here on whole vectors, in floating point. A value that
+ * comes too close to a boundary for that precision is handed to the exact version.
  */
-#include "value/digits.h"
-#include "value/shortest.h"
+#include "value/scalar/digits.h"
+#include "value/scalar/reals.h"
+#include "value/scalar/shortest.h"
+#include "value/scalar/slots.h"
 
 /* As in Python's repr, there is no exponent from 0.0001 up to 1e+16. */
 #define MIN_PLAIN_EXPONENT (-4)
@@ -28,9 +30,27 @@ struct format {
  * For k < 0, a step is 5^(-k-1) times a power of two. The exact range is where all that estimate()
  * makes of it fits 53 bits. Ties, such as 0.125 to two places, are common there.
  */
-static const struct format halves = {2, 10, 4, 5, 2, -7, 0x1p-24};
-static const struct format singles = {4, 23, 7, 9, 2, -13, 0x1p-24};
-static const struct format doubles = {8, 52, 16, 17, 3, -21, 0x1p-44};
+static const struct format halves = {.size = 2,
+                                     .fraction_bits = 10,
+                                     .fewest_digits = 4,
+                                     .most_digits = 5,
+                                     .words = 2,
+                                     .least_exact_k = -7,
+                                     .tolerance = 0x1p-24};
+static const struct format singles = {.size = 4,
+                                      .fraction_bits = 23,
+                                      .fewest_digits = 7,
+                                      .most_digits = 9,
+                                      .words = 2,
+                                      .least_exact_k = -13,
+                                      .tolerance = 0x1p-24};
+static const struct format doubles = {.size = 8,
+                                      .fraction_bits = 52,
+                                      .fewest_digits = 16,
+                                      .most_digits = 17,
+                                      .words = 3,
+                                      .least_exact_k = -21,
+                                      .tolerance = 0x1p-44};
 
 /* Each value of a chunk is (high * 10^8 + low) * 10^k. */
 struct decimals {
@@ -102,6 +122,30 @@ static ALWAYS_INLINE real_lanes steps_at(const struct format *format, const doub
 #undef STEP
 }
 
+/* The c of normal values: the fraction becomes the low bits of 2^52, then the hidden bit is set. */
+static ALWAYS_INLINE real_lanes significands(const struct format *format, lanes fraction)
+{
+    double hidden_bit = (double)((int64_t)1 << format->fraction_bits);
+    return (real_lanes)(fraction | (lanes)reals_splat(0x1p52)) - (0x1p52 - hidden_bit);
+}
+
+/* The k that goes with each exponent field. */
+static ALWAYS_INLINE lanes decimal_exponents(const struct format *format, lanes exponent)
+{
+    int64_t bias = (int64_t)exponent_bias(format) * LOG10_OF_2;
+    return (lanes_multiply(exponent, LOG10_OF_2) - bias) >> LOG10_BITS;
+}
+
+/* `low` may be negative, and then borrows from `high`. */
+static ALWAYS_INLINE void store_decimals(struct decimals *decimals, size_t index, lanes high,
+                                         lanes low, lanes k)
+{
+    lanes borrow = low < 0;
+    lanes_store(decimals->high + index, high + borrow);
+    lanes_store(decimals->low + index, low + (borrow & GROUP_LIMIT));
+    lanes_store(decimals->k + index, k);
+}
+
 /* Sets LANES decimals from `index` on. Returns a mask of those that may be wrong. */
 static ALWAYS_INLINE lanes estimate(const struct format *format, const struct shortest_steps *steps,
                                     const uint8_t *values, size_t index, struct decimals *decimals)
@@ -110,18 +154,14 @@ static ALWAYS_INLINE lanes estimate(const struct format *format, const struct sh
     struct fields fields = fields_at(format, values, index);
     lanes zero = (fields.exponent | fields.fraction) == 0;
     lanes exponent = fields.exponent | (zero & (top_exponent(format) / 2));
-    lanes k =
-        (lanes_multiply(exponent, LOG10_OF_2) - exponent_bias(format) * LOG10_OF_2) >> LOG10_BITS;
-    real_lanes c = (real_lanes)(fields.fraction | (lanes)((real_lanes){0} + 0x1p52));
-    if (format != &doubles)
-        c -= 0x1p52 - (double)(1 << format->fraction_bits);
-    c = (real_lanes)((lanes)c & ~zero);
+    real_lanes c = (real_lanes)((lanes)significands(format, fields.fraction) & ~zero);
+    lanes k = decimal_exponents(format, exponent);
     bool inexact = lanes_bits((k < format->least_exact_k) | (k >= 0));
 
     /* In units of 10^(k+1), the value is high * 10^7 + rest + error. */
     real_lanes step = steps_at(format, steps->high, values, index);
     real_lanes product = c * step;
-    real_lanes error = -(real_lanes){0};
+    real_lanes error = reals_splat(-0.0); /* the zero that compilers need not add */
     if (format == &doubles)
         error = reals_product_error(c, step, product);
     if (format == &doubles && inexact)
@@ -130,25 +170,24 @@ static ALWAYS_INLINE lanes estimate(const struct format *format, const struct sh
     real_lanes rest = reals_multiply_add(high.real, -1e7, product);
 
     /* The nearest whole unit serves if it is within half a step. If not, add one more digit. */
-    real_lanes whole = rest + error + REAL_UNITS - REAL_UNITS;
+    real_lanes whole = reals_round(rest + error);
     real_lanes offset = rest - whole + error;
     real_lanes distance = reals_absolute(offset);
     struct rounded digit = reals_round_product(offset, 10);
     lanes low = reals_round_product(whole, 10).integer + (digit.integer & (distance > step * 0.5));
+    store_decimals(decimals, index, high.integer, low, k);
 
-    lanes borrow = low < 0;
-    lanes_store(decimals->high + index, high.integer + borrow);
-    lanes_store(decimals->low + index, low + (borrow & GROUP_LIMIT));
-    lanes_store(decimals->k + index, k);
-
+    /* A power of two has less room below it, which matters unless it is a whole unit itself. */
     lanes lopsided = (fields.fraction == 0) & (distance > format->tolerance);
     if (!inexact)
         return lopsided;
     lanes near_tie = reals_absolute(offset * 10 - digit.real) > 0.5 - format->tolerance;
     lanes near_end = reals_absolute(distance - step * 0.5) < format->tolerance;
-    return near_tie | near_end | lopsided | (exponent == 0);
+    lanes subnormal = exponent == 0;
+    return near_tie | near_end | lopsided | subnormal;
 }
 
+/* Replaces one doubtful estimate by the exact answer. */
 static ALWAYS_INLINE void settle(const struct format *format, const uint8_t *values, size_t index,
                                  struct decimals *decimals)
 {
@@ -265,6 +304,7 @@ static uint8_t *move_point(uint8_t *point, struct span fraction, int places)
     return point + places + 2;
 }
 
+/* Gives the values that lay_out() picked their final text, in new slots. */
 static ALWAYS_INLINE enum status finish(const struct format *format, const struct chunk *chunk,
                                         const struct picks *unfinished, const int64_t *exponents,
                                         struct span *cells)

@@ -25,10 +25,17 @@ MUST_CHECK static inline enum status chunk_measure_text(const struct chunk *chun
                                                         chunk_write *write, uint32_t *sizes)
 {
     struct span cells[CHUNK_VALUES];
+    memset(cells, 0, chunk->count * sizeof *cells);
     TRY(write(chunk, cells));
     for (size_t i = 0; i < chunk->count; i++)
         sizes[i] = (uint32_t)cells[i].size;
     return OK;
+}
+
+/* A big-endian two's complement integer of 1 to 8 bytes, as decimals are stored. */
+static ALWAYS_INLINE int64_t load_big_endian(const uint8_t *bytes, size_t size)
+{
+    return (int64_t)__builtin_bswap64(load_u64(bytes, 0)) >> (64 - 8 * size);
 }
 
 /* Integers and decimals. */

@@ -2,8 +2,10 @@
  * Dates, times and timestamps, which are all parts of one text. Its fields are summed into groups
  * that have a zero for each separator; the groups are spelt, and their digits added to PATTERN.
  */
-#include "value/digits.h"
-#include "value/time_text.h"
+#include "value/scalar/digits.h"
+#include "value/scalar/reals.h"
+#include "value/scalar/slots.h"
+#include "value/scalar/time_text.h"
 #include "value/zone.h"
 
 static const char PATTERN[] = "0000-00-00 00:00:00.000000000000";

@@ -7,6 +7,7 @@
 #include <time.h>
 
 #include "caller.h"
+#include "shortcuts.h"
 
 /* So large that the kernel reads on without asking. No stat() shows it: it is never trusted. */
 #define UNKNOWN_SIZE ((uint64_t)1 << 60)
@@ -96,12 +97,6 @@ static enum status find_size(struct caller *caller, struct inode *inode, struct 
     return OK;
 }
 
-static void note_size_sent(struct inode *inode)
-{
-    uint64_t never = 0;
-    atomic_compare_exchange_strong(&inode->sized_ns, &never, clock_now_ns());
-}
-
 static enum status reply_attributes(struct caller *caller, struct inode *inode)
 {
     struct server *server = caller->server;
@@ -110,7 +105,7 @@ static enum status reply_attributes(struct caller *caller, struct inode *inode)
         atomic_fetch_add(&inode->calls, 1);
         enum status status = find_size(caller, inode, &size);
         if (status == OK)
-            note_size_sent(inode);
+            inode_note_size_sent(inode);
         atomic_fetch_sub(&inode->calls, 1);
         TRY(status);
     }
@@ -171,10 +166,13 @@ static enum status open_file(struct caller *caller, struct inode *inode,
     TRY(handle_new(server, inode, &handle, &caller->error));
     enum status status = content_open(content, &caller->waiter, &handle->reader, &caller->error);
     file->keep_cache = true;
-    if (status == OK)
+    if (status == OK) {
+        lookahead_note_open(server->lookahead, inode->node);
+        shortcut_store(caller, handle);
         handle_reply(caller->fuse, handle, file);
-    else
+    } else {
         handle_release(server, handle);
+    }
     return status;
 }
 
@@ -190,6 +188,7 @@ void serve_open(fuse_req_t fuse, fuse_ino_t number, struct fuse_file_info *file)
     struct inode *inode = inodes_get(caller.server->inodes, number);
     const struct node *node = inode->node;
     caller_end(&caller, node, open_file(&caller, inode, file));
+    shortcut_linger(caller.server);
 }
 
 struct reading {
@@ -207,7 +206,7 @@ static enum status set_end(struct reading *reading, uint64_t end, struct error *
         return FAIL(error, ERR_IO, "%s: the text ends at byte %" PRIu64 ", unlike before",
                     node_origin(reading->inode->node)->detail, end);
     if (end >= reading->offset)
-        note_size_sent(reading->inode);
+        inode_note_size_sent(reading->inode);
     return OK;
 }
 

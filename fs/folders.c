@@ -1,6 +1,7 @@
 /* LOOKUP, FORGET and the calls that list a folder. */
 
 #include "caller.h"
+#include "shortcuts.h"
 
 /* What libfuse itself sends. The true one would cost a lookup of every entry. */
 #define UNKNOWN_SERIAL 0xffffffff
@@ -11,6 +12,8 @@ static enum status reply_entry(struct caller *caller, struct inode *parent, stru
     struct inode *inode = inodes_remember(server->inodes, parent, node);
     if (!inode)
         return error_memory(&caller->error);
+
+    shortcut_size(caller, inode);
 
     /* A file is looked up on every use, so that a changed source shows at once. */
     struct fuse_entry_param entry = {.ino = inode_number(inode)};
@@ -57,6 +60,7 @@ void serve_lookup(fuse_req_t fuse, fuse_ino_t parent, const char *name)
     struct inode *inode = inodes_get(caller.server->inodes, parent);
     const struct node *folder = inode->node;
     caller_end(&caller, folder, look_up(&caller, inode, name));
+    shortcut_linger(caller.server);
 }
 
 void serve_forget(fuse_req_t fuse, fuse_ino_t number, uint64_t lookups)
@@ -121,6 +125,7 @@ void serve_opendir(fuse_req_t fuse, fuse_ino_t number, struct fuse_file_info *fi
     struct inode *inode = inodes_get(caller.server->inodes, number);
     const struct node *folder = inode->node;
     caller_end(&caller, folder, open_folder(&caller, inode, file));
+    shortcut_linger(caller.server);
 }
 
 static enum status read_folder(struct caller *caller, struct handle *handle, size_t offset,
@@ -148,4 +153,5 @@ void serve_readdir(fuse_req_t fuse, fuse_ino_t number, size_t size, off_t offset
     atomic_fetch_add(&handle->references, 1);
     caller_end(&caller, handle->inode->node, read_folder(&caller, handle, (size_t)offset, size));
     handle_release(caller.server, handle);
+    shortcut_linger(caller.server);
 }

@@ -1,6 +1,6 @@
 #include <stdlib.h>
 
-#include "server.h"
+#include "shortcuts.h"
 
 enum status handle_new(struct server *server, struct inode *inode, struct handle **handle,
                        struct error *error)
@@ -58,6 +58,8 @@ void handles_release_all(struct server *server)
 void serve_release(fuse_req_t fuse, fuse_ino_t number, struct fuse_file_info *file)
 {
     (void)number;
-    handle_release(server_of(fuse), handle_of(file));
+    struct server *server = server_of(fuse);
+    handle_release(server, handle_of(file));
     fuse_reply_err(fuse, 0);
+    shortcut_linger(server);
 }

@@ -32,6 +32,8 @@ struct inode {
     atomic_uint calls;         /* reads and GETATTRs that may yet give the kernel the size */
     _Atomic uint64_t sized_ns; /* when one did, or 0 */
 
+    atomic_bool opened; /* ever */
+
     /* Guarded by the table's lock. */
     struct inode *chain; /* the rest of its bucket, while it can be looked up */
     struct link age;
@@ -56,6 +58,9 @@ struct inode *inodes_get(struct inodes *inodes, uint64_t number);
 
 /* st_ino, which stays the same for the same folder or the same bytes. */
 ino_t inode_serial(const struct node *node);
+
+/* Sets `sized_ns`, unless it is set. */
+void inode_note_size_sent(struct inode *inode);
 
 /* Counts one more lookup of the inode for `node`, making it if need be. NULL if memory is short. */
 struct inode *inodes_remember(struct inodes *inodes, struct inode *parent, struct node *node);

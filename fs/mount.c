@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 
+#include "base/cpu.h"
 #include "base/log.h"
 #include "mount_point.h"
 #include "pruner.h"
@@ -113,6 +114,7 @@ static enum status serve_mounted(struct server *server, bool foreground, struct 
     if (!foreground)
         log_to_syslog();
     server->process = getpid();
+    server->may_linger = cpu_count() > 1;
     raise_descriptor_limit();
     return run_loop(server, error);
 }
@@ -152,10 +154,11 @@ static enum status serve_root(struct server *server, const struct mount_options 
     TRY(mount_point_check_source(tree_options->mount_point, source, error));
     TRY(mount_point_check_source(tree_options->mount_point, root->detail, error));
 
-    server->inodes = inodes_new(root);
-    if (!server->inodes)
-        return error_memory(error);
     TRY(tree_new(tree_options, &server->tree, error));
+    server->inodes = inodes_new(root);
+    server->lookahead = lookahead_new(server->tree);
+    if (!server->inodes || !server->lookahead)
+        return error_memory(error);
     TRY(new_session(server, options, root->detail, error));
     return mount_session(server, tree_options->mount_point, options->foreground, error);
 }
@@ -178,6 +181,7 @@ enum status mount_serve(const struct mount_options *options,
 
     if (server.session)
         fuse_session_destroy(server.session);
+    lookahead_free(server.lookahead);
     handles_release_all(&server);
     inodes_free(server.inodes);
     tree_free(server.tree);

@@ -5,16 +5,20 @@
 #include <pthread.h>
 
 #include "inodes.h"
+#include "lookahead.h"
 #include "tree/tree.h"
 
 struct server {
     struct tree *tree;
     struct inodes *inodes;
+    struct lookahead *lookahead;
     struct fuse_session *session;
     pid_t process;
     uid_t owner;
     bool shared; /* other users may enter, so the kernel must ask us about each of them */
     atomic_bool stopping;
+    bool may_linger;
+    atomic_bool lingering;
 
     pthread_mutex_t lock;
     struct link handles; /* the kernel releases none of them when a mount is cut off */

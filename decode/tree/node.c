@@ -7,7 +7,9 @@
 
 struct node_facts node_facts_of(const struct stat *source)
 {
-    return (struct node_facts){source->st_uid, source->st_gid, source->st_mode, source->st_mtim};
+    uint64_t bytes = S_ISREG(source->st_mode) ? (uint64_t)source->st_size : UINT64_MAX;
+    return (struct node_facts){source->st_uid, source->st_gid, source->st_mode, source->st_mtim,
+                               bytes};
 }
 
 struct node_facts node_facts_shown(enum node_kind kind, struct node_facts source)

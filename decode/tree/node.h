@@ -36,6 +36,7 @@ struct node_facts {
     gid_t group;
     mode_t mode; /* as the mount shows it, with the type */
     struct timespec modified;
+    uint64_t source_bytes; /* UINT64_MAX unless the source is one file */
 };
 
 /* One version of a table folder's rows, and of the file or data set below its steps. */

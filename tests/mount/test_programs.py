@@ -7,8 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from support.oracle import render
 from support.program import PATIENCE, assert_same
+from support.schema import INT64, Table
 from support.tables import large_text, write_large
+from support.writer import write
 
 MEGABYTES = 3
 
@@ -75,6 +78,22 @@ def test_the_end_is_exact_for_readers_that_never_ask_the_size(mount, source):
             os.close(descriptor)
             assert [len(piece) for piece in found] == [len(text[at:]) for at in offsets]
             assert found == [text[at:] for at in offsets]
+
+
+@pytest.mark.threads
+def test_a_walk_of_small_files_gets_each_one_right(mount, source):
+    """These are sized at lookup, stored at open and decoded ahead of the walk."""
+    texts = {}
+    for number in range(60):
+        table = Table(("n", INT64, range(number * 37)))
+        write(source / f"{number}.parquet", table)
+        texts[f"{number}.parquet"] = render(table)
+    (source / "broken.parquet").touch()
+    m = mount(source, list="table")
+    for name in os.listdir(m.path):
+        if name in texts:
+            assert (m / name / "table.csv").read_bytes() == texts[name]
+    assert m.log() == ""
 
 
 def test_a_second_read_comes_from_the_kernel(mount, source):

@@ -1,8 +1,6 @@
 #include "tree/column_names.h"
 
-#include <errno.h>
 #include <limits.h>
-#include <locale.h>
 #include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -159,13 +157,9 @@ static void keep_key(void *key)
     (void)key;
 }
 
-enum status column_names_new(const struct field *schema, struct column_names **names,
-                             struct error *error)
+enum status column_names_new(const struct field *schema, locale_t unicode,
+                             struct column_names **names, struct error *error)
 {
-    locale_t unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
-    if (!unicode)
-        return error_system(error, errno, "cannot load the locale C.UTF-8");
-
     struct naming naming = {.unicode = unicode};
     struct column_names *made = calloc(1, sizeof *made);
     enum status status = made ? name_columns(&naming, schema, made, error) : error_memory(error);
@@ -178,7 +172,6 @@ enum status column_names_new(const struct field *schema, struct column_names **n
     buffer_release(&naming.encoded);
     buffer_release(&naming.name);
     arena_release(&naming.scratch);
-    freelocale(unicode);
     return status;
 }
 

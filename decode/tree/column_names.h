@@ -1,6 +1,8 @@
 /* The file names in columns/, without their extensions. Immutable once made. */
 #pragma once
 
+#include <locale.h>
+
 #include "value/field.h"
 
 struct column_names {
@@ -10,8 +12,9 @@ struct column_names {
     const char ***sorted;
 };
 
-MUST_CHECK enum status column_names_new(const struct field *schema, struct column_names **names,
-                                        struct error *error);
+/* `unicode` says which letters differ only in case. */
+MUST_CHECK enum status column_names_new(const struct field *schema, locale_t unicode,
+                                        struct column_names **names, struct error *error);
 void column_names_free(struct column_names *names);
 
 /* Sets the column's position, from 0, in logarithmic time. */

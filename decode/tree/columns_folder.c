@@ -6,6 +6,11 @@
 #include "tree/column_names.h"
 #include "tree/tables.h"
 
+struct names_plan {
+    const struct field *schema;
+    locale_t unicode;
+};
+
 static void destroy_names(void *names)
 {
     column_names_free(names);
@@ -13,9 +18,9 @@ static void destroy_names(void *names)
 
 static enum status fill_names(void *context, struct cache_value *value, struct error *error)
 {
-    const struct table *table = context;
+    const struct names_plan *plan = context;
     struct column_names *names;
-    TRY(column_names_new(&table->schema, &names, error));
+    TRY(column_names_new(plan->schema, plan->unicode, &names, error));
     *value = (struct cache_value){names, sizeof *names + names->arena.reserved, destroy_names};
     return OK;
 }
@@ -26,7 +31,8 @@ static enum status pin_names(const struct call *call, struct table *table,
 {
     struct cache_key key = {.owner = table->id};
     digest_add_text(&key.owner, "column names");
-    return cache_get(call->tree->cache, key, fill_names, table, entry, call->error);
+    struct names_plan plan = {&table->schema, call->tree->unicode};
+    return cache_get(call->tree->cache, key, fill_names, &plan, entry, call->error);
 }
 
 static enum status find_column(const struct call *call, struct table *table, const char *name,

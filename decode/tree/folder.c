@@ -203,15 +203,10 @@ static enum status add_to_version(void *context, const char *path, const struct 
 
 static enum status check_history(const struct call *call, const char *lake, struct digest *version)
 {
-    struct table *table;
-    TRY(dataset_open(call->tree->cache, lake, NULL, call->request->waiter, &table, call->error));
-    enum status status = table_visit_sources(table, add_to_version, version, call->error);
     if (call->request->user &&
-        (status != OK ||
-         table_visit_sources(table, tables_check_source, (void *)call, call->error) != OK))
-        status = access_refuse(call->error);
-    table_release(&table);
-    return status;
+        dataset_visit_history_sources(lake, tables_check_source, (void *)call, call->error) != OK)
+        return access_refuse(call->error);
+    return dataset_visit_history_sources(lake, add_to_version, version, call->error);
 }
 
 static enum status lookup_history(const struct call *call, struct node *folder, struct node **child)

@@ -1,6 +1,8 @@
 /* What the files of tree/ share. */
 #pragma once
 
+#include <locale.h>
+
 #include "tree/faults.h"
 #include "tree/place.h"
 #include "tree/tree.h"
@@ -17,6 +19,7 @@ struct tree {
     struct style *styles[FORMAT_COUNT];
     struct sheets *sheets;
     struct faults *faults;
+    locale_t unicode;
 };
 
 /* The arguments that every step of a lookup or a listing needs. */

@@ -10,7 +10,7 @@ import pytest
 
 from support.mounts import assert_fails, names, open_files
 from support.oracle import render
-from support.program import PATIENCE, ROOT
+from support.program import PATIENCE, ROOT, wait_until
 from support.tables import SMALL, write_large
 from support.writer import to_bytes, write
 
@@ -123,7 +123,9 @@ def test_a_lake_reads_again_once_its_missing_file_is_back(mount, cat, source, tm
     assert "part-1.parquet" in (folder / "error.txt").read_text()
 
     (tmp_path / "away").rename(source / "stock/part-1.parquet")
-    assert (folder / "table.csv").read_bytes() == cat(source / "stock")
+    expected = cat(source / "stock")
+    wait_until(lambda: (folder / "table.csv").stat().st_size == len(expected))
+    assert (folder / "table.csv").read_bytes() == expected
     assert not (folder / "error.txt").exists()
 
 

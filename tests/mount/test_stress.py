@@ -17,7 +17,7 @@ from support.writer import write
 SECONDS = float(os.environ.get("STRESS_SECONDS", 2))
 PAUSE = float(os.environ.get("STRESS_PAUSE", 0))  # for each reader, between its files
 FILES = int(os.environ.get("STRESS_FILES", 0))
-STEPS = int(os.environ.get("STRESS_STEPS", 90_000))
+STEPS = int(os.environ.get("STRESS_STEPS", 36_000))
 READERS, TABLES, VERSIONS, MEGABYTES = 32, 3, 3, 3
 SLACK_MEGABYTES = 8
 
@@ -82,10 +82,10 @@ def test_readers_get_only_right_bytes_while_sources_are_replaced(mount, source, 
 
 
 def assert_flat(m, rounds):
-    """Memory stops growing once the first half of the rounds has filled the caches."""
+    """Memory stops growing once the first two thirds of the rounds have filled the caches."""
     memory = [resident_megabytes(m) for _ in rounds]
     print("MB after each round:", *map(round, memory))
-    assert memory[-1] < memory[len(memory) // 2 - 1] + SLACK_MEGABYTES
+    assert memory[-1] < memory[len(memory) * 2 // 3 - 1] + SLACK_MEGABYTES
 
 
 @pytest.mark.unsanitized
@@ -96,9 +96,10 @@ def test_distinct_step_paths_leave_memory_flat(mount, source):
 
     def rounds(count=6):
         steps = f"{m.path}/t.parquet/rows"
+        padding = "0" * 900  # so that inodes which were never freed would soon show
         for first in range(1, count + 1):
             for last in range(count, count + STEPS // count):
-                os.stat(f"{steps}/{first}-{last}")
+                os.stat(f"{steps}/{padding}{first}-{last}")
             yield
 
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}

@@ -20,4 +20,7 @@ install_data('completion.bash', rename: 'parquetfs',
   install_dir: datadir / 'bash-completion/completions',
 )
 install_data('completion.zsh', rename: '_parquetfs', install_dir: datadir / 'zsh/site-functions')
-install_subdir(meson.project_source_root() / 'docs', install_dir: settings['docdir'])
+install_subdir(meson.project_source_root() / 'docs',
+  strip_directory: true,
+  install_dir: settings['docdir'],
+)

@@ -19,7 +19,7 @@ void caller_begin(struct caller *caller, fuse_req_t fuse);
 /* Makes the request carry the caller's rights, unless those are at least ours. */
 MUST_CHECK enum status caller_identify(struct caller *caller);
 
-/* Whether it is one of our own threads, as when the mount point lies inside the source. */
+/* Whether it is one of our own threads, come by a bind mount inside the source. */
 bool caller_is_us(const struct caller *caller);
 
 /* Logs the failure in `caller->error`, and notes it for error.txt, if it deserves that. */

@@ -7,6 +7,7 @@
 
 #include "base/cpu.h"
 #include "base/log.h"
+#include "base/place.h"
 #include "mount_point.h"
 #include "pruner.h"
 
@@ -145,14 +146,14 @@ static enum status mount_session(struct server *server, const char *mount_point,
 }
 
 static enum status serve_root(struct server *server, const struct mount_options *options,
-                              const struct tree_options *tree_options, struct node *root,
-                              struct error *error)
+                              const struct tree_options *tree_options, const char *mount_point,
+                              struct node *root, struct error *error)
 {
     char source[PATH_MAX];
     if (!realpath(options->source, source) || access(source, R_OK) != 0)
         return error_system(error, errno, "%s", options->source);
-    TRY(mount_point_check_source(tree_options->mount_point, source, error));
-    TRY(mount_point_check_source(tree_options->mount_point, root->detail, error));
+    TRY(mount_point_check_source(mount_point, source, error));
+    TRY(mount_point_check_source(mount_point, root->detail, error));
 
     TRY(tree_new(tree_options, &server->tree, error));
     server->inodes = inodes_new(root);
@@ -160,7 +161,7 @@ static enum status serve_root(struct server *server, const struct mount_options 
     if (!server->inodes || !server->lookahead)
         return error_memory(error);
     TRY(new_session(server, options, root->detail, error));
-    return mount_session(server, tree_options->mount_point, options->foreground, error);
+    return mount_session(server, mount_point, options->foreground, error);
 }
 
 enum status mount_serve(const struct mount_options *options,
@@ -168,8 +169,7 @@ enum status mount_serve(const struct mount_options *options,
 {
     char mount_point[PATH_MAX];
     TRY(mount_point_prepare(options->mount_point, mount_point, error));
-    struct tree_options mounted = *tree_options;
-    mounted.mount_point = mount_point;
+    place_shun(mount_point);
     struct node *root;
     TRY(tree_root(options->source, &root, error));
 
@@ -177,7 +177,7 @@ enum status mount_serve(const struct mount_options *options,
     struct server server = {
         .owner = geteuid(), .shared = options->allow_other, .lock = PTHREAD_MUTEX_INITIALIZER};
     list_init(&server.handles);
-    enum status status = serve_root(&server, options, &mounted, root, error);
+    enum status status = serve_root(&server, options, tree_options, mount_point, root, error);
 
     if (server.session)
         fuse_session_destroy(server.session);

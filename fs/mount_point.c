@@ -11,7 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "tree/mounts.h"
+#include "base/mounts.h"
 
 /* realpath() fails on a dead mount if the path ends in a slash; O_PATH asks the mount nothing. */
 static enum status find_real_path(const char *given, char path[PATH_MAX], struct error *error)

@@ -1,4 +1,5 @@
 decode_sources += files(
+  'access.c',
   'arena.c',
   'buffer.c',
   'cache.c',
@@ -7,7 +8,9 @@ decode_sources += files(
   'error.c',
   'heap.c',
   'log.c',
+  'mounts.c',
   'percent.c',
+  'place.c',
   'regex_compile.c',
   'regex_match.c',
   'source.c',

@@ -31,11 +31,9 @@ static bool is_unreachable(const struct error *error)
 static enum status mirror_dead_link(const struct call *call, const char *name,
                                     struct mirror *mirror)
 {
-    const char *mount_point = call->tree->options.mount_point;
     if (!is_unreachable(call->error))
         return call->error->status;
-    if (!dataset_has_parquet_name(name) ||
-        (mount_point && strcmp(mirror->path, mount_point) == 0) ||
+    if (!dataset_has_parquet_name(name) || place_is_shunned(mirror->path) ||
         lstat(mirror->path, &mirror->target.facts) != 0 || !S_ISLNK(mirror->target.facts.st_mode))
         return call->error->status == ERR_DENIED ? ERR_DENIED : fail_missing(call);
     mirror->kind = NODE_FILE_TABLE;
@@ -119,13 +117,15 @@ static bool leads_back(const struct node *folder, const struct mirror *mirror)
 }
 
 /* Whether the entry's name and type settle what it is, with no stat(). */
-static bool is_plain_entry(const struct call *call, const struct dirent *entry)
+static bool is_plain_entry(const struct node *folder, const struct dirent *entry)
 {
     if (entry->d_type == DT_REG)
         return dataset_has_parquet_name(entry->d_name);
-    const char *mount_point = call->tree->options.mount_point;
+    struct error ignored;
+    char path[PATH_MAX];
     return entry->d_type == DT_DIR &&
-           !(mount_point && strcmp(strrchr(mount_point, '/') + 1, entry->d_name) == 0);
+           place_join(folder->detail, entry->d_name, path, &ignored) == OK &&
+           !place_is_shunned(path);
 }
 
 static enum status list_entry(const struct call *call, const struct node *folder,
@@ -136,7 +136,7 @@ static enum status list_entry(const struct call *call, const struct node *folder
         (!folder->parent && strcmp(name, CONTROL_NAME) == 0))
         return OK;
 
-    if (!is_plain_entry(call, entry)) {
+    if (!is_plain_entry(folder, entry)) {
         struct mirror mirror;
         enum status status = mirror_entry(call, folder, name, &mirror);
         if (status != OK)
@@ -247,7 +247,15 @@ enum status versions_lookup(const struct call *call, struct node *folder, const 
 
     struct node *version;
     TRY(new_stand_in(call, folder, NODE_VERSION_TABLE, name, &version));
-    return table_folder_confirm(call, version, child);
+    enum status status = table_folder_confirm(call, version, child);
+
+    /* Which versions exist is the log's secret. */
+    struct error ignored;
+    if (status == ERR_NOT_FOUND && call->request->user &&
+        dataset_visit_history_sources(node_origin(folder)->detail, tables_check_source,
+                                      (void *)call, &ignored) != OK)
+        return access_refuse(call->error);
+    return status;
 }
 
 enum status versions_list(const struct call *call, struct node *folder,

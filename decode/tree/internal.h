@@ -3,8 +3,8 @@
 
 #include <locale.h>
 
+#include "base/place.h"
 #include "tree/faults.h"
-#include "tree/place.h"
 #include "tree/tree.h"
 #include "view/sheet.h"
 

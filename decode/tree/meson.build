@@ -1,13 +1,10 @@
 decode_sources += files(
-  'access.c',
   'column_names.c',
   'columns_folder.c',
   'control_folder.c',
   'faults.c',
   'folder.c',
-  'mounts.c',
   'node.c',
-  'place.c',
   'resolve.c',
   'sheet_names.c',
   'sheets_folder.c',

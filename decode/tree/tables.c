@@ -198,10 +198,7 @@ enum status tables_check_source(void *call, const char *path, const struct stat 
                                 struct error *error)
 {
     const struct call *asking = call;
-    struct place_query query = {.path = path,
-                                .mount_point = asking->tree->options.mount_point,
-                                .user = asking->request->user,
-                                .wanted = R_OK};
+    struct place_query query = {.path = path, .user = asking->request->user, .wanted = R_OK};
     struct place place;
     enum status status = place_find(&query, &place, error);
     if (status != OK) {

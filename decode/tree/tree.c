@@ -105,11 +105,8 @@ struct engine *tree_engine(const struct tree *tree)
 
 enum status call_find(const struct call *call, const char *path, int wanted, struct place *place)
 {
-    struct place_query query = {.path = path,
-                                .in_real_folder = true,
-                                .mount_point = call->tree->options.mount_point,
-                                .user = call->request->user,
-                                .wanted = wanted};
+    struct place_query query = {
+        .path = path, .in_real_folder = true, .user = call->request->user, .wanted = wanted};
     return place_find(&query, place, call->error);
 }
 

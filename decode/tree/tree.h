@@ -4,8 +4,8 @@
  */
 #pragma once
 
+#include "base/access.h"
 #include "text/dialect.h"
-#include "tree/access.h"
 #include "tree/node.h"
 #include "view/content.h"
 #include "view/engine.h"
@@ -27,7 +27,6 @@ struct tree_options {
     uint64_t sheet_rows;       /* 0 for the default */
     bool listed[FORMAT_COUNT]; /* the others can be opened but are not listed */
     bool list_table_only;
-    const char *mount_point; /* a real path that is never entered, or NULL */
 };
 
 /* Who is asking. Set `waiter` and `user` and zero the rest. One thread uses it at a time. */

@@ -1,4 +1,4 @@
-#include "tree/mounts.h"
+#include "base/mounts.h"
 
 #include <errno.h>
 #include <limits.h>

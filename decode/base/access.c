@@ -1,4 +1,4 @@
-#include "tree/access.h"
+#include "base/access.h"
 
 #include <errno.h>
 #include <linux/magic.h>
@@ -7,7 +7,7 @@
 #include <sys/vfs.h>
 #include <sys/xattr.h>
 
-#include "tree/mounts.h"
+#include "base/mounts.h"
 
 #define OWNER_SHIFT 6
 #define GROUP_SHIFT 3

@@ -1,4 +1,4 @@
-#include "tree/place.h"
+#include "base/place.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -17,6 +17,8 @@ struct walk {
     unsigned links;
 };
 
+static char shunned[PATH_MAX];
+
 static enum status fail_to_open(struct error *error, int code)
 {
     return error_system(error, code, "cannot open");
@@ -30,9 +32,14 @@ enum status place_join(const char *folder, const char *name, char path[PATH_MAX]
     return size < PATH_MAX ? OK : fail_to_open(error, ENAMETOOLONG);
 }
 
-static bool is_mount_point(const struct place_query *query, const char *path)
+void place_shun(const char *mount_point)
 {
-    return query->mount_point && strcmp(path, query->mount_point) == 0;
+    snprintf(shunned, sizeof shunned, "%s", mount_point);
+}
+
+bool place_is_shunned(const char *path)
+{
+    return strcmp(path, shunned) == 0;
 }
 
 /* Takes `descriptor`. */
@@ -103,7 +110,7 @@ static enum status enter(struct walk *walk, const char *name, struct error *erro
 
     char path[PATH_MAX];
     TRY(path_of_name(walk->place->path, name, path, error));
-    if (is_mount_point(walk->query, path))
+    if (place_is_shunned(path))
         return fail_to_open(error, ENOENT);
 
     int descriptor;
@@ -139,7 +146,7 @@ enum status place_find(const struct place_query *query, struct place *place, str
     if (path_size > PATH_MAX)
         return fail_to_open(error, ENAMETOOLONG);
 
-    if (query->in_real_folder && !query->user && !is_mount_point(query, query->path)) {
+    if (query->in_real_folder && !query->user && !place_is_shunned(query->path)) {
         if (lstat(query->path, &place->facts) != 0)
             return fail_to_open(error, errno);
         if (!S_ISLNK(place->facts.st_mode)) {

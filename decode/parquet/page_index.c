@@ -139,8 +139,10 @@ enum status page_index_read(struct source *source, const struct leaf *leaf,
     if (!read_column_index(&in, &list))
         return OK;
 
-    for (size_t i = 0; i < list.count; i++)
+    for (size_t i = 0; i < list.count; i++) {
+        list.pages[i].statistics.of_page = true;
         statistics_check_sizes(&leaf->type, &list.pages[i].statistics);
+    }
     *pages = list.pages;
     *count = list.count;
     return OK;

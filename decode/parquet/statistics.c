@@ -103,7 +103,7 @@ static bool sorts_as_signed_integer(const struct type *type)
             type->physical == PHYSICAL_INT64);
 }
 
-static bool bounds_follow_type(const struct footer *footer, const struct leaf *leaf, bool legacy)
+static bool bounds_claim_type_order(const struct leaf *leaf, bool legacy)
 {
     const struct type *type = &leaf->type;
     if (sorts_as_signed_integer(type))
@@ -113,19 +113,45 @@ static bool bounds_follow_type(const struct footer *footer, const struct leaf *l
 
     switch (type->kind) {
     case TYPE_FLOAT:
-        return leaf->column_order == ORDER_IEEE_754_TOTAL ||
-               (leaf->column_order == ORDER_OF_TYPE &&
-                !writer_is_arrow_before(footer, ARROW_ORDERS_FLOATS));
-    case TYPE_DECIMAL:
-        return leaf->column_order == ORDER_OF_TYPE &&
-               !writer_is_arrow_before(footer, ARROW_ORDERS_DECIMALS);
+        return leaf->column_order == ORDER_OF_TYPE || leaf->column_order == ORDER_IEEE_754_TOTAL;
     case TYPE_BINARY:
         /* Fixed bytes may be of a logical type that we do not know, with an order of its own. */
         return leaf->column_order == ORDER_OF_TYPE && type->physical == PHYSICAL_BYTE_ARRAY;
     case TYPE_UNSIGNED:
+    case TYPE_DECIMAL:
     case TYPE_STRING:
     case TYPE_UUID:
         return leaf->column_order == ORDER_OF_TYPE;
+    default:
+        return false;
+    }
+}
+
+static bool may_be_nested(const struct leaf *leaf)
+{
+    return leaf->path.size && memchr(leaf->path.data, '.', leaf->path.size);
+}
+
+static bool writer_botches_bounds(const struct footer *footer, const struct leaf *leaf,
+                                  const struct chunk *chunk, bool of_page)
+{
+    /* fastparquet gives the first and last of a pandas categorical's labels, in any order. */
+    if (writer_is(footer, "fastparquet"))
+        return chunk->encodings & (1U << ENCODING_PLAIN_DICTIONARY | 1U << ENCODING_RLE_DICTIONARY);
+
+    /*
+     * Polars signs with no version. In 1.44, a chunk's bounds leave out each page that holds a NaN,
+     * and within structs and lists it mistakes signed for unsigned and the reverse.
+     */
+    bool polars = writer_is(footer, "Polars");
+    switch (leaf->type.kind) {
+    case TYPE_FLOAT:
+        return (polars && !of_page) || writer_is_arrow_before(footer, ARROW_ORDERS_FLOATS);
+    case TYPE_UNSIGNED:
+        return polars && may_be_nested(leaf);
+    case TYPE_DECIMAL:
+        return !sorts_as_signed_integer(&leaf->type) &&
+               (polars || writer_is_arrow_before(footer, ARROW_ORDERS_DECIMALS));
     default:
         return false;
     }
@@ -136,19 +162,16 @@ static bool null_count_is_true(const struct footer *footer, const struct leaf *l
 {
     if (leaf->column_order == ORDER_NOT_GIVEN)
         return false;
-    /* Not all of them count a null struct as a null in each of its fields. */
-    bool may_be_nested = leaf->path.size && memchr(leaf->path.data, '.', leaf->path.size);
-    return count != 0 || !(may_be_nested || writer_is_arrow_before(footer, ARROW_COUNTS_ALL_NULLS));
+    /* Not all writers count a null struct as a null in each of its fields. */
+    return count != 0 ||
+           !(may_be_nested(leaf) || writer_is_arrow_before(footer, ARROW_COUNTS_ALL_NULLS));
 }
 
 void statistics_keep_reliable(const struct footer *footer, const struct leaf *leaf,
                               const struct chunk *chunk, struct statistics *statistics)
 {
-    /* fastparquet gives the first and last of a pandas categorical's labels, in any order. */
-    uint32_t dictionaries = 1U << ENCODING_PLAIN_DICTIONARY | 1U << ENCODING_RLE_DICTIONARY;
-    bool categorical = (chunk->encodings & dictionaries) && writer_is(footer, "fastparquet");
-
-    if (categorical || !bounds_follow_type(footer, leaf, statistics->legacy_bounds))
+    if (!bounds_claim_type_order(leaf, statistics->legacy_bounds) ||
+        writer_botches_bounds(footer, leaf, chunk, statistics->of_page))
         drop_bounds(statistics);
     if (!null_count_is_true(footer, leaf, statistics->null_count))
         statistics->null_count = STATISTICS_NO_COUNT;

@@ -13,6 +13,7 @@ struct statistics {
     struct span min;
     struct span max;
     bool legacy_bounds; /* from the deprecated fields, which were found by signed comparison */
+    bool of_page;
     int64_t null_count; /* each count may be STATISTICS_NO_COUNT */
     int64_t distinct_count;
     int64_t nan_count;

@@ -1,15 +1,9 @@
 #include "table/placing.h"
 
-#include <strings.h>
-
 #include "value/literal.h"
 #include "value/numeral.h"
+#include "value/reading.h"
 #include "value/zone.h"
-
-static bool is_word(struct span text, const char *word)
-{
-    return text.size == strlen(word) && strncasecmp((const char *)text.data, word, text.size) == 0;
-}
 
 /* The order of a value's printed text against a number. */
 static enum status compare_printed(const struct type *type, rank_t rank,
@@ -57,11 +51,11 @@ static bool place_named_number(struct span literal, const struct type *type,
 {
     bool is_float = type->kind == TYPE_FLOAT;
     struct rank_range limits = rank_limits(type);
-    if (is_word(literal, "inf") || is_word(literal, "+inf"))
+    if (text_is_word(literal, "inf") || text_is_word(literal, "+inf"))
         *placing = (struct placing){is_float ? PLACED_AT : PLACED_BEYOND, limits.high};
-    else if (is_word(literal, "-inf"))
+    else if (text_is_word(literal, "-inf"))
         *placing = (struct placing){is_float ? PLACED_AT : PLACED_BELOW, limits.low};
-    else if (is_float && is_word(literal, "nan"))
+    else if (is_float && text_is_word(literal, "nan"))
         *placing = (struct placing){.how = PLACED_APART};
     else
         return false;
@@ -156,9 +150,10 @@ enum status place_literal(struct span literal, const struct type *type,
 {
     switch (type->kind) {
     case TYPE_BOOLEAN:
-        *placing = (struct placing){PLACED_AT, is_word(literal, "true")};
-        return placing->rank || is_word(literal, "false") ? OK
-                                                          : FAIL(error, ERR_USAGE, "true or false");
+        *placing = (struct placing){PLACED_AT, text_is_word(literal, "true")};
+        return placing->rank || text_is_word(literal, "false")
+                   ? OK
+                   : FAIL(error, ERR_USAGE, "true or false");
     case TYPE_TIME: {
         int64_t nanos = 0;
         if (!literal_parse_time(literal, &nanos))

@@ -1,2 +1,3 @@
 unit_tests += []
 unit_tests += ['bytes', 'cache']
+unit_tests += ['regex', 'text']

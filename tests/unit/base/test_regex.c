@@ -1,0 +1,147 @@
+#include <regex.h>
+
+#include "../support.h"
+#include "base/buffer.h"
+#include "base/regex.h"
+
+struct compiled {
+    struct arena arena;
+    struct regex_matcher *matcher;
+};
+
+static struct compiled compile(const char *pattern)
+{
+    struct compiled compiled = {0};
+    const struct regex *regex = NULL;
+    size_t at = 0;
+    struct error error;
+    if (regex_compile(span_of(pattern), &compiled.arena, &regex, &at, &error) != OK)
+        fail_msg("%s: %s", pattern, error.text);
+    compiled.matcher = regex_matcher_new(regex);
+    assert_non_null(compiled.matcher);
+    return compiled;
+}
+
+static bool occurs_in(struct compiled *compiled, const char *text)
+{
+    struct span span = span_of(text);
+    uint8_t found = 0;
+    struct error error;
+    assert_int_equal(regex_search(compiled->matcher, &span, 1, &found, &error), OK);
+    return found;
+}
+
+static void release(struct compiled *compiled)
+{
+    free(compiled->matcher);
+    arena_release(&compiled->arena);
+}
+
+static void test_known_answers(void **state)
+{
+    (void)state;
+    static const char *const cases[][3] = {
+        /* pattern, a text that has it, one that does not */
+        {"^$", "", "\n"},           {"a$", "ba", "a\n"},
+        {"^.{2}$", "é東", "é"},     {"[à-ü]", "café", "cafe"},
+        {"^[^é]$", "🚕", "é"},       {"[[:lower:]]", "Éß", "É1"},
+        {"[]a]", "]", "b"},         {"[^]a]", "b", "]a"},
+        {"[a\\]", "\\", "]"},       {"[a-]", "-", "b"},
+        {"[[.-.][=e=]]", "-", "é"}, {"{\"a\":1}", "{\"a\":1}", "\"a\""},
+        {"a)", "a)", "a"},          {"^a{,2}$", "aa", "aaa"},
+        {"^(a|)b{0}$", "", "b"},    {"\\d\\s\\w", "1 _", "1 -"},
+        {"\\bé\\b", "a é.", "aé"},  {"\\<a\\B", "b ab", "ba a"},
+        {"a\\>", "a-", "a_"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct compiled compiled = compile(cases[i][0]);
+        if (!occurs_in(&compiled, cases[i][1]) || occurs_in(&compiled, cases[i][2]))
+            fail_msg("%s", cases[i][0]);
+        release(&compiled);
+    }
+}
+
+static void test_mistakes_have_a_place(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *pattern;
+        size_t at;
+    } cases[] = {{"*a", 0},    {"a|+", 2},      {"(a", 2},      {"[a", 2},  {"[]", 2},
+                 {"[z-a]", 1}, {"[[:x:]]", 3},  {"a\\", 2},     {"\\q", 1}, {"a{3,2}", 1},
+                 {"a\xff", 1}, {"a{99999}", 1}, {"[[.ab.]]", 4}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct arena arena = {0};
+        const struct regex *regex = NULL;
+        size_t at = 0;
+        struct error error;
+        assert_int_equal(regex_compile(span_of(cases[i].pattern), &arena, &regex, &at, &error),
+                         ERR_USAGE);
+        assert_int_equal(at, cases[i].at);
+        arena_release(&arena);
+    }
+}
+
+static void append_random_pattern(struct buffer *out, unsigned depth)
+{
+    static const char *const atoms[] = {"a", "b", "c", ".", "[ab]", "[^a]", "[[:alpha:]]", "\\."};
+    static const char *const counts[] = {"", "", "", "*", "+", "?", "{2}", "{0,2}", "{2,}"};
+    for (size_t pieces = 1 + random_below(3); pieces; pieces--) {
+        if (depth && random_below(3) == 0) {
+            buffer_append_text(out, "(");
+            append_random_pattern(out, depth - 1);
+            buffer_append_text(out, ")");
+        } else {
+            buffer_append_text(out, atoms[random_below(COUNT_OF(atoms))]);
+        }
+        buffer_append_text(out, counts[random_below(COUNT_OF(counts))]);
+        if (pieces > 1 && random_below(4) == 0)
+            buffer_append_text(out, "|");
+    }
+}
+
+static void compare_with_libc(const char *pattern, const char *letters, size_t longest)
+{
+    regex_t reference;
+    assert_int_equal(regcomp(&reference, pattern, REG_EXTENDED | REG_NOSUB), 0);
+    struct compiled compiled = compile(pattern);
+    for (int round = 0; round < 40; round++) {
+        char text[512] = {0};
+        for (size_t i = random_below(longest); i-- > 0;)
+            text[i] = letters[random_below(strlen(letters))];
+        if (occurs_in(&compiled, text) != (regexec(&reference, text, 0, NULL, 0) == 0))
+            fail_msg("%s in %s", pattern, text);
+    }
+    release(&compiled);
+    regfree(&reference);
+}
+
+static void test_random_patterns_agree_with_libc(void **state)
+{
+    (void)state;
+    for (int round = 0; round < 1000; round++) {
+        struct buffer pattern = {0};
+        buffer_append_text(&pattern, random_below(2) ? "^" : "");
+        append_random_pattern(&pattern, 2);
+        buffer_append_text(&pattern, random_below(2) ? "$" : "");
+        compare_with_libc(buffer_string(&pattern), "aabbc.", 9);
+        buffer_release(&pattern);
+    }
+}
+
+static void test_more_states_than_the_table_holds(void **state)
+{
+    (void)state;
+    compare_with_libc("^[ab]*a[ab]{10}$", "ab", 500);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_known_answers),
+        cmocka_unit_test(test_mistakes_have_a_place),
+        cmocka_unit_test(test_random_patterns_agree_with_libc),
+        cmocka_unit_test(test_more_states_than_the_table_holds),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

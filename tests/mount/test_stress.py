@@ -15,11 +15,31 @@ from support.tables import SMALL, large_text, write_large
 from support.writer import write
 
 SECONDS = float(os.environ.get("STRESS_SECONDS", 2))
-PAUSE = float(os.environ.get("STRESS_PAUSE", 0))  # for each reader, between its files
+PAUSE = float(os.environ.get("STRESS_PAUSE", 0))  # after each second of work
 FILES = int(os.environ.get("STRESS_FILES", 0))
 STEPS = int(os.environ.get("STRESS_STEPS", 36_000))
 READERS, TABLES, VERSIONS, MEGABYTES = 32, 3, 3, 3
 SLACK_MEGABYTES = 8
+
+
+@pytest.fixture
+def mount(mount):
+    """The long forms outlast the watchdog."""
+
+    def start(*arguments, **options):
+        m = mount(*arguments, **options)
+        if any(name.startswith("STRESS_") for name in os.environ):
+            m.watchdog.cancel()
+        return m
+
+    return start
+
+
+def rest():
+    """All threads rest at the same time, so that they also work at the same time."""
+    phase = time.monotonic() % (1 + PAUSE)
+    if phase > 1:
+        time.sleep(1 + PAUSE - phase)
 
 
 def read_at_random(path, texts, rng):
@@ -61,7 +81,7 @@ def test_readers_get_only_right_bytes_while_sources_are_replaced(mount, source, 
         while not done or time.monotonic() < end:
             view = rng.choice(["table.csv", "rows/1-/table.csv"])
             done += read_at_random(m / f"{rng.randrange(TABLES)}.parquet/{view}", texts, rng)
-            time.sleep(rng.uniform(0, 2 * PAUSE))
+            rest()
 
     rng, memory = random.Random(0), []
     with ThreadPoolExecutor(READERS) as pool:
@@ -69,7 +89,8 @@ def test_readers_get_only_right_bytes_while_sources_are_replaced(mount, source, 
         while time.monotonic() < end:
             replace(source / f"{rng.randrange(TABLES)}.parquet", rng.choice(versions))
             memory.append(resident_megabytes(m))
-            time.sleep(0.05 + PAUSE / 10)
+            time.sleep(0.05)
+            rest()
         for reader in readers:
             reader.result()
 

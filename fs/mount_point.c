@@ -22,10 +22,10 @@ static enum status find_real_path(const char *given, char path[PATH_MAX], struct
     if (descriptor < 0)
         return error_system(error, errno, "%s: cannot mount here", given);
 
-    char link[sizeof "/proc/self/fd/2147483647"];
-    snprintf(link, sizeof link, "/proc/self/fd/%d", descriptor);
-    ssize_t size = readlink(link, path, PATH_MAX - 1);
-    enum status status = size < 0 ? error_system(error, errno, "cannot read %s", link) : OK;
+    char named[sizeof "/proc/self/fd/2147483647"];
+    snprintf(named, sizeof named, "/proc/self/fd/%d", descriptor);
+    ssize_t size = readlink(named, path, PATH_MAX - 1);
+    enum status status = size < 0 ? error_system(error, errno, "cannot read %s", named) : OK;
     path[MAX(size, 0)] = '\0';
     close(descriptor);
     return status;

@@ -46,7 +46,8 @@ def test_as_a_helper_of_mount(parquetfs, tmp_path, point):
     subprocess.run([*command, "-f"], env=parquetfs.environment, check=True)
     assert not is_mounted(point)
     subprocess.run(command, env=parquetfs.environment, check=True)
-    (line,) = [line for line in Path("/proc/self/mounts").open() if str(source) in line]
+    mounts = Path("/proc/self/mounts").read_text().splitlines()
+    (line,) = [line for line in mounts if str(source) in line]
     name, _, kind, flags = line.split()[:4]
     assert (name, kind) == (str(source), "fuse.parquetfs")
     assert {"ro", "nosuid", "nodev", "noexec"} <= set(flags.split(","))

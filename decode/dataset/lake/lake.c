@@ -124,9 +124,9 @@ static enum status make_reading(void *context, struct cache_value *value, struct
     if (status != OK)
         reading->failure = *error;
     /* Versions may be read from the same files, and still differ in their schema. */
-reading->id = lake_files_id(&snapshot->files);
-digest_add_text(&reading->id, attempt->request->version ? attempt->request->version : "");
-    
+    reading->id = lake_files_id(&snapshot->files);
+    digest_add_text(&reading->id, attempt->request->version ? attempt->request->version : "");
+
     digest_add_text(&reading->id, reading->failure.text);
     size_t bytes = sizeof *reading + snapshot->arena.reserved + snapshot->data_list.capacity +
                    snapshot->files.list.capacity;

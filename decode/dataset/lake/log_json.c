@@ -1,31 +1,12 @@
 #include "dataset/lake/log_json.h"
 
-#include <errno.h>
-
-static enum status load(struct span text, size_t flags, json_t **json, size_t *used,
-                        struct error *error)
-{
-    json_error_t details;
-    errno = 0;
-    /* Binary partition values may hold NUL. */
-    *json = json_loadb(text.size ? (const char *)text.data : "", text.size, flags | JSON_ALLOW_NUL,
-                       &details);
-    /* jansson reports some failed allocations as faults of syntax, and overlooks others. */
-    if (errno == ENOMEM) {
-        json_decref(*json);
-        *json = NULL;
-        return error_memory(error);
-    }
-    if (!*json)
-        return FAIL(error, ERR_CORRUPT, "not valid JSON: %s", details.text);
-    *used = (size_t)details.position;
-    return OK;
-}
+#include "base/json_parse.h"
 
 enum status log_json_parse(struct span text, json_t **json, struct error *error)
 {
-    size_t used;
-    return load(text, 0, json, &used, error);
+    struct cursor cursor = cursor_over(text);
+    *json = NULL;
+    return json_parse(&cursor, JSON_ALLOW_NUL, json, error);
 }
 
 enum status log_json_next(struct cursor *cursor, json_t **json, struct error *error)
@@ -33,12 +14,9 @@ enum status log_json_next(struct cursor *cursor, json_t **json, struct error *er
     while (cursor->left && *cursor->at && strchr(" \t\r\n", *cursor->at))
         cursor_take(cursor, 1);
     *json = NULL;
-    size_t used = 0;
-    if (cursor->left)
-        TRY(load((struct span){cursor->at, cursor->left}, JSON_DISABLE_EOF_CHECK, json, &used,
-                 error));
-    cursor_take(cursor, used);
-    return OK;
+    /* Binary partition values may hold NUL. */
+    return cursor->left ? json_parse(cursor, JSON_ALLOW_NUL | JSON_DISABLE_EOF_CHECK, json, error)
+                        : OK;
 }
 
 struct span log_json_span(const json_t *value)

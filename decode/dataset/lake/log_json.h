@@ -6,7 +6,7 @@
 #include "base/arena.h"
 #include "base/cursor.h"
 
-/* The caller owns `*json`. */
+/* The caller owns `*json`, which is NULL after a failure. */
 MUST_CHECK enum status log_json_parse(struct span text, json_t **json, struct error *error);
 
 /* The next of several documents, or NULL once only white space is left. */

@@ -22,9 +22,9 @@ struct writer {
 static enum status write_container(struct writer *writer, struct span bytes, bool keyed,
                                    unsigned depth, struct error *error);
 
-static void write_string(struct writer *writer, const char *text, size_t size)
+static ALWAYS_INLINE void write_string(struct writer *writer, const char *text, size_t size)
 {
-    draft_bytes(&writer->draft, &writer->strings, (struct span){(const uint8_t *)text, size});
+    draft_string(&writer->draft, &writer->strings, (struct span){(const uint8_t *)text, size});
 }
 
 static void write_int64(struct writer *writer, struct draft_lane *lane, int64_t value)
@@ -121,7 +121,7 @@ static enum status write_item(struct writer *writer, const bson_iter_t *item, un
     const uint8_t *data;
     const char *text;
     double number;
-    switch (bson_iter_type(item)) {
+    switch (bson_iter_type_unsafe(item)) {
     case BSON_TYPE_DOCUMENT:
         bson_iter_document(item, &size, &data);
         return write_container(writer, (struct span){data, size}, true, depth + 1, error);
@@ -203,7 +203,7 @@ static enum status write_container(struct writer *writer, struct span bytes, boo
         if (!first)
             draft_text(draft, ",");
         if (keyed) {
-            write_string(writer, bson_iter_key(&item), bson_iter_key_len(&item));
+            write_string(writer, bson_iter_key_unsafe(&item), bson_iter_key_len(&item));
             draft_text(draft, ":");
         }
         TRY(write_item(writer, &item, depth, error));

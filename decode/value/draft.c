@@ -1,19 +1,9 @@
 #include "value/draft.h"
 
 #include "base/bounds.h"
-#include "value/padded.h"
 
 /* Holes are filled when the draft is this large, while it is still in the CPU's cache. */
 #define FILL_BYTES (64 * KIB)
-
-void draft_cell(struct draft *draft, struct span text)
-{
-    struct buffer *out = &draft->text;
-    if (LIKELY(text.size < out->capacity - out->size) || buffer_reserve(out, text.size)) {
-        padded_copy(out->data + out->size, text);
-        out->size += text.size;
-    }
-}
 
 /* Adds the length of the lane's text to `*total`. */
 static enum status render_lane(const struct draft *draft, struct draft_lane *lane,
@@ -80,8 +70,7 @@ static enum status write_all(struct draft *draft, draft_document_fn *write, void
     for (size_t i = 0; i < count; i++) {
         TRY(write(context, i, error));
         TRY(draft_check(draft, error));
-        draft_push(&draft->holes, &(struct draft_hole){draft->text.size, NULL},
-                   sizeof(struct draft_hole));
+        draft_hole(draft, NULL);
         if (draft_size(draft) >= FILL_BYTES || i + 1 == count) {
             TRY(fill(draft, scratch, arena, cells + filled, error));
             filled = i + 1;

@@ -7,6 +7,8 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/byte_mask.h"
+#include "value/padded.h"
 #include "value/scalar.h"
 
 /* Has the contract of scalar_write(). */
@@ -47,13 +49,20 @@ MUST_CHECK enum status draft_write(struct draft *draft, draft_document_fn *write
                                    size_t count, struct arena *arena, struct span *cells,
                                    struct error *error);
 
-/* buffer_append(), inlined so that a constant size becomes a move. */
+/* Adds `size` unset bytes and returns them, or NULL. Inlined, as documents are all small writes. */
+static ALWAYS_INLINE uint8_t *draft_extend(struct buffer *buffer, size_t size)
+{
+    if (UNLIKELY(size >= buffer->capacity - buffer->size) && !buffer_reserve(buffer, size))
+        return NULL;
+    buffer->size += size;
+    return buffer->data + buffer->size - size;
+}
+
 static ALWAYS_INLINE void draft_push(struct buffer *buffer, const void *data, size_t size)
 {
-    if (LIKELY(size < buffer->capacity - buffer->size) || buffer_reserve(buffer, size)) {
-        memcpy(buffer->data + buffer->size, data, size);
-        buffer->size += size;
-    }
+    uint8_t *out = draft_extend(buffer, size);
+    if (LIKELY(out))
+        memcpy(out, data, size);
 }
 
 static ALWAYS_INLINE void draft_text(struct draft *draft, const char *text)
@@ -62,7 +71,19 @@ static ALWAYS_INLINE void draft_text(struct draft *draft, const char *text)
 }
 
 /* `text` must have SLACK behind it. */
-void draft_cell(struct draft *draft, struct span text);
+static ALWAYS_INLINE void draft_cell(struct draft *draft, struct span text)
+{
+    uint8_t *out = draft_extend(&draft->text, text.size);
+    if (LIKELY(out))
+        padded_copy(out, text);
+}
+
+static ALWAYS_INLINE void draft_hole(struct draft *draft, struct draft_lane *lane)
+{
+    struct draft_hole *hole = (void *)draft_extend(&draft->holes, sizeof *hole);
+    if (LIKELY(hole))
+        *hole = (struct draft_hole){draft->text.size, lane};
+}
 
 /* `value` is one element of an array of the lane's type, and `size` is its width. */
 static ALWAYS_INLINE void draft_scalar(struct draft *draft, struct draft_lane *lane,
@@ -74,8 +95,7 @@ static ALWAYS_INLINE void draft_scalar(struct draft *draft, struct draft_lane *l
         draft->lanes = lane;
     }
     draft_push(&lane->values, value, size);
-    draft_push(&draft->holes, &(struct draft_hole){draft->text.size, lane},
-               sizeof(struct draft_hole));
+    draft_hole(draft, lane);
 }
 
 /* For a BYTE_ARRAY lane. `bytes` must have SLACK behind them and outlive draft_write(). */
@@ -83,6 +103,26 @@ static inline void draft_bytes(struct draft *draft, struct draft_lane *lane, str
 {
     draft->borrowed += bytes.size;
     draft_scalar(draft, lane, &bytes, sizeof bytes);
+}
+
+/* The same for a lane of JSON strings. Most keys are short and plain, and need no hole. */
+static ALWAYS_INLINE void draft_string(struct draft *draft, struct draft_lane *lane,
+                                       struct span text)
+{
+    if (text.size < MASK_BYTES) {
+        byte_vector bytes = bytes_load(text.data);
+        uint64_t suspects = mask_below(bytes, bytes_splat(' ')) |
+                            mask_equal(bytes, bytes_splat('"')) |
+                            mask_equal(bytes, bytes_splat('\\'));
+        uint8_t *out =
+            suspects & mask_first(text.size) ? NULL : draft_extend(&draft->text, text.size + 2);
+        if (LIKELY(out)) {
+            memcpy(out + 1, &bytes, sizeof bytes);
+            out[0] = out[text.size + 1] = '"';
+            return;
+        }
+    }
+    draft_bytes(draft, lane, text);
 }
 
 static inline size_t draft_size(const struct draft *draft)

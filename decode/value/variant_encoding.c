@@ -261,7 +261,7 @@ enum status variant_write_member(struct variant_writer *writer,
                                  const struct variant_container *object, size_t index,
                                  struct span key, unsigned depth, struct error *error)
 {
-    draft_bytes(&writer->draft, &writer->primitives[STRING], key);
+    draft_string(&writer->draft, &writer->primitives[STRING], key);
     draft_text(&writer->draft, ":");
     return write_element(writer, object, index, depth, error);
 }
@@ -298,7 +298,7 @@ enum status variant_write_encoded(struct variant_writer *writer, struct span byt
     if (basic == BASIC_OBJECT || basic == BASIC_ARRAY)
         return write_container(writer, bytes, basic == BASIC_OBJECT, depth, error);
     if (basic == BASIC_SHORT_STRING)
-        draft_bytes(&writer->draft, &writer->primitives[STRING], cursor_take(&input, header >> 2));
+        draft_string(&writer->draft, &writer->primitives[STRING], cursor_take(&input, header >> 2));
     else
         TRY(write_primitive(writer, header >> 2, &input, error));
     return consume(writer, bytes, &input, error);

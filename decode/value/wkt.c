@@ -29,6 +29,17 @@ enum geometry {
     TRIANGLE,
 };
 
+/* Long enough for padded_copy() to read. */
+struct word {
+    uint8_t text[PADDED_MOVE_BYTES];
+    size_t size;
+};
+
+#define WORD(text)                                                                                 \
+    {                                                                                              \
+        text, sizeof(text) - 1                                                                     \
+    }
+
 enum layout {
     ONE_POSITION,
     POSITIONS,
@@ -37,25 +48,25 @@ enum layout {
 };
 
 static const struct {
-    const char *name;
+    struct word name;
     enum layout layout;
     enum geometry implied; /* members of this type are written without their name */
 } geometries[] = {
-    [POINT] = {"POINT", ONE_POSITION, 0},
-    [LINE_STRING] = {"LINESTRING", POSITIONS, 0},
-    [POLYGON] = {"POLYGON", RINGS, 0},
-    [MULTI_POINT] = {"MULTIPOINT", MEMBERS, POINT},
-    [MULTI_LINE_STRING] = {"MULTILINESTRING", MEMBERS, LINE_STRING},
-    [MULTI_POLYGON] = {"MULTIPOLYGON", MEMBERS, POLYGON},
-    [COLLECTION] = {"GEOMETRYCOLLECTION", MEMBERS, 0},
-    [CIRCULAR_STRING] = {"CIRCULARSTRING", POSITIONS, 0},
-    [COMPOUND_CURVE] = {"COMPOUNDCURVE", MEMBERS, LINE_STRING},
-    [CURVE_POLYGON] = {"CURVEPOLYGON", MEMBERS, LINE_STRING},
-    [MULTI_CURVE] = {"MULTICURVE", MEMBERS, LINE_STRING},
-    [MULTI_SURFACE] = {"MULTISURFACE", MEMBERS, POLYGON},
-    [POLYHEDRAL_SURFACE] = {"POLYHEDRALSURFACE", MEMBERS, POLYGON},
-    [TIN] = {"TIN", MEMBERS, TRIANGLE},
-    [TRIANGLE] = {"TRIANGLE", RINGS, 0},
+    [POINT] = {WORD("POINT"), ONE_POSITION, 0},
+    [LINE_STRING] = {WORD("LINESTRING"), POSITIONS, 0},
+    [POLYGON] = {WORD("POLYGON"), RINGS, 0},
+    [MULTI_POINT] = {WORD("MULTIPOINT"), MEMBERS, POINT},
+    [MULTI_LINE_STRING] = {WORD("MULTILINESTRING"), MEMBERS, LINE_STRING},
+    [MULTI_POLYGON] = {WORD("MULTIPOLYGON"), MEMBERS, POLYGON},
+    [COLLECTION] = {WORD("GEOMETRYCOLLECTION"), MEMBERS, 0},
+    [CIRCULAR_STRING] = {WORD("CIRCULARSTRING"), POSITIONS, 0},
+    [COMPOUND_CURVE] = {WORD("COMPOUNDCURVE"), MEMBERS, LINE_STRING},
+    [CURVE_POLYGON] = {WORD("CURVEPOLYGON"), MEMBERS, LINE_STRING},
+    [MULTI_CURVE] = {WORD("MULTICURVE"), MEMBERS, LINE_STRING},
+    [MULTI_SURFACE] = {WORD("MULTISURFACE"), MEMBERS, POLYGON},
+    [POLYHEDRAL_SURFACE] = {WORD("POLYHEDRALSURFACE"), MEMBERS, POLYGON},
+    [TIN] = {WORD("TIN"), MEMBERS, TRIANGLE},
+    [TRIANGLE] = {WORD("TRIANGLE"), RINGS, 0},
 };
 
 /* Numbered as the thousands of an ISO type code. */
@@ -67,9 +78,9 @@ enum dimensions {
 };
 
 static const struct {
-    const char *tag;
+    struct word tag;
     size_t axes;
-} dimensions[] = {{" ", 2}, {" Z ", 3}, {" M ", 3}, {" ZM ", 4}};
+} dimensions[] = {{WORD(" "), 2}, {WORD(" Z "), 3}, {WORD(" M "), 3}, {WORD(" ZM "), 4}};
 
 struct header {
     bool big_endian;
@@ -84,14 +95,19 @@ struct writer {
     struct draft_lane coordinates;
 };
 
-static enum status check_input(const struct writer *writer, struct error *error)
+static inline enum status check_input(const struct writer *writer, struct error *error)
 {
     if (writer->input.failed)
         return FAIL(error, ERR_CORRUPT, "a geometry's WKB ends early");
     return draft_check(&writer->draft, error);
 }
 
-static uint32_t read_u32(struct writer *writer, const struct header *header)
+static inline void write_word(struct writer *writer, const struct word *word)
+{
+    draft_cell(&writer->draft, (struct span){word->text, word->size});
+}
+
+static inline uint32_t read_u32(struct writer *writer, const struct header *header)
 {
     return header->big_endian ? cursor_u32_big(&writer->input) : cursor_u32(&writer->input);
 }
@@ -119,7 +135,7 @@ static enum status read_header(struct writer *writer, struct header *header, str
     uint32_t iso = code & ~(EWKB_Z | EWKB_M | EWKB_SRID);
     uint32_t geometry = iso % ISO_DIMENSION_STEP;
     if (iso / ISO_DIMENSION_STEP > XYZM || geometry >= COUNT_OF(geometries) ||
-        !geometries[geometry].name)
+        !geometries[geometry].name.size)
         return FAIL(error, ERR_CORRUPT, "a geometry has the unknown WKB type %u", code);
     header->geometry = geometry;
     header->dimensions =
@@ -197,8 +213,8 @@ static enum status write_geometry(struct writer *writer, const struct header *pa
     TRY(read_header(writer, &header, error));
     if (!parent || header.geometry != geometries[parent->geometry].implied ||
         header.dimensions != parent->dimensions) {
-        draft_text(&writer->draft, geometries[header.geometry].name);
-        draft_text(&writer->draft, dimensions[header.dimensions].tag);
+        write_word(writer, &geometries[header.geometry].name);
+        write_word(writer, &dimensions[header.dimensions].tag);
     }
     switch (geometries[header.geometry].layout) {
     case ONE_POSITION:

@@ -1,2 +1,3 @@
 unit_tests += []
 unit_tests += ['store', 'survey']
+unit_tests += ['zip']

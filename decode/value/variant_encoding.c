@@ -81,7 +81,7 @@ static inline struct variant_numbers take_numbers(struct cursor *input, size_t c
 static inline size_t number_at(struct variant_numbers numbers, size_t index)
 {
     uint32_t word = load_u32(numbers.data + index * numbers.width, 0);
-    return word & UINT32_MAX >> (32 - 8 * numbers.width);
+    return word & (((uint64_t)1 << 8 * numbers.width) - 1);
 }
 
 static inline size_t take_number(struct cursor *input, unsigned width)

@@ -86,8 +86,10 @@ static enum status find_size(struct content *content, struct waiter *waiter, uin
     struct zip zip = {0};
     package_write(&package, &zip);
     enum status status = buffer_check(&zip.bytes, error);
-    if (status == OK)
-        *size = workbook->frame->size = zip_size(&zip);
+    if (status == OK) {
+        *size = zip_size(&zip);
+        workbook->frame->size = *size;
+    }
     buffer_release(&zip.bytes);
     return status;
 }

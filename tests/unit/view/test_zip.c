@@ -1,10 +1,5 @@
 /* ZIP64, which no other test has the time to reach. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <cmocka.h>
+#include "../support.h"
 
 #include "view/zip.h"
 

@@ -54,7 +54,7 @@ def test_every_option_is_in_each_reference(prefix, manual, parquetfs):
     subprocess.run(["zsh", "-n", zsh], check=True)
     for option in options:
         assert option in manual
-        assert f"| `{option}` |" in (ROOT / "docs/views.md").read_text()
+        assert f"`{option}`" in (ROOT / "docs/options.md").read_text()
         assert f"'{option.rstrip('=')}[" in zsh.read_text()
 
 

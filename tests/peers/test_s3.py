@@ -12,12 +12,7 @@ import pytest
 from support import s3
 from support.program import assert_same
 
-RCLONE_FLAGS = [
-    "--read-only",
-    "--vfs-cache-mode=full",
-    "--buffer-size=0",
-    "--vfs-read-chunk-size=4M",
-]
+RECIPE = ["--vfs-cache-mode=full", "--buffer-size=0", "--vfs-read-chunk-size=4M"]
 MEGABYTE = 10**6
 
 
@@ -43,8 +38,8 @@ def remote(link, mount, tmp_path):
     """Starts both rclone and parquetfs afresh, with nothing cached; yields the table's folder."""
 
     @contextlib.contextmanager
-    def start():
-        flags = [*RCLONE_FLAGS, f"--cache-dir={tempfile.mkdtemp(dir=tmp_path)}"]
+    def start(flags=RECIPE):
+        flags = [*flags, "--read-only", f"--cache-dir={tempfile.mkdtemp(dir=tmp_path)}"]
         with s3.mount_bucket(link, "bucket", tmp_path / "bucket", flags) as bucket:
             link.requests = link.bytes = 0
             mounted = mount(bucket)
@@ -59,6 +54,12 @@ def test_a_whole_read_makes_few_large_requests(remote, link, original, cat):
         assert_same((table / "table.csv").read_bytes(), cat(original, noindex=True))
     assert link.bytes < 1.5 * original.stat().st_size
     assert link.requests < original.stat().st_size / (2 * MEGABYTE)
+
+
+def test_requests_are_large_even_with_no_cache_in_rclone(remote, link, original):
+    with remote(flags=[]) as table:
+        (table / "table.csv").stat()
+    assert link.requests < original.stat().st_size / (MEGABYTE / 2)
 
 
 def test_head_fetches_little_more_than_the_first_row_group(remote, link, original):

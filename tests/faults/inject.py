@@ -8,7 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from support import schema
+from support import schema, small_lakes
 from support import value_encodings as encode
 from support.schema import Table, annotated
 from support.tables import SMALL
@@ -29,8 +29,9 @@ VIEWS = [
     *[f"{codec}.parquet/table.csv" for codec in CODECS],
     "sales/_all/table.csv",
     "sales/_all/where/year=2024/table.csv",
-    "stock/_all/table.csv",
-    "stock/_versions/history.csv",
+    *[f"{lake.__name__}/_all/table.csv" for lake in small_lakes.WRITERS],
+    "delta_commits/_versions/history.csv",
+    "iceberg_deletes/_versions/history.csv",
 ]
 
 
@@ -61,8 +62,9 @@ def write_tables(folder):
         table = Table(("a", schema.INT32, range(20)))
         write(folder / f"{codec}.parquet", table, codec=codec, edit_page=encode.stored_as(codec))
     write_documents(folder / "documents.parquet")
-    for name in ["sales", "stock"]:
-        shutil.copytree(SAMPLE / name, folder / name)
+    shutil.copytree(SAMPLE / "sales", folder / "sales")
+    for write_lake in small_lakes.WRITERS:
+        write_lake(folder / write_lake.__name__)
 
 
 def main():

@@ -8,10 +8,13 @@
 #include "base/cursor.h"
 #include "table/table.h"
 
+/* Between the parts of an input that has several. */
+#define SEPARATOR "\n--\n"
+
 typedef void fuzz_fn(struct span input);
 
 fuzz_fn fuzz_footer, fuzz_page, fuzz_file, fuzz_variant, fuzz_wkb, fuzz_bson, fuzz_literal,
-    fuzz_path, fuzz_index;
+    fuzz_path, fuzz_index, fuzz_avro, fuzz_vector, fuzz_lake;
 
 /* Exits with the list of targets if none has that name. */
 fuzz_fn *fuzz_find(const char *name);

@@ -1,6 +1,7 @@
 fuzz_targets = static_library('fuzz_targets',
   'format.c',
   'index.c',
+  'lakes.c',
   'path.c',
   'support.c',
   'tables.c',

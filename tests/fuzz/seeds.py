@@ -7,9 +7,10 @@ import json
 import random
 import struct
 import sys
+import tempfile
 from pathlib import Path
 
-from support import schema, thrift, variant
+from support import avro, deletion_vectors, schema, small_lakes, thrift, variant
 from support import value_encodings as encode
 from support.generate import ALL_TYPES, Generator
 from support.schema import Table, annotated, repeated, required
@@ -124,20 +125,21 @@ def footer():
     return [data[-8 - int.from_bytes(data[-8:-4], "little") : -8] for data in file()]
 
 
-def page():
-    seeds = []
-    for table, options in encoded_columns():
-        (leaf,) = leaves((table.columns[0][:2],))
-        physical = thrift.ENUMS["Type"].split().index(leaf.type.physical)
-        codec = thrift.ENUMS["Codec"].split().index(options.get("codec", "UNCOMPRESSED"))
-        head = [physical, leaf.type.length or 1, leaf.max_definition, leaf.max_repetition, codec]
-
-        def keep(page, head=head, edit=options.get("edit_page", id)):
+def pages_of(table, options):
+    (leaf,) = leaves((table.columns[0][:2],))
+    physical = thrift.ENUMS["Type"].split().index(leaf.type.physical)
+    codec = thrift.ENUMS["Codec"].split().index(options.get("codec", "UNCOMPRESSED"))
+    head = [physical, leaf.type.length or 1, leaf.max_definition, leaf.max_repetition, codec]
+    pages = []
+    to_bytes(table, **options | {"edit_page": pages.append})
+    for page in pages:
+        if edit := options.get("edit_page"):
             edit(page)
-            seeds.append(bytes(head) + thrift.encode("PageHeader", page.header) + page.body)
+        yield bytes(head) + thrift.encode("PageHeader", page.header) + page.body
 
-        to_bytes(table, **options | {"edit_page": keep})
-    return seeds
+
+def page():
+    return [seed for table, options in encoded_columns() for seed in pages_of(table, options)]
 
 
 def path():
@@ -145,11 +147,11 @@ def path():
         select/$.rider,"note" where/city=Paris where/fare>=10.5/rows/-2 where/city~^P(a|o)+r
         where/pickup<2024-01-02%2003:04:05 where/note= where/note!="" where/items[0].price<=3"""
     paths = [f"trips.parquet/rows/1-40/{step}/table.csv" for step in steps.split()]
-    paths += """trips.parquet/rows/-9/columns/rider.name.jsonl trips.parquet/columns
+    others = """trips.parquet/rows/-9/columns/rider.name.jsonl trips.parquet/columns
         trips.parquet/rows/1-9/sheets/trips.xlsx trips.parquet/select/id/schema.txt
         trips.parquet/metadata.json sales/_all/where/year=2023/select/_file,_row/table.tsv
-        stock/_versions/0/table.txt stock/_versions/history.csv .parquetfs/status.json""".split()
-    return [text.encode() for text in paths]
+        stock/_versions/0/table.txt stock/_versions/history.csv .parquetfs/status.json"""
+    return [text.encode() for text in paths + others.split()]
 
 
 def literal():
@@ -158,15 +160,47 @@ def literal():
         123e4567-e89b-12d3-a456-426614174000""".split()
 
 
+def lake():
+    def archive(write):
+        with tempfile.TemporaryDirectory() as folder:
+            write(Path(folder))
+            paths = sorted(path for path in Path(folder).rglob("*") if path.is_file())
+            files = [bytes(p.relative_to(folder)) + b"\n" + p.read_bytes() for p in paths]
+        return SEPARATOR.join(files)
+
+    return [archive(write) for write in small_lakes.WRITERS]
+
+
+def avro_files():
+    fixed = {"type": "fixed", "name": "two", "size": 2}
+    inner = avro.record("inner", a=["null", "string"], b=fixed, c="double", d="boolean")
+    numbers = {"type": "array", "items": "long"}
+    type_ = avro.record("outer", x=inner, y=numbers, z={"type": "map", "values": numbers})
+    value = {"x": {"a": "text", "b": b"12", "c": 1.5, "d": True}, "y": [1, -2], "z": {"k": [3]}}
+    return [avro.container(type_, [value] * 2, codec) for codec in ["null", *avro.PACKERS]]
+
+
+def vector():
+    bitmaps = [
+        (4, deletion_vectors.bitmap([1, 5, 70_000, 200_000])),
+        (4100, deletion_vectors.bitmap(range(4100))),
+        (9, deletion_vectors.run_bitmap(3, 9)),
+    ]
+    return [struct.pack("<I", count) + deletion_vectors.vector(data) for count, data in bitmaps]
+
+
 TARGETS = {
+    "avro": avro_files,
     "bson": bson,
     "file": file,
     "footer": footer,
     "index": lambda: [bytes(2), bytes(800), b"\10\0" + bytes(1200)],
+    "lake": lake,
     "literal": literal,
     "page": page,
     "path": path,
     "variant": lambda: [KEYS + SEPARATOR + value for value in variant_values()],
+    "vector": vector,
     "wkb": wkb,
 }
 

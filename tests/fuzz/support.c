@@ -18,9 +18,10 @@ static const struct {
     const char *name;
     fuzz_fn *run;
 } targets[] = {
-    {"bson", fuzz_bson},   {"file", fuzz_file},       {"footer", fuzz_footer},
-    {"index", fuzz_index}, {"path", fuzz_path},       {"literal", fuzz_literal},
-    {"page", fuzz_page},   {"variant", fuzz_variant}, {"wkb", fuzz_wkb},
+    {"avro", fuzz_avro},       {"bson", fuzz_bson},     {"file", fuzz_file},
+    {"footer", fuzz_footer},   {"index", fuzz_index},   {"lake", fuzz_lake},
+    {"literal", fuzz_literal}, {"page", fuzz_page},     {"path", fuzz_path},
+    {"variant", fuzz_variant}, {"vector", fuzz_vector}, {"wkb", fuzz_wkb},
 };
 
 fuzz_fn *fuzz_find(const char *name)

@@ -3,7 +3,6 @@
 #include "value/literal.h"
 #include "value/variant.h"
 
-#define SEPARATOR "\n--\n"
 #define ARENA_LIMIT (64 * MIB)
 
 static const struct scalar_options defaults;

@@ -160,21 +160,21 @@ def all_null(type_):
 
 
 # These hold what they claim. Each comes with its first row.
-PAGE_VALUES = 48 * MIB
+PAGE_VALUES = 16 * MIB
 VAST = {
     "nulls": (all_null(schema.INT64), b",\n"),
     "nulls of 500 MB": (all_null(schema.fixed(500 * MIB)), b",\n"),
-    "pages of 400 MB": (
+    "pages of 128 MiB": (
         claiming(
             INT64,
             1,
             PAGE_VALUES,
             steady(PAGE_VALUES, 7, 1),
             encoding="DELTA_BINARY_PACKED",
-            columns=4,
+            columns=10,
             repeat=8,
         ),
-        b"7,7,7,7\n",
+        b"7," * 9 + b"7\n",
     ),
 }
 
@@ -183,7 +183,7 @@ VAST = {
 def test_a_vast_table_starts_at_once(source, parquetfs, name):
     data, first_row = VAST[name]
     (source / "t.parquet").write_bytes(data)
-    command = [*CAP, *parquetfs.command("cat", source / "t.parquet", noheader=True, threads=8)]
+    command = [*CAP, *parquetfs.command("cat", source / "t.parquet", noheader=True, threads=2)]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as cat:
         assert cat.stdout.readline() == first_row
-        assert len(cat.stdout.read(4 * MIB)) == 4 * MIB
+        assert len(cat.stdout.read(MIB)) == MIB

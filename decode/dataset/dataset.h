@@ -10,7 +10,7 @@ enum dataset_kind {
     DATASET_ICEBERG,
 };
 
-/* Folders are given by absolute path. */
+/* Folders are given by absolute path, free of links. */
 enum dataset_kind dataset_kind_of(const char *folder);
 
 /* Whether a plain folder is plainly one table, so that its _all/ is listed. */

@@ -2,9 +2,8 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <limits.h>
-#include <stdlib.h>
 
+#include "base/place.h"
 #include "dataset/bounds.h"
 
 static enum status read_entries(DIR *stream, struct arena *arena, struct buffer *entries,
@@ -113,15 +112,26 @@ const char *path_below(const char *folder, const char *path)
     return path + size + strspn(path + size, "/");
 }
 
-const char *path_resolve(const char *path, struct arena *arena)
+enum status path_resolve(const char **path, bool in_real_folder, struct arena *arena,
+                         struct stat *facts, struct error *error)
 {
-    char real[PATH_MAX];
-    if (!realpath(path, real))
-        return NULL;
-    const char *copy = (const char *)arena_copy(arena, span_of(real)).data;
-    if (!copy)
-        errno = ENOMEM;
-    return copy;
+    struct place place;
+    TRY(place_find(&(struct place_query){.path = *path, .in_real_folder = in_real_folder}, &place,
+                   error));
+    const char *real = strcmp(place.path, *path) == 0
+                           ? *path
+                           : (const char *)arena_copy(arena, span_of(place.path)).data;
+    if (!real)
+        return arena_error(arena, error);
+    *path = real;
+    *facts = place.facts;
+    return OK;
+}
+
+bool error_is_absence(const struct error *error)
+{
+    return error->system_code == ENOENT || error->system_code == ENOTDIR ||
+           error->system_code == ELOOP;
 }
 
 bool name_ends_with(const char *name, const char *suffix)

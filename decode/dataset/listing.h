@@ -1,6 +1,8 @@
 /* The names in a folder, and what names and paths tell. */
 #pragma once
 
+#include <sys/stat.h>
+
 #include "base/arena.h"
 #include "base/buffer.h"
 
@@ -29,7 +31,14 @@ char *path_join(const char *folder, const char *name, struct arena *arena);
 /* What follows `folder` and its slash in `path`; "" for the folder itself; NULL if not within. */
 const char *path_below(const char *folder, const char *path);
 
-/* realpath() into an arena. NULL with errno set on failure. */
-const char *path_resolve(const char *path, struct arena *arena);
+/*
+ * Follows the links in `*path`, which it replaces by a copy in `arena` if there are any. With
+ * `in_real_folder` only the last name may be one. Messages do not name the path.
+ */
+MUST_CHECK enum status path_resolve(const char **path, bool in_real_folder, struct arena *arena,
+                                    struct stat *facts, struct error *error);
+
+/* Whether a failure to reach a path means that there is no such file. */
+bool error_is_absence(const struct error *error);
 
 bool name_ends_with(const char *name, const char *suffix);

@@ -3,10 +3,11 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
-#include <stdio.h>
+
 #include <strings.h>
 #include <unistd.h>
+
+#include "base/place.h"
 
 static const char *last_name(const char *path)
 {
@@ -44,11 +45,12 @@ bool dataset_is_parquet_file(const char *path)
     const char *name = last_name(path);
     if (strchr(name, '.'))
         return dataset_has_parquet_name(name);
-    struct stat facts;
+    struct place place;
     struct error ignored;
     bool found = false;
-    return stat(path, &facts) == 0 && S_ISREG(facts.st_mode) &&
-           recognize_parquet_magic(path, &found, &ignored) == OK && found;
+    return place_find(&(struct place_query){.path = path}, &place, &ignored) == OK &&
+           S_ISREG(place.facts.st_mode) &&
+           recognize_parquet_magic(place.path, &found, &ignored) == OK && found;
 }
 
 bool recognize_metadata_name(const char *name)
@@ -62,7 +64,15 @@ bool recognize_partition_name(const char *name)
     return !strchr("_.=", name[0]) && strchr(name, '=');
 }
 
-typedef bool entry_test_fn(DIR *folder, const char *name);
+static enum status find_in(const char *folder, const char *name, struct place *place,
+                           struct error *error)
+{
+    char path[PATH_MAX];
+    TRY(place_join(folder, name, path, error));
+    return place_find(&(struct place_query){.path = path, .in_real_folder = true}, place, error);
+}
+
+typedef bool entry_test_fn(const char *folder, const char *name);
 
 /* Stops at the first match, so that it stays quick in a large folder. */
 static enum status find_entry(const char *folder, entry_test_fn *test, bool *found,
@@ -70,56 +80,60 @@ static enum status find_entry(const char *folder, entry_test_fn *test, bool *fou
 {
     *found = false;
     DIR *stream = opendir(folder);
-    int code = errno;
-    while (stream && !*found) {
+    if (!stream)
+        return error_system(error, errno, "%s: cannot list", folder);
+    const struct dirent *entry;
+    do {
         errno = 0;
-        const struct dirent *entry = readdir(stream);
-        code = errno;
-        if (!entry)
-            break;
-        *found = test(stream, entry->d_name);
-    }
-    if (stream)
-        closedir(stream);
-    if (code == 0 || code == ENOENT || code == ENOTDIR || code == ELOOP)
-        return OK;
-    return error_system(error, code, "%s: cannot list", folder);
+        entry = readdir(stream);
+    } while (entry && !test(folder, entry->d_name));
+    *found = entry != NULL;
+    enum status status =
+        *found || !errno ? OK : error_system(error, errno, "%s: cannot list", folder);
+    closedir(stream);
+    return status;
 }
 
-static bool is_metadata_file(DIR *folder, const char *name)
+static bool is_metadata_file(const char *folder, const char *name)
 {
     (void)folder;
     return recognize_metadata_name(name);
 }
 
-static bool is_partition_folder(DIR *folder, const char *name)
+static bool is_partition_folder(const char *folder, const char *name)
 {
-    struct stat facts;
-    return recognize_partition_name(name) && fstatat(dirfd(folder), name, &facts, 0) == 0 &&
-           S_ISDIR(facts.st_mode);
+    struct place place;
+    struct error ignored;
+    return recognize_partition_name(name) && find_in(folder, name, &place, &ignored) == OK &&
+           S_ISDIR(place.facts.st_mode);
 }
 
-static bool make_path(char path[PATH_MAX], const char *folder, const char *name)
-{
-    return snprintf(path, PATH_MAX, "%s/%s", folder, name) < PATH_MAX;
-}
-
-static bool holds(const char *folder, const char *name)
+/* Whatever has the name counts, a dead link too. */
+static enum status holds(const char *folder, const char *name, bool *found, struct error *error)
 {
     char path[PATH_MAX];
     struct stat facts;
-    return make_path(path, folder, name) && lstat(path, &facts) == 0;
+    *found = false;
+    TRY(place_join(folder, name, path, error));
+    if (place_is_shunned(path))
+        return OK;
+    *found = lstat(path, &facts) == 0;
+    return *found || errno == ENOENT ? OK : error_system(error, errno, "%s: cannot open", path);
 }
 
 enum status recognize_folder(const char *folder, enum dataset_kind *kind, struct error *error)
 {
     /* Delta comes first: its writers can also keep Iceberg metadata, which lags behind. */
-    *kind = holds(folder, DELTA_LOG_FOLDER) ? DATASET_DELTA : DATASET_FOLDER;
-    char path[PATH_MAX];
-    if (*kind == DATASET_DELTA || !make_path(path, folder, ICEBERG_LOG_FOLDER))
-        return OK;
     bool found;
-    TRY(find_entry(path, is_metadata_file, &found, error));
+    TRY(holds(folder, DELTA_LOG_FOLDER, &found, error));
+    *kind = found ? DATASET_DELTA : DATASET_FOLDER;
+    if (found)
+        return OK;
+    struct place log;
+    if (find_in(folder, ICEBERG_LOG_FOLDER, &log, error) != OK)
+        return error_is_absence(error) ? OK : error_prefix(error, "%s/" ICEBERG_LOG_FOLDER, folder);
+    if (S_ISDIR(log.facts.st_mode))
+        TRY(find_entry(log.path, is_metadata_file, &found, error));
     if (found)
         *kind = DATASET_ICEBERG;
     return OK;
@@ -135,10 +149,11 @@ enum dataset_kind dataset_kind_of(const char *folder)
 bool dataset_is_one_table(const char *folder)
 {
     const char *name = last_name(folder);
-    if (dataset_has_parquet_name(name) || holds(folder, "_SUCCESS"))
-        return true;
     bool found;
     struct error ignored;
+    if (dataset_has_parquet_name(name) ||
+        (holds(folder, "_SUCCESS", &found, &ignored) == OK && found))
+        return true;
     return !recognize_partition_name(name) &&
            find_entry(folder, is_partition_folder, &found, &ignored) == OK && found;
 }

@@ -7,7 +7,6 @@ import pytest
 
 from support.corpus import CORPUS
 
-
 TABLES = sorted(path.parent for path in CORPUS.glob("lakes/*/expected.csv.gz"))
 
 

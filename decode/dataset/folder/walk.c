@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "base/place.h"
 #include "dataset/bounds.h"
 #include "dataset/recognize.h"
 
@@ -15,14 +16,14 @@ struct walker {
 };
 
 /* A file or folder, and the folders through which the walk came to it. */
-struct place {
-    const struct place *parent;
+struct stop {
+    const struct stop *parent;
     const char *name;
     const char *path;
     unsigned depth;
 };
 
-static enum status enter_folder(struct walker *walker, const struct place *place,
+static enum status enter_folder(struct walker *walker, const struct stop *stop,
                                 struct error *error);
 
 static enum status add_member(struct walk *walk, struct member member, struct error *error)
@@ -34,61 +35,53 @@ static enum status add_member(struct walk *walk, struct member member, struct er
 }
 
 /* Entering a folder that holds one which is being walked would come back to that one. */
-static bool closes_loop(const struct place *place)
+static bool closes_loop(const struct stop *stop)
 {
-    for (const struct place *above = place->parent; above; above = above->parent) {
-        if (path_below(place->path, above->path))
+    for (const struct stop *above = stop->parent; above; above = above->parent) {
+        if (path_below(stop->path, above->path))
             return true;
     }
     return false;
 }
 
-static bool leads_nowhere(int code)
+static bool is_link(const char *path)
 {
-    return code == ENOENT || code == ENOTDIR || code == ELOOP;
+    struct stat facts;
+    return !place_is_shunned(path) && lstat(path, &facts) == 0 && S_ISLNK(facts.st_mode);
 }
 
-/* Sets the place's real path and `facts`, or leaves `facts` zeroed if there is nothing to see. */
-static enum status examine(struct walk *walk, struct place *place, const char *name,
+/* Sets the stop's real path and `facts`, or leaves `facts` alone if there is nothing to see. */
+static enum status examine(struct walk *walk, struct stop *stop, const char *name,
                            struct stat *facts, struct error *error)
 {
-    if (lstat(place->path, facts) != 0)
-        return errno == ENOENT ? OK : error_system(error, errno, "%s", place->path);
-    if (!S_ISLNK(facts->st_mode))
+    if (path_resolve(&stop->path, true, &walk->arena, facts, error) == OK)
         return OK;
-
-    *facts = (struct stat){0};
-    const char *target = path_resolve(place->path, &walk->arena);
-    if (target && stat(target, facts) == 0) {
-        place->path = target;
-        return OK;
-    }
-    if (!leads_nowhere(errno))
-        return error_system(error, errno, "%s", place->path);
-    if (dataset_has_parquet_name(name) || recognize_partition_name(name))
-        return FAIL(error, ERR_CORRUPT, "%s: the symbolic link leads to no file", place->path);
+    if (!error_is_absence(error))
+        return error_prefix(error, "%s", stop->path);
+    if ((dataset_has_parquet_name(name) || recognize_partition_name(name)) && is_link(stop->path))
+        return FAIL(error, ERR_CORRUPT, "%s: the symbolic link leads to no file", stop->path);
     return OK;
 }
 
-static enum status visit_entry(struct walker *walker, const struct place *folder, const char *name,
+static enum status visit_entry(struct walker *walker, const struct stop *folder, const char *name,
                                struct error *error)
 {
     struct walk *walk = walker->walk;
-    struct place place = {folder, path_join(folder->name, name, &walk->arena),
-                          path_join(folder->path, name, &walk->arena), folder->depth + 1};
-    if (!place.name || !place.path)
+    struct stop stop = {folder, path_join(folder->name, name, &walk->arena),
+                        path_join(folder->path, name, &walk->arena), folder->depth + 1};
+    if (!stop.name || !stop.path)
         return arena_error(&walk->arena, error);
     struct stat facts = {0};
-    TRY(examine(walk, &place, name, &facts, error));
+    TRY(examine(walk, &stop, name, &facts, error));
     if (S_ISDIR(facts.st_mode))
-        return closes_loop(&place) ? OK : enter_folder(walker, &place, error);
+        return closes_loop(&stop) ? OK : enter_folder(walker, &stop, error);
 
     bool wanted = facts.st_mode && dataset_has_parquet_name(name);
     if (S_ISREG(facts.st_mode) && !strchr(name, '.'))
-        TRY(recognize_parquet_magic(place.path, &wanted, error));
+        TRY(recognize_parquet_magic(stop.path, &wanted, error));
     if (!wanted)
         return OK;
-    return add_member(walk, (struct member){place.name, place.path, .facts = facts}, error);
+    return add_member(walk, (struct member){stop.name, stop.path, .facts = facts}, error);
 }
 
 static bool may_matter(struct listing_entry entry)
@@ -98,50 +91,49 @@ static bool may_matter(struct listing_entry entry)
     return entry.type != DT_REG || !strchr(entry.name, '.') || dataset_has_parquet_name(entry.name);
 }
 
-static enum status visit_listing(struct walker *walker, const struct place *place,
+static enum status visit_listing(struct walker *walker, const struct stop *stop,
                                  struct listing listing, struct error *error)
 {
     enum dataset_kind kind = DATASET_FOLDER;
-    if (place->parent &&
+    if (stop->parent &&
         (listing_has(listing, DELTA_LOG_FOLDER) || listing_has(listing, ICEBERG_LOG_FOLDER)))
-        TRY(recognize_folder(place->path, &kind, error));
+        TRY(recognize_folder(stop->path, &kind, error));
     if (kind != DATASET_FOLDER) {
-        struct member member = {.name = place->name, .path = place->path};
-        TRY(dataset_open(walker->cache, place->path, NULL, walker->waiter, &member.lake, error));
+        struct member member = {.name = stop->name, .path = stop->path};
+        TRY(dataset_open(walker->cache, stop->path, NULL, walker->waiter, &member.lake, error));
         return add_member(walker->walk, member, error);
     }
     if (listing_has(listing, ".hoodie"))
         return FAIL(error, ERR_UNSUPPORTED,
                     "%s: Apache Hudi tables are not supported; their files hold replaced rows too",
-                    place->path);
+                    stop->path);
 
     for (size_t i = 0; i < listing.count; i++) {
         if (!may_matter(listing.entries[i]))
             continue;
         if (++walker->entries_seen > MAX_DATASET_FILES)
             return FAIL(error, ERR_LIMIT, "%s: the table has more than the limit of %d files",
-                        place->path, MAX_DATASET_FILES);
+                        stop->path, MAX_DATASET_FILES);
         TRY(waiter_check(walker->waiter, error));
-        TRY(visit_entry(walker, place, listing.entries[i].name, error));
+        TRY(visit_entry(walker, stop, listing.entries[i].name, error));
     }
     return OK;
 }
 
-static enum status enter_folder(struct walker *walker, const struct place *place,
-                                struct error *error)
+static enum status enter_folder(struct walker *walker, const struct stop *stop, struct error *error)
 {
-    if (place->depth > MAX_FOLDER_DEPTH)
-        return FAIL(error, ERR_LIMIT, "%s: folders nest deeper than the limit of %d", place->path,
+    if (stop->depth > MAX_FOLDER_DEPTH)
+        return FAIL(error, ERR_LIMIT, "%s: folders nest deeper than the limit of %d", stop->path,
                     MAX_FOLDER_DEPTH);
-    buffer_append(&walker->walk->folder_list, (const void *)&place->path, sizeof place->path);
+    buffer_append(&walker->walk->folder_list, (const void *)&stop->path, sizeof stop->path);
     TRY(buffer_check(&walker->walk->folder_list, error));
 
     struct arena names = {0};
     struct listing listing;
-    enum status status = listing_read(place->path, &names, &listing, error);
+    enum status status = listing_read(stop->path, &names, &listing, error);
     if (status == OK)
-        status = visit_listing(walker, place, listing, error);
-    else if (place->parent && error->system_code == ENOENT)
+        status = visit_listing(walker, stop, listing, error);
+    else if (stop->parent && error->system_code == ENOENT)
         status = OK; /* removed since its parent was listed */
     arena_release(&names);
     return status;
@@ -157,9 +149,13 @@ enum status walk_folder(struct walk *walk, struct cache *cache, const char *fold
                         struct waiter *waiter, struct error *error)
 {
     struct walker walker = {.walk = walk, .cache = cache, .waiter = waiter};
-    struct place top = {.name = "", .path = path_resolve(folder, &walk->arena)};
+    struct stop top = {.name = "",
+                       .path = (const char *)arena_copy(&walk->arena, span_of(folder)).data};
+    struct stat facts;
     if (!top.path)
-        return error_system(error, errno, "%s", folder);
+        return arena_error(&walk->arena, error);
+    if (path_resolve(&top.path, false, &walk->arena, &facts, error) != OK)
+        return error_prefix(error, "%s", folder);
     TRY(enter_folder(&walker, &top, error));
     if (walk_member_count(walk))
         qsort(walk_members(walk), walk_member_count(walk), sizeof(struct member), compare_members);

@@ -40,10 +40,14 @@ static enum status record(struct lake_files *files, struct lake_file found,
 enum status lake_files_init(struct lake_files *files, const char *folder, struct arena *arena,
                             struct error *error)
 {
-    *files = (struct lake_files){.arena = arena, .folder = path_resolve(folder, arena)};
-    struct lake_file top = {.name = span_of(""), .path = files->folder};
-    if (!top.path || stat(top.path, &top.facts) != 0)
-        return error_system(error, errno, "%s", folder);
+    *files = (struct lake_files){.arena = arena};
+    struct lake_file top = {.name = span_of(""),
+                            .path = (const char *)arena_copy(arena, span_of(folder)).data};
+    if (!top.path)
+        return arena_error(arena, error);
+    if (path_resolve(&top.path, false, arena, &top.facts, error) != OK)
+        return error_prefix(error, "%s", folder);
+    files->folder = top.path;
     const struct lake_file *recorded;
     return record(files, top, &recorded, error);
 }
@@ -53,11 +57,9 @@ void lake_files_release(struct lake_files *files)
     buffer_release(&files->list);
 }
 
-static enum status fail_to_find(int code, struct error *error)
+static enum status fail_missing(struct error *error)
 {
-    if (code == ENOENT || code == ENOTDIR || code == ELOOP || code == ENAMETOOLONG)
-        return FAIL(error, ERR_CORRUPT, "the table needs this file, but it is missing");
-    return error_system(error, code, "cannot open");
+    return FAIL(error, ERR_CORRUPT, "the table needs this file, but it is missing");
 }
 
 static enum status fail_outside(struct error *error)
@@ -67,16 +69,12 @@ static enum status fail_outside(struct error *error)
 
 static enum status examine(struct lake_files *files, struct lake_file *file, struct error *error)
 {
-    if (lstat(file->path, &file->facts) != 0)
-        return fail_to_find(errno, error);
-    if (!S_ISLNK(file->facts.st_mode))
-        return OK;
-    file->path = path_resolve(file->path, files->arena);
-    if (!file->path)
-        return fail_to_find(errno, error);
+    if (path_resolve(&file->path, true, files->arena, &file->facts, error) != OK)
+        return error_is_absence(error) || error->system_code == ENAMETOOLONG ? fail_missing(error)
+                                                                             : error->status;
     if (!path_below(files->folder, file->path))
         return FAIL(error, ERR_UNSUPPORTED, "a symbolic link leads outside the table's folder");
-    return lstat(file->path, &file->facts) == 0 ? OK : fail_to_find(errno, error);
+    return OK;
 }
 
 /* Goes by way of the parent, which is nearly always known, so a file costs one system call. */
@@ -112,7 +110,7 @@ enum status lake_files_find(struct lake_files *files, const char *name,
 {
     struct span whole = span_of(name);
     enum status status =
-        whole.size < PATH_MAX ? find(files, whole, file, error) : fail_to_find(ENAMETOOLONG, error);
+        whole.size < PATH_MAX ? find(files, whole, file, error) : fail_missing(error);
     return status == OK ? OK : error_prefix(error, "%s/%s", files->folder, name);
 }
 

@@ -105,7 +105,7 @@ static enum status bind_collection(const struct binding *binding, const struct p
         .hop_count = place->hop_count - 1,
         .picked = place->picked || hop->kind != HOP_EACH,
     };
-    struct field collection;
+    struct field collection = {0};
     TRY(bind_elements(binding, &place->field, elements, &collection, error));
     if (hop->kind == HOP_EACH)
         *out = collection;
@@ -131,7 +131,7 @@ static enum status bind(const struct binding *binding, struct place place, struc
 
     if (pick_is(&place.field)) {
         /* An earlier step has picked it. */
-        struct field collection;
+        struct field collection = {0};
         TRY(bind_elements(binding, place.field.input, place, &collection, error));
         return pick_again(&place.field, &collection, binding->arena, out, error);
     }

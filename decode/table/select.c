@@ -1,6 +1,5 @@
 #include "table/select.h"
 
-#include "base/bounds.h"
 #include "table/projection.h"
 #include "table/selector_parse.h"
 
@@ -38,33 +37,26 @@ static enum status add_all_columns(const struct field *schema, struct arena *are
     return OK;
 }
 
-static enum status parse_item(struct step_text *in, const struct field *schema,
-                              struct buffer *selectors, struct error *error)
-{
-    size_t start = in->at;
-    struct span new_name = {0};
-    struct selector selector;
-    TRY(parse_new_name(in, &new_name, error));
-    TRY(selector_parse(in, schema, ",", &selector, error));
-    if (!selector.hop_count) {
-        if (new_name.data)
-            return step_mistake(in, start, error, "$ is every column, and cannot have one name");
-        return add_all_columns(schema, in->arena, selectors, error);
-    }
-    if (new_name.data)
-        selector.name = new_name;
-    buffer_append(selectors, &selector, sizeof selector);
-    return OK;
-}
-
 static enum status parse_items(struct step_text *in, const struct field *schema,
                                struct buffer *selectors, struct error *error)
 {
+    bool has_all = false;
     do {
         size_t start = in->at;
-        TRY(parse_item(in, schema, selectors, error));
-        if (selectors->size / sizeof(struct selector) > MAX_COLUMNS)
-            return step_mistake(in, start, error, "more than %d columns", MAX_COLUMNS);
+        struct span new_name = {0};
+        struct selector selector;
+        TRY(parse_new_name(in, &new_name, error));
+        TRY(selector_parse(in, schema, ",", &selector, error));
+        if (selector.hop_count) {
+            selector.name = new_name.data ? new_name : selector.name;
+            buffer_append(selectors, &selector, sizeof selector);
+            continue;
+        }
+        /* Twice would let each step of a path double the columns. */
+        if (new_name.data || has_all)
+            return step_mistake(in, start, error, "$ is every column: give it once, with no name");
+        has_all = true;
+        TRY(add_all_columns(schema, in->arena, selectors, error));
     } while (step_take(in, ","));
     return buffer_check(selectors, error);
 }

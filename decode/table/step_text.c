@@ -25,8 +25,9 @@ enum status step_expected(const struct step_text *in, const char *wanted, struct
 {
     if (step_at_end(in))
         return step_mistake(in, in->at, error, "expected %s, found the end", wanted);
-    return step_mistake(in, in->at, error, "expected %s, found \"%.*s\"", wanted,
-                        SPAN_PRINT(step_rest(in)));
+    const char *quote = step_sees_any(in, "\"") ? "" : "\"";
+    return step_mistake(in, in->at, error, "expected %s, found %s%.*s%s", wanted, quote,
+                        SPAN_PRINT(step_rest(in)), quote);
 }
 
 bool step_take(struct step_text *in, const char *word)

@@ -178,6 +178,7 @@ MISTAKES = {
     "select/id.x": 'position 3: expected the selector\'s end, as "id" has no fields',
     'select/"odd': "position 1: expected a closing quote",
     "select/x=$": "position 1: $ is every column",
+    "select/$,$": "position 3: $ is every column: give it once",
     "where/id": "position 3: expected one of = != < <= > >= ~, found the end",
     "where/di=1": 'position 1: no column "di"; the nearest is "id"',
     "where/id>": "position 4: expected a value, found the end",

@@ -182,7 +182,8 @@ struct cache *cache_new(size_t budget)
         free(buckets);
         return NULL;
     }
-    pthread_mutex_init(&cache->lock, NULL);
+    /* It is held for nanoseconds, so a thread had better spin than sleep. */
+    cache->lock = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
     pthread_cond_init(&cache->filled, NULL);
     cache->buckets = buckets;
     cache->bucket_count = FIRST_BUCKET_COUNT;
@@ -262,15 +263,6 @@ bool cache_contains(struct cache *cache, struct cache_key key)
     bool there = look_up(cache, &key) != NULL;
     pthread_mutex_unlock(&cache->lock);
     return there;
-}
-
-bool cache_is_filling(struct cache *cache, struct cache_key key)
-{
-    pthread_mutex_lock(&cache->lock);
-    const struct cache_entry *entry = look_up(cache, &key);
-    bool filling = entry && entry->filling;
-    pthread_mutex_unlock(&cache->lock);
-    return filling;
 }
 
 void cache_put(struct cache *cache, struct cache_key key, struct cache_value value)

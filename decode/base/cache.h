@@ -59,9 +59,6 @@ struct cache_entry *cache_find(struct cache *cache, struct cache_key key);
 /* Whether the entry is there or being filled. It does not count as a use. */
 bool cache_contains(struct cache *cache, struct cache_key key);
 
-/* Whether some thread is filling this entry now, so that cache_get() would wait. */
-bool cache_is_filling(struct cache *cache, struct cache_key key);
-
 /* Adds an unpinned entry. Takes `value`, and destroys it if the key is taken or memory is short. */
 void cache_put(struct cache *cache, struct cache_key key, struct cache_value value);
 

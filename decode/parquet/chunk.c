@@ -3,10 +3,13 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "parquet/page_index.h"
+
 #define HEADER_GUESS_BYTES KIB
 #define MAX_HEADER_BYTES (16 * MIB)  /* statistics can make a header as long as two values */
 #define SMALL_CHUNK_BYTES (64 * KIB) /* read whole, in one call */
 #define SWEEP_BYTES (8 * MIB)
+#define FAR_ROWS 20000
 #define KEPT_WINDOW_BYTES (2 * MIB)
 /* Old parquet-mr leaves the dictionary page's header out of the chunk's size. */
 #define UNDECLARED_BYTES 100
@@ -249,30 +252,69 @@ enum status chunk_next_page(const struct chunk_pages *pages, struct landmark *pl
     return *page ? OK : load_page(pages, place->offset, &header, page, error);
 }
 
-enum status chunk_find_row(const struct chunk_pages *pages, uint64_t row, struct landmark *place,
-                           struct cache_entry **page, struct error *error)
+/* A chunk's OffsetIndex, read when first needed, and a place in it. */
+struct offset_index {
+    struct arena arena;
+    bool read;
+    struct page_summary *pages;
+    size_t count;
+};
+
+/* How many rows start in a page, if that can be told without decoding it; else UINT64_MAX. */
+static enum status count_unread(const struct chunk_pages *pages, struct landmark place,
+                                const struct page_header *header, struct offset_index *index,
+                                uint64_t *rows, struct error *error)
 {
-    if (row > place->rows)
-        landmarks_advance(pages->loader->file->landmarks, pages->number, row, place);
+    *rows = pages->leaf->max_repetition ? UINT64_MAX : header->level_count;
+    if (!pages->leaf->max_repetition)
+        return OK;
+    if (!index->read)
+        TRY(page_index_read_offsets(pages->loader->file->source, pages->chunk, pages->rows,
+                                    &index->arena, &index->pages, &index->count, error));
+    index->read = true;
+    for (; index->count && index->pages->offset < place.offset; index->count--)
+        index->pages++;
+    if (index->count && index->pages->offset == place.offset &&
+        index->pages->first_row == place.rows && index->pages->rows <= header->level_count)
+        *rows = index->pages->rows;
+    return OK;
+}
+
+static enum status walk_to_row(const struct chunk_pages *pages, uint64_t row,
+                               struct landmark *place, struct offset_index *index,
+                               struct cache_entry **page, struct error *error)
+{
     for (;;) {
         struct page_header header;
+        uint64_t rows = UINT64_MAX;
         TRY(peek_data_page(pages, place, page, &header, error));
-        if (!*page) {
-            /* Without repetition a level is a row, and the header alone rules a page out. */
-            if (!pages->leaf->max_repetition && row - place->rows >= header.level_count) {
-                *place = (struct landmark){end_of(place->offset, &header),
-                                           place->rows + header.level_count,
-                                           place->levels + header.level_count};
-                continue;
-            }
-            TRY(load_page(pages, place->offset, &header, page, error));
+        if (!*page && row > place->rows)
+            TRY(count_unread(pages, *place, &header, index, &rows, error));
+        if (!*page && row - place->rows >= rows) {
+            *place = (struct landmark){end_of(place->offset, &header), place->rows + rows,
+                                       place->levels + header.level_count};
+            continue;
         }
+        if (!*page)
+            TRY(load_page(pages, place->offset, &header, page, error));
         const struct loaded_page *loaded = cache_data(*page);
         if (row - place->rows < loaded->page->row_starts)
             return OK;
         *place = chunk_place_after(*place, loaded);
         cache_release(page, pace_hint(pages->loader->pace));
     }
+}
+
+enum status chunk_find_row(const struct chunk_pages *pages, uint64_t row, struct landmark *place,
+                           struct cache_entry **page, struct error *error)
+{
+    if (row > place->rows)
+        landmarks_advance(pages->loader->file->landmarks, pages->number, row, place);
+    /* For a short way, decoding a page that another thread needs anyway costs less. */
+    struct offset_index index = {.read = row - place->rows < FAR_ROWS};
+    enum status status = walk_to_row(pages, row, place, &index, page, error);
+    arena_release(&index.arena);
+    return status;
 }
 
 void chunk_pass_page(const struct chunk_pages *pages, struct landmark place)

@@ -36,6 +36,7 @@ struct chunk_pages {
     struct page_loader *loader;
     const struct chunk *chunk;
     const struct leaf *leaf;
+    uint64_t rows;
     size_t number; /* see parquet_file_chunk() */
 };
 

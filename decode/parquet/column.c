@@ -90,6 +90,7 @@ static enum status enter_group(struct column_reader *reader, size_t index, struc
     leave_chunk(reader);
     reader->group = group;
     reader->pages.chunk = chunk;
+    reader->pages.rows = group->rows;
     reader->pages.number = parquet_file_chunk(file, index, reader->leaf);
     reader->position = (struct column_position){.page = chunk_start(&reader->pages)};
     reader->dictionary_id = (struct digest){0};

@@ -25,7 +25,8 @@ struct column_set {
     struct column *first; /* of the columns in use */
     size_t pinned;        /* their sum */
     size_t largest_pinned;
-    size_t slab_rows; /* a power of two; 0 while whole pages fit */
+    size_t slab_rows;    /* 0 while whole pages fit */
+    uint64_t shared_out; /* the last batch for which all slabs were seen to */
     bool adapted;
 
     uint64_t batch_number;
@@ -161,24 +162,51 @@ static void switch_to_slabs(struct column_set *set)
     for (const struct column *column = set->first; column; column = column->next)
         row_bytes += slab_row_bytes(column->reader.pages.leaf, &group->chunks[column->reader.leaf],
                                     group->rows);
-    set->slab_rows = MOST_SLAB_ROWS;
-    while (set->slab_rows > 1 && row_bytes > allowance(set) / set->slab_rows)
-        set->slab_rows /= 2;
+    size_t fitting = MIN(allowance(set) / MAX(row_bytes, 1), MOST_SLAB_ROWS);
+    /* Threads share slabs only if they agree on the size, so it keeps just its leading bits. */
+    size_t unit = 1;
+    while (fitting / unit >= 8)
+        unit *= 2;
+    set->slab_rows = MAX(fitting / unit * unit, 1);
     set->adapted = true;
+}
+
+static enum status enter_slab(struct column_set *set, struct column *column, bool wait,
+                              struct error *error)
+{
+    struct slab_rows rows = {set->group, set->first_row - set->first_row % set->slab_rows, 0};
+    rows.count = MIN(set->slab_rows, set->loader.file->footer.groups[set->group].rows - rows.first);
+    return slab_enter(&column->slabs, &column->reader, &rows, wait, error);
+}
+
+static enum status read_from_slab(struct column_set *set, struct column *column,
+                                  struct error *error)
+{
+    /* All threads want the same slabs at once. Each makes those that no other has started on. */
+    if (!column->slabs.slab || set->first_row % set->slab_rows == 0) {
+        for (struct column *other = set->first; other && set->shared_out != set->batch_number;
+             other = other->next) {
+            if (enter_slab(set, other, false, error) != OK)
+                break; /* it fails again when its own turn comes */
+        }
+        set->shared_out = set->batch_number;
+    }
+    enum status status = enter_slab(set, column, true, error);
+    if (status == OK) {
+        slab_read(&column->slabs, column->reader.pages.leaf, set->first_row % set->slab_rows,
+                  set->rows, &column->batch);
+    } else if (status == ERR_LIMIT && set->slab_rows > 1) {
+        set->slab_rows /= 2;
+        set->adapted = true;
+    }
+    return status;
 }
 
 static enum status read_column(struct column_set *set, struct column *column, struct arena *arena,
                                struct error *error)
 {
-    if (set->slab_rows) {
-        enum status status = slab_read(&column->slabs, &column->reader, set->slab_rows, set->group,
-                                       set->first_row, set->rows, &column->batch, error);
-        if (status == ERR_LIMIT && set->slab_rows > 1) {
-            set->slab_rows /= 2;
-            set->adapted = true;
-        }
-        return status;
-    }
+    if (set->slab_rows)
+        return read_from_slab(set, column, error);
     enum status status = column_read(&column->reader, set->group, set->first_row, set->rows, arena,
                                      &column->batch, error);
     set->pinned -= column->pinned;

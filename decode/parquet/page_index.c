@@ -28,16 +28,18 @@ static enum status read_range(struct source *source, struct byte_range range, st
     return OK;
 }
 
-static uint64_t read_first_row(struct cursor *in)
+static struct page_summary read_location(struct cursor *in)
 {
-    uint64_t first_row = UINT64_MAX;
+    struct page_summary page = {.first_row = UINT64_MAX, .statistics = STATISTICS_NONE};
     for (struct thrift_field field = {0}; thrift_next(in, &field);) {
-        if (field.key == THRIFT_INT(3))
-            first_row = (uint64_t)thrift_int(in);
+        if (field.key == THRIFT_INT(1))
+            page.offset = (uint64_t)thrift_int(in);
+        else if (field.key == THRIFT_INT(3))
+            page.first_row = (uint64_t)thrift_int(in);
         else
             thrift_skip(in, &field);
     }
-    return first_row;
+    return page;
 }
 
 static enum status read_offset_index(struct cursor *in, struct arena *arena, struct page_list *list,
@@ -54,7 +56,7 @@ static enum status read_offset_index(struct cursor *in, struct arena *arena, str
     if (!list->pages)
         return arena_error(arena, error);
     for (size_t i = 0; i < count; i++)
-        list->pages[i] = (struct page_summary){read_first_row(in), .statistics = STATISTICS_NONE};
+        list->pages[i] = read_location(in);
     list->count = in->failed ? 0 : count;
     return OK;
 }
@@ -122,6 +124,19 @@ static bool read_column_index(struct cursor *in, const struct page_list *list)
     return !in->failed;
 }
 
+enum status page_index_read_offsets(struct source *source, const struct chunk *chunk, uint64_t rows,
+                                    struct arena *arena, struct page_summary **pages, size_t *count,
+                                    struct error *error)
+{
+    struct page_list list = {0};
+    struct cursor in;
+    TRY(read_range(source, chunk->offset_index, arena, &in, error));
+    TRY(read_offset_index(&in, arena, &list, error));
+    *pages = list.pages;
+    *count = divide_rows(&list, rows) ? list.count : 0;
+    return OK;
+}
+
 enum status page_index_read(struct source *source, const struct leaf *leaf,
                             const struct chunk *chunk, uint64_t rows, struct arena *arena,
                             struct page_summary **pages, size_t *count, struct error *error)
@@ -131,9 +146,8 @@ enum status page_index_read(struct source *source, const struct leaf *leaf,
         return OK;
     struct page_list list = {0};
     struct cursor in;
-    TRY(read_range(source, chunk->offset_index, arena, &in, error));
-    TRY(read_offset_index(&in, arena, &list, error));
-    if (!divide_rows(&list, rows))
+    TRY(page_index_read_offsets(source, chunk, rows, arena, &list.pages, &list.count, error));
+    if (!list.count)
         return OK;
     TRY(read_range(source, chunk->column_index, arena, &in, error));
     if (!read_column_index(&in, &list))

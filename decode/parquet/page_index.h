@@ -6,6 +6,7 @@
 struct page_summary {
     uint64_t first_row; /* within the row group */
     uint64_t rows;
+    uint64_t offset;              /* in the file */
     struct statistics statistics; /* as they are written */
 };
 
@@ -17,3 +18,9 @@ MUST_CHECK enum status page_index_read(struct source *source, const struct leaf 
                                        const struct chunk *chunk, uint64_t rows,
                                        struct arena *arena, struct page_summary **pages,
                                        size_t *count, struct error *error);
+
+/* The same from the OffsetIndex alone, without statistics. */
+MUST_CHECK enum status page_index_read_offsets(struct source *source, const struct chunk *chunk,
+                                               uint64_t rows, struct arena *arena,
+                                               struct page_summary **pages, size_t *count,
+                                               struct error *error);

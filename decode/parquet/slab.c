@@ -16,9 +16,7 @@ struct slab {
 
 struct request {
     struct column_reader *column;
-    size_t group;
-    uint64_t first;
-    size_t rows;
+    struct slab_rows rows;
 };
 
 size_t slab_row_bytes(const struct leaf *leaf, const struct chunk *chunk, uint64_t rows)
@@ -86,14 +84,14 @@ static enum status fill(void *context, struct cache_value *value, struct error *
     const struct request *request = context;
     struct column_reader *column = request->column;
     const struct leaf *leaf = column->pages.leaf;
-    const struct row_group *group = &column->pages.loader->file->footer.groups[request->group];
+    const struct row_group *group = &column->pages.loader->file->footer.groups[request->rows.group];
     size_t expected =
-        request->rows * slab_row_bytes(leaf, &group->chunks[column->leaf], group->rows);
-    struct arena arena = {.limit = request->rows > 1 ? expected * SLAB_OVERSHOOT + 8 * MIB
-                                                     : MAX_ROW_BYTES};
+        request->rows.count * slab_row_bytes(leaf, &group->chunks[column->leaf], group->rows);
+    struct arena arena = {.limit = request->rows.count > 1 ? expected * SLAB_OVERSHOOT + 8 * MIB
+                                                           : MAX_ROW_BYTES};
     struct column_batch batch;
-    enum status status =
-        column_read(column, request->group, request->first, request->rows, &arena, &batch, error);
+    enum status status = column_read(column, request->rows.group, request->rows.first,
+                                     request->rows.count, &arena, &batch, error);
     if (status == OK)
         status = copy_batch(&batch, &leaf->type, &arena, value, error);
     column_reader_pause(column, CACHE_SPENT);
@@ -121,27 +119,31 @@ static void advance(struct slab_reader *reader, const struct column_batch *whole
     reader->row += rows;
 }
 
-enum status slab_read(struct slab_reader *reader, struct column_reader *column, size_t slab_rows,
-                      size_t group, uint64_t first, size_t rows, struct column_batch *batch,
-                      struct error *error)
+enum status slab_enter(struct slab_reader *reader, struct column_reader *column,
+                       const struct slab_rows *rows, bool wait, struct error *error)
 {
     const struct parquet_file *file = column->pages.loader->file;
-    const struct leaf *leaf = column->pages.leaf;
-    size_t row = first % slab_rows;
-    struct request request = {column, group, first - row, 0};
-    request.rows = MIN(slab_rows, file->footer.groups[group].rows - request.first);
-
     /* Pages are filed under the plain id. */
-    struct cache_key key = {{file->id.low + request.rows, ~file->id.high},
-                            parquet_file_chunk(file, group, column->leaf),
-                            request.first};
-    if (memcmp(&key, &reader->key, sizeof key) != 0 || row < reader->row) {
-        cache_release(&reader->slab, CACHE_KEEP);
+    struct cache_key key = {{file->id.low + rows->count, ~file->id.high},
+                            parquet_file_chunk(file, rows->group, column->leaf),
+                            rows->first};
+    if (memcmp(&key, &reader->key, sizeof key) != 0) {
+        if (!reader->slab)
+            cache_spend(file->cache, reader->key);
+        cache_release(&reader->slab, CACHE_SPENT);
         *reader = (struct slab_reader){.key = key};
     }
-    if (!reader->slab)
-        TRY(cache_get(file->cache, key, fill, &request, &reader->slab, error));
+    if (reader->slab || (!wait && cache_contains(file->cache, key)))
+        return OK;
+    return cache_get(file->cache, key, fill, &(struct request){column, *rows}, &reader->slab,
+                     error);
+}
 
+void slab_read(struct slab_reader *reader, const struct leaf *leaf, size_t row, size_t rows,
+               struct column_batch *batch)
+{
+    if (row < reader->row)
+        reader->row = reader->level = reader->value = 0;
     const struct column_batch *whole = &((const struct slab *)cache_data(reader->slab))->whole;
     advance(reader, whole, leaf, row - reader->row);
     const struct slab_reader start = *reader;
@@ -153,7 +155,6 @@ enum status slab_read(struct slab_reader *reader, struct column_reader *column, 
         .value_count = reader->value - start.value,
         .entries = (const uint8_t *)whole->entries + start.value * type_width(&leaf->type),
         .entry_count = reader->value - start.value};
-    return OK;
 }
 
 void slab_reader_pause(struct slab_reader *reader)

@@ -17,13 +17,22 @@ struct slab_reader {
     size_t value;
 };
 
+struct slab_rows {
+    size_t group;
+    uint64_t first; /* within it */
+    size_t count;
+};
+
 /*
- * Like column_read(), through slabs of `slab_rows` rows, of which the batch must not cross one.
- * A slab that is far larger than the footer suggests is ERR_LIMIT. Leaves `column` with no pins.
+ * Pins the slab of these rows, making it if need be. Without `wait`, it pins only one that it has
+ * to make. A slab far larger than the footer suggests is ERR_LIMIT. Leaves `column` with no pins.
  */
-MUST_CHECK enum status slab_read(struct slab_reader *reader, struct column_reader *column,
-                                 size_t slab_rows, size_t group, uint64_t first, size_t rows,
-                                 struct column_batch *batch, struct error *error);
+MUST_CHECK enum status slab_enter(struct slab_reader *reader, struct column_reader *column,
+                                  const struct slab_rows *rows, bool wait, struct error *error);
+
+/* Like column_read(), from row `row` of the pinned slab. */
+void slab_read(struct slab_reader *reader, const struct leaf *leaf, size_t row, size_t rows,
+               struct column_batch *batch);
 
 void slab_reader_pause(struct slab_reader *reader);
 

@@ -150,6 +150,25 @@ static void use_dictionary(const struct cell_job *job, const struct written_dict
     result->bytes = text->bytes - null_bytes;
 }
 
+/* Where few cells serve many rows, as with mostly nulls or a constant, they are padded once. */
+static enum status pad_if_shared(struct column_text *text, const struct vector *vector,
+                                 struct span glue_after, struct arena *arena, struct error *error)
+{
+    size_t count = vector->entries + 1;
+    if (count > vector->rows / 2)
+        return OK;
+    size_t longest = join_column(text->cells, NULL, count).longest;
+    if (longest > LONGEST_PADDED_CELL)
+        return OK;
+    uint8_t *padded = arena_alloc(arena, count, join_padded_width(longest, glue_after));
+    if (!padded)
+        return arena_error(arena, error);
+    join_pad(text->cells, count, longest, glue_after, padded);
+    text->longest = longest;
+    text->padded = padded;
+    return OK;
+}
+
 enum status cells_make(const struct cell_job *job, struct vector vector, struct span glue_after,
                        struct dictionary_text *dictionary, struct cell_result *result,
                        struct error *error)
@@ -182,5 +201,6 @@ enum status cells_make(const struct cell_job *job, struct vector vector, struct 
     TRY(write_cells(job, type, vector.values, vector.entries, job->arena, &cells, error));
     result->text = join_column(cells, vector.slots, vector.rows);
     result->bytes = result->text.bytes - result->nulls * job->null.size;
-    return OK;
+    return job->lengths_only ? OK
+                             : pad_if_shared(&result->text, &vector, glue_after, job->arena, error);
 }

@@ -38,7 +38,7 @@ static const char help[] =
     "  binary=hex|base64   how to write byte arrays (as escaped text)\n"
     "  list=csv+tsv+...    which formats are listed (csv); list=table lists only table.csv\n"
     "  sheet_rows=N        rows in each file of sheets/ (1000000)\n"
-    "  cache=SIZE          memory for decoded data (256M for a mount, otherwise 48M)\n"
+    "  cache=SIZE          memory for decoded data (256M)\n"
     "  threads=N           decoding threads (one for each CPU)\n"
     "  index=FOLDER        where sizes are stored (~/.cache/parquetfs)\n"
     "  noindex             store no sizes\n"

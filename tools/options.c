@@ -8,9 +8,7 @@
 #include "base/cpu.h"
 #include "value/zone.h"
 
-#define MOUNT_CACHE_BYTES (256 * MIB)
-/* The commands pass over their data once. */
-#define COMMAND_CACHE_BYTES (48 * MIB)
+#define DEFAULT_CACHE_BYTES (256 * MIB)
 #define SEE_HELP "; see parquetfs --help"
 
 static const char *const command_names[] = {
@@ -103,8 +101,7 @@ static enum status fill_defaults(struct options *options, struct error *error)
 {
     struct engine_options *engine = &options->tree.engine;
     if (engine->cache_bytes == 0)
-        engine->cache_bytes =
-            options->command == COMMAND_MOUNT ? MOUNT_CACHE_BYTES : COMMAND_CACHE_BYTES;
+        engine->cache_bytes = DEFAULT_CACHE_BYTES;
     if (engine->threads == 0)
         engine->threads = cpu_count();
     TRY(choose_index_folder(options, error));

@@ -8,7 +8,7 @@
 
 #define FIRST_BUCKET_COUNT 1024
 /* Spent entries linger this long for a thread that runs a little behind the others. */
-#define SPENT_BYTES (8 * MIB)
+#define SPENT_BYTES (6 * MIB)
 /* What malloc and the bucket array spend on an entry and its value. */
 #define BOOKKEEPING_BYTES 64
 

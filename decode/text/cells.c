@@ -7,13 +7,10 @@
 
 static const struct type json_text = {.kind = TYPE_JSON_TEXT, .physical = PHYSICAL_BYTE_ARRAY};
 
-/* Every entry's cell, then null's. What they point to follows in the same allocation. */
+/* The text of every entry, then of null. What it points to follows in the same allocation. */
 struct written_dictionary {
-    size_t longest;
-    size_t common_size;    /* if all entries have the same; else SIZE_MAX */
-    const uint8_t *padded; /* if all are short; see join_pad() */
-    const uint8_t *sizes;  /* likewise */
-    struct span cells[];
+    struct column_text text;
+    size_t common_size; /* if all entries have the same; else SIZE_MAX */
 };
 
 struct dictionary_request {
@@ -35,33 +32,47 @@ static enum status write_cells(const struct cell_job *job, const struct type *ty
     return job->style->dialect->write(job->style, type, values, count, arena, *cells, error);
 }
 
+static void pack_short(const struct span *cells, size_t count, struct span glue_after,
+                       struct column_text *text, uint8_t *memory)
+{
+    uint8_t *sizes = memory + count * join_padded_width(text->longest, glue_after);
+    join_pad(cells, count, text->longest, glue_after, memory);
+    for (size_t i = 0; i < count; i++)
+        sizes[i] = (uint8_t)cells[i].size;
+    text->padded = memory;
+    text->padded_sizes = sizes;
+}
+
+static void pack_long(const struct span *cells, size_t count, struct column_text *text,
+                      struct span *memory)
+{
+    uint8_t *end = (uint8_t *)&memory[count];
+    for (size_t i = 0; i < count; i++) {
+        memory[i] = (struct span){end, cells[i].size};
+        end = mempcpy(end, cells[i].data, cells[i].size);
+    }
+    text->cells = memory;
+}
+
 /* Packs the text, which then owes nothing to the page and takes few cache lines. */
 static enum status pack_dictionary(const struct span *cells, size_t count, struct span glue_after,
                                    struct cache_value *value, struct error *error)
 {
     struct column_text all = join_column(cells, NULL, count);
     bool is_short = all.longest <= LONGEST_PADDED_CELL;
-    size_t width = join_padded_width(all.longest, glue_after);
-    size_t bytes = sizeof(struct written_dictionary) + count * sizeof *cells +
-                   (is_short ? count * (width + 1) : all.bytes) + SLACK;
+    size_t bytes = sizeof(struct written_dictionary) + SLACK +
+                   (is_short ? count * (join_padded_width(all.longest, glue_after) + 1)
+                             : count * sizeof *cells + all.bytes);
     struct written_dictionary *packed = malloc(bytes);
     if (!packed)
         return error_memory(error);
-    *packed = (struct written_dictionary){.longest = all.longest, .common_size = cells[0].size};
-
-    uint8_t *text = (uint8_t *)&packed->cells[count];
-    uint8_t *sizes = is_short ? text + count * width : NULL;
-    if (is_short) {
-        join_pad(cells, count, all.longest, glue_after, text);
-        packed->padded = text;
-        packed->sizes = sizes;
-    }
-    for (size_t i = 0; i < count; i++) {
-        packed->cells[i] = (struct span){text, cells[i].size};
-        if (is_short)
-            sizes[i] = (uint8_t)cells[i].size;
-        text = is_short ? text + width : mempcpy(text, cells[i].data, cells[i].size);
-        if (i + 1 < count && cells[i].size != packed->common_size)
+    *packed = (struct written_dictionary){{.longest = all.longest}, cells[0].size};
+    if (is_short)
+        pack_short(cells, count, glue_after, &packed->text, (uint8_t *)(packed + 1));
+    else
+        pack_long(cells, count, &packed->text, (struct span *)(packed + 1));
+    for (size_t i = 0; i + 1 < count; i++) {
+        if (cells[i].size != packed->common_size)
             packed->common_size = SIZE_MAX;
     }
     *value = (struct cache_value){packed, bytes, free};
@@ -139,14 +150,14 @@ static void use_dictionary(const struct cell_job *job, const struct written_dict
 {
     uint64_t null_bytes = result->nulls * job->null.size;
     struct column_text *text = &result->text;
-    *text =
-        (struct column_text){written->cells, vector->slots, 0, written->longest, written->padded};
+    *text = written->text;
+    text->slots = vector->slots;
     if (written->common_size != SIZE_MAX)
         text->bytes = (vector->rows - result->nulls) * written->common_size + null_bytes;
-    else if (written->sizes)
-        text->bytes = join_sum_short_sizes(written->sizes, vector->slots, vector->rows);
+    else if (text->padded)
+        text->bytes = join_sum_short_sizes(text->padded_sizes, vector->slots, vector->rows);
     else
-        *text = join_column(written->cells, vector->slots, vector->rows);
+        *text = join_column(text->cells, vector->slots, vector->rows);
     result->bytes = text->bytes - null_bytes;
 }
 

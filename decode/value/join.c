@@ -34,20 +34,10 @@ static size_t round_up(size_t size, size_t unit)
     return (size + unit - 1) / unit * unit;
 }
 
-/* One byte of glue goes in with the cell before it; longer glue gets words of its own. */
-static uint8_t attached_glue(struct span glue)
-{
-    return glue.size == 1 ? glue.data[0] : 0;
-}
-
 static size_t own_width(const struct span *glue, size_t index)
 {
-    return index > 0 && attached_glue(glue[index]) ? 0 : round_up(glue[index].size, WORD_BYTES);
-}
-
-size_t join_padded_width(size_t longest, struct span glue_after)
-{
-    return round_up(longest + (attached_glue(glue_after) != 0), WORD_BYTES);
+    return index > 0 && join_attached_glue(glue[index]) ? 0
+                                                        : round_up(glue[index].size, WORD_BYTES);
 }
 
 void join_pad(const struct span *cells, size_t count, size_t longest, struct span glue_after,
@@ -56,7 +46,7 @@ void join_pad(const struct span *cells, size_t count, size_t longest, struct spa
     size_t width = join_padded_width(longest, glue_after);
     KERNEL(join_kernels)
         ->fill(&(struct column_text){.cells = cells}, 0, count,
-               &(struct grid_column){padded, width, width, attached_glue(glue_after)});
+               &(struct grid_column){padded, width, width, join_attached_glue(glue_after)});
 }
 
 /* Writes the glue that has words of its own, which no filling disturbs, and places the columns. */
@@ -77,7 +67,7 @@ static void lay_out(const struct column_text *columns, const struct span *glue, 
         if (i < count) {
             places[i] = (struct grid_column){grid, stride,
                                              join_padded_width(columns[i].longest, glue[i + 1]),
-                                             attached_glue(glue[i + 1])};
+                                             join_attached_glue(glue[i + 1])};
             grid += places[i].width;
         }
     }

@@ -9,7 +9,10 @@ struct column_text {
     const uint32_t *slots; /* as in struct vector; the cell after the last entry's is null's */
     uint64_t bytes;        /* in all rows */
     size_t longest;        /* no row's cell is longer */
-    const uint8_t *padded; /* optional: see join_pad() */
+    /* Optional: see join_pad(). With `padded_sizes` too, `cells` may be NULL unless `starts` is
+     * asked for. */
+    const uint8_t *padded;
+    const uint8_t *padded_sizes;
 };
 
 struct column_text join_column(const struct span *cells, const uint32_t *slots, size_t rows);
@@ -18,10 +21,22 @@ struct column_text join_column(const struct span *cells, const uint32_t *slots, 
 uint64_t join_sum_sizes(const uint32_t *sizes, const uint32_t *slots, size_t rows);
 uint64_t join_sum_short_sizes(const uint8_t *sizes, const uint32_t *slots, size_t rows);
 
+#define WORD_BYTES 8
+
+/* One byte of glue is padded together with the cell before it; longer glue gets its own words. */
+static inline uint8_t join_attached_glue(struct span glue)
+{
+    return glue.size == 1 ? glue.data[0] : 0;
+}
+
+static inline size_t join_padded_width(size_t longest, struct span glue_after)
+{
+    return (longest + (glue_after.size == 1) + WORD_BYTES - 1) / WORD_BYTES * WORD_BYTES;
+}
+
 /* Cells that many batches share can be laid out once, at this distance, as join_rows() wants them.
  */
 #define LONGEST_PADDED_CELL (SLACK - 1)
-size_t join_padded_width(size_t longest, struct span glue_after);
 void join_pad(const struct span *cells, size_t count, size_t longest, struct span glue_after,
               uint8_t *padded);
 

@@ -16,7 +16,7 @@ static struct column_text describe(const struct span *cells, const uint32_t *slo
         bytes += size;
         longest = MAX(longest, size);
     }
-    return (struct column_text){cells, slots, bytes, longest, NULL};
+    return (struct column_text){.cells = cells, .slots = slots, .bytes = bytes, .longest = longest};
 }
 
 static uint64_t sum_sizes(const uint32_t *sizes, const uint32_t *slots, size_t rows)
@@ -143,8 +143,14 @@ static void copy_rows(const struct column_text *restrict columns, const struct s
     for (size_t row = 0; row < rows; row++) {
         out = put(out, glue[0]);
         for (size_t i = 0; i < count; i++) {
+            const struct column_text *column = &columns[i];
             struct span after = glue[i + 1];
-            out = put(put(out, columns[i].cells[slot_of(columns[i].slots, row)]), after);
+            size_t slot = slot_of(column->slots, row);
+            size_t width = join_padded_width(column->longest, after);
+            struct span cell = column->cells ? column->cells[slot]
+                                             : (struct span){column->padded + slot * width,
+                                                             column->padded_sizes[slot]};
+            out = put(put(out, cell), after);
         }
     }
 }

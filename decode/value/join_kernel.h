@@ -4,7 +4,6 @@
 #include "base/cpu.h"
 #include "value/join.h"
 
-#define WORD_BYTES 8
 /* Squeezing takes this many bytes at a time. */
 #define SQUEEZE_BYTES 256
 

@@ -43,6 +43,7 @@ void arena_reset(struct arena *arena)
     if (arena->chunks && !arena->chunks->next && arena->reserved <= KEPT_BYTES) {
         arena->chunks->used = 0;
         arena->used = arena->charged = 0;
+        arena->over_limit = false;
         return;
     }
     /* One chunk as large as the last round lets the next one run without malloc. */
@@ -58,7 +59,7 @@ static bool has_room(struct arena *arena, size_t bytes)
 {
     size_t limit = arena->limit ? arena->limit : SIZE_MAX / 4;
     bool fits = bytes <= limit - MIN(arena->used + arena->charged, limit);
-    arena->over_limit = !fits && arena->limit;
+    arena->over_limit |= !fits && arena->limit;
     return fits;
 }
 

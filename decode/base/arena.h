@@ -10,7 +10,7 @@ struct arena {
     size_t charged;  /* see arena_charge() */
     size_t reserved; /* bytes taken from malloc */
     size_t limit;    /* on `used` plus `charged`; 0 for none */
-    bool over_limit; /* why the last allocation failed */
+    bool over_limit; /* an allocation since the last reset has failed for that reason */
 };
 
 void arena_release(struct arena *arena);
@@ -32,7 +32,7 @@ MUST_CHECK bool arena_charge(struct arena *arena, size_t bytes);
 struct span arena_copy(struct arena *arena, struct span bytes);
 char *arena_printf(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* Explains the last failed allocation: ERR_LIMIT or ERR_MEMORY. */
+/* Explains a failed allocation: ERR_LIMIT or ERR_MEMORY. */
 static inline enum status arena_error(const struct arena *arena, struct error *error)
 {
     if (arena->over_limit)

@@ -33,6 +33,7 @@ static void an_arena_tells_its_limit_from_a_shortage(void **state)
     struct arena arena = {.limit = MIB};
     assert_true(arena_charge(&arena, MIB / 2));
     assert_null(arena_alloc(&arena, MIB, 1));
+    assert_non_null(arena_alloc(&arena, 1, 1));
     assert_int_equal(arena_error(&arena, &error), ERR_LIMIT);
     arena_reset(&arena);
     assert_non_null(arena_alloc(&arena, MIB, 1));

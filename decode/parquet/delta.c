@@ -6,7 +6,6 @@
 #include "parquet/page_memory.h"
 
 #define WIDEST_DELTA 64
-#define COPY_BYTES 32
 
 struct delta_header {
     uint64_t miniblocks; /* in a block */
@@ -124,18 +123,6 @@ enum status delta_decode_lengths(struct cursor *in, const struct type *type, str
     return OK;
 }
 
-/* Copies whole steps, so it writes past the end. `from` may reach up to `to`. */
-static inline void copy_forward(uint8_t *to, const uint8_t *from, size_t size)
-{
-    size_t done = 0;
-    do {
-        uint8_t step[COPY_BYTES];
-        memcpy(step, from + done, sizeof step);
-        memcpy(to + done, step, sizeof step);
-        done += sizeof step;
-    } while (done < size);
-}
-
 /* Checks each prefix against the value before it, and adds up the values' sizes. */
 static enum status measure_values(const uint32_t *prefixes, const struct page *suffixes,
                                   const struct type *type, uint64_t *total, struct error *error)
@@ -168,21 +155,8 @@ static enum status join_values(uint32_t *offsets, const struct page *suffixes,
     if (!values)
         return error->status;
 
-    const size_t count = page->value_count;
-    const uint8_t *suffix_bytes = suffixes->values;
-    const uint32_t *suffix_offsets = suffixes->offsets;
-    uint32_t previous = 0;
-    uint32_t end = 0;
-    offsets[0] = 0;
-    for (size_t i = 0; i < count; i++) {
-        uint32_t prefix = offsets[i + 1];
-        uint32_t suffix = suffix_offsets[i + 1] - suffix_offsets[i];
-        copy_forward(values + end, values + previous, prefix);
-        copy_forward(values + end + prefix, suffix_bytes + suffix_offsets[i], suffix);
-        previous = end;
-        end += prefix + suffix;
-        offsets[i + 1] = end;
-    }
+    KERNEL(value_kernels)
+        ->join_prefixes(suffixes->values, suffixes->offsets, page->value_count, offsets, values);
     page->values = values;
     page->offsets = type->physical == PHYSICAL_FIXED ? NULL : offsets;
     return OK;

@@ -34,6 +34,12 @@ struct value_kernels {
     void (*scale_floats)(const struct packed_integers *integers, float up, float down, float *out);
     void (*scale_doubles)(const struct packed_integers *integers, double up, double down,
                           double *out);
+    /*
+     * Value i is the first offsets[i + 1] bytes of the one before, which has that many, and then
+     * suffix i. Replaces `offsets` with the places of the values in `out`.
+     */
+    void (*join_prefixes)(const uint8_t *suffixes, const uint32_t *suffix_offsets, size_t count,
+                          uint32_t *offsets, uint8_t *out);
     /* Byte k of value i is streams[k * count + i]. */
     void (*join_streams)(const uint8_t *streams, size_t count, size_t size, uint8_t *out);
 };

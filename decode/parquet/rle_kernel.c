@@ -108,10 +108,7 @@ struct lane_tally {
 
 static ALWAYS_INLINE void tally_lanes(struct lane_tally *tally, byte_lanes levels, size_t count)
 {
-    byte_lanes numbers;
-    memcpy(&numbers, lane_numbers, sizeof numbers);
-    byte_lanes wanted = (byte_lanes)(numbers < (uint8_t)MIN(count, BYTE_LANES));
-
+    byte_lanes wanted = lanes_below(0, MIN(count, BYTE_LANES));
     group_lanes ones = (group_lanes)((byte_lanes)(levels == tally->total.level) & wanted & 1);
     ones += ones >> 32;
     ones += ones >> 16;

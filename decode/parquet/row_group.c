@@ -174,34 +174,32 @@ static void read_chunk(struct cursor *in, const struct leaf *leaf, uint64_t data
         chunk->unreadable = "the column is encrypted, which is not supported";
 }
 
-static enum status read_chunks(struct cursor *in, uint64_t data_end, struct footer *footer,
-                               struct row_group *group, struct error *error)
+static enum status read_chunks(struct cursor *in, uint64_t data_end, const struct footer *footer,
+                               struct chunk *chunks, struct error *error)
 {
     size_t count = thrift_list(in, THRIFT_TYPE_STRUCT);
     if (count != footer->leaf_count && !in->failed)
         return FAIL(error, ERR_CORRUPT, "it has %zu columns, but the schema has %zu", count,
                     footer->leaf_count);
-    struct chunk *chunks = ARENA_ARRAY(&footer->arena, struct chunk, count);
-    if (!chunks)
-        return arena_error(&footer->arena, error);
     for (size_t i = 0; i < count; i++)
         read_chunk(in, &footer->leaves[i], data_end, &chunks[i]);
-    group->chunks = chunks;
     return OK;
 }
 
 static enum status read_group(struct cursor *in, uint64_t data_end, struct footer *footer,
-                              struct row_group *group, struct error *error)
+                              struct row_group *group, struct chunk *chunks, struct error *error)
 {
     *group = (struct row_group){.first_row = footer->rows};
     int64_t rows = -1;
     for (struct thrift_field field = {0}; thrift_next(in, &field);) {
-        if (field.key == THRIFT_LIST(1))
-            TRY(read_chunks(in, data_end, footer, group, error));
-        else if (field.key == THRIFT_INT(3))
+        if (field.key == THRIFT_LIST(1)) {
+            TRY(read_chunks(in, data_end, footer, chunks, error));
+            group->chunks = chunks;
+        } else if (field.key == THRIFT_INT(3)) {
             rows = thrift_int(in);
-        else
+        } else {
             thrift_skip(in, &field);
+        }
     }
     if (in->failed)
         return OK;
@@ -220,11 +218,19 @@ enum status row_groups_read(struct cursor *in, uint64_t data_end, struct footer 
                             struct error *error)
 {
     size_t count = thrift_list(in, THRIFT_TYPE_STRUCT);
+    size_t columns = footer->leaf_count;
+    if (count * columns > in->left)
+        return FAIL(
+            error, ERR_CORRUPT,
+            "the footer is damaged: %zu bytes cannot describe %zu row groups of %zu columns",
+            in->left, count, columns);
     struct row_group *groups = ARENA_ARRAY(&footer->arena, struct row_group, count);
-    if (!groups)
+    struct chunk *chunks =
+        groups ? ARENA_ARRAY(&footer->arena, struct chunk, count * columns) : NULL;
+    if (!chunks)
         return arena_error(&footer->arena, error);
     for (size_t i = 0; i < count && !in->failed; i++) {
-        if (read_group(in, data_end, footer, &groups[i], error) != OK)
+        if (read_group(in, data_end, footer, &groups[i], &chunks[i * columns], error) != OK)
             return error_prefix(error, "row group %zu", i);
     }
     footer->groups = groups;

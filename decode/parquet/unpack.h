@@ -37,6 +37,19 @@ static const uint8_t lane_numbers[] = {
     22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43,
     44, 45, 46, 47, 48, 49, 50, 51, 52, 53, 54, 55, 56, 57, 58, 59, 60, 61, 62, 63};
 
+static ALWAYS_INLINE byte_lanes load_byte_lanes(const uint8_t *in)
+{
+    byte_lanes lanes;
+    memcpy(&lanes, in, sizeof lanes);
+    return lanes;
+}
+
+/* All ones in the lanes whose number, counted from `first`, is below `end`. */
+static ALWAYS_INLINE byte_lanes lanes_below(size_t first, size_t end)
+{
+    return (byte_lanes)(load_byte_lanes(lane_numbers + first) < (uint8_t)end);
+}
+
 /* Lane i gets the 8 bytes at in + i * stride, for a stride of at most 8. */
 static ALWAYS_INLINE group_lanes gather_groups(const uint8_t *in, unsigned stride)
 {

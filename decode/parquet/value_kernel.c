@@ -3,6 +3,7 @@
 
 /* Integers are unpacked this many at a time, into a buffer that stays in the first-level cache. */
 #define STEP_VALUES 256
+#define HEAD_BYTES SLACK
 
 /* What to do with integer `index` of a packed array. */
 typedef void integer_fn(void *context, size_t index, uint64_t integer);
@@ -85,6 +86,41 @@ static void scale_doubles(const struct packed_integers *integers, double up, dou
     each_integer(integers, scale_double, &(struct scaling){up, down, out});
 }
 
+/* Copies whole vectors, so it writes past `end`. */
+static ALWAYS_INLINE void copy_range(uint8_t *to, const uint8_t *from, size_t start, size_t end)
+{
+    for (size_t at = start; at < end; at += BYTE_LANES)
+        memmove(to + at, from + at, BYTE_LANES);
+}
+
+/*
+ * Reading back a value that was just written in two pieces stalls the CPU, so the head of the
+ * last value stays in registers, and each suffix is blended into it.
+ */
+static void join_prefixes(const uint8_t *suffixes, const uint32_t *suffix_offsets, size_t count,
+                          uint32_t *offsets, uint8_t *out)
+{
+    byte_lanes head[HEAD_BYTES / BYTE_LANES] = {{0}};
+    uint32_t previous = 0;
+    uint32_t end = offsets[0] = 0;
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t prefix = offsets[i + 1];
+        const uint32_t size = prefix + suffix_offsets[i + 1] - suffix_offsets[i];
+        /* In bounds, since every byte of a prefix came from an earlier suffix. */
+        const uint8_t *aligned_suffix = suffixes + suffix_offsets[i] - prefix;
+        for (size_t at = 0; at < HEAD_BYTES; at += BYTE_LANES) {
+            byte_lanes kept = lanes_below(at, MIN(prefix, HEAD_BYTES));
+            byte_lanes *part = &head[at / BYTE_LANES];
+            *part = (*part & kept) | (load_byte_lanes(aligned_suffix + at) & ~kept);
+            memcpy(out + end + at, part, sizeof *part);
+        }
+        copy_range(out + end, out + previous, HEAD_BYTES, prefix);
+        copy_range(out + end, aligned_suffix, MAX(prefix, HEAD_BYTES), size);
+        previous = end;
+        offsets[i + 1] = end += size;
+    }
+}
+
 /* With a constant `size`, compilers turn this into byte shuffles. */
 static ALWAYS_INLINE void interleave(const uint8_t *restrict streams, size_t count, size_t size,
                                      uint8_t *restrict out)
@@ -115,5 +151,5 @@ static void join_streams(const uint8_t *streams, size_t count, size_t size, uint
     }
 }
 
-KERNEL_DEFINE(value_kernels) = {unpack_booleans, sum_deltas, scale_floats, scale_doubles,
-                                join_streams};
+KERNEL_DEFINE(value_kernels) = {unpack_booleans, sum_deltas,    scale_floats,
+                                scale_doubles,   join_prefixes, join_streams};

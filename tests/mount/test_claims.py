@@ -20,7 +20,10 @@ pytestmark = pytest.mark.unsanitized
 
 MIB = 1 << 20
 BILLIONS = 2**31 - 1
-CAP = ["prlimit", f"--data={1024 * MIB}", "--cpu=20"]
+
+
+def capped(megabytes):
+    return ["prlimit", f"--data={megabytes * MIB}", "--cpu=20"]
 
 
 def run_of(count, value):
@@ -125,7 +128,9 @@ def test_cat_refuses(source, parquetfs, claim):
     data, words = REFUSED[claim]
     path = source / "t.parquet"
     path.write_bytes(data)
-    result = subprocess.run([*CAP, *parquetfs.command("cat", path)], capture_output=True, text=True)
+    result = subprocess.run(
+        [*capped(1024), *parquetfs.command("cat", path)], capture_output=True, text=True
+    )
     assert result.returncode == 1
     assert words in result.stderr.partition(str(path))[2]
 
@@ -134,7 +139,7 @@ def test_a_mount_refuses_and_serves_on(source, mount):
     for claim, (data, _) in REFUSED.items():
         (source / f"{claim}.parquet").write_bytes(data)
     write(source / "good.parquet", SMALL)
-    m = mount(source, prefix=CAP, threads=2)
+    m = mount(source, prefix=capped(1024), threads=2)
     for claim, (_, words) in REFUSED.items():
         assert_fails(errno.EIO, (m / f"{claim}.parquet/table.csv").read_bytes)
         assert words in (m / f"{claim}.parquet/error.txt").read_text()
@@ -160,11 +165,11 @@ def all_null(type_):
 
 
 # These hold what they claim. Each comes with its first row.
-PAGE_VALUES = 16 * MIB
+PAGE_VALUES = 4 * MIB
 VAST = {
     "nulls": (all_null(schema.INT64), b",\n"),
     "nulls of 500 MB": (all_null(schema.fixed(500 * MIB)), b",\n"),
-    "pages of 128 MiB": (
+    "pages that do not fit together": (
         claiming(
             INT64,
             1,
@@ -183,7 +188,7 @@ VAST = {
 def test_a_vast_table_starts_at_once(source, parquetfs, name):
     data, first_row = VAST[name]
     (source / "t.parquet").write_bytes(data)
-    command = [*CAP, *parquetfs.command("cat", source / "t.parquet", noheader=True, threads=2)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as cat:
+    command = parquetfs.command("cat", source / "t.parquet", noheader=True, threads=2, cache="16M")
+    with subprocess.Popen([*capped(300), *command], stdout=subprocess.PIPE) as cat:
         assert cat.stdout.readline() == first_row
-        assert len(cat.stdout.read(MIB)) == MIB
+        assert len(cat.stdout.read(100_000)) == 100_000

@@ -6,6 +6,7 @@
 
 #define MINIBLOCK 32
 #define MINIBLOCKS 4
+#define WORDS 1024
 
 static struct error error;
 
@@ -107,6 +108,50 @@ static void reads_the_prefix_example(void **state)
     assert_non_null(page);
     assert_memory_equal(page->offsets, ((uint32_t[]){0, 4, 8, 14, 22}), 5 * sizeof(uint32_t));
     expect_values(page, "axisaxlebabblebabyhood", 22);
+}
+
+/* Lengths of up to 8 bits, as one block of one miniblock. */
+static void put_lengths(struct buffer *out, const uint64_t *lengths, size_t count)
+{
+    uint64_t deltas[WORDS] = {0};
+    for (size_t i = 1; i < count; i++)
+        deltas[i - 1] = lengths[i] - lengths[i - 1] + UINT8_MAX;
+    put_varint(out, WORDS);
+    put_varint(out, 1);
+    put_varint(out, count);
+    put_zigzag(out, lengths[0]);
+    put_zigzag(out, -(uint64_t)UINT8_MAX);
+    buffer_append_byte(out, 9);
+    put_packed(out, deltas, WORDS, 9);
+}
+
+static void joins_prefixes_of_any_length(void **state)
+{
+    (void)state;
+    uint64_t prefixes[WORDS];
+    uint64_t suffixes[WORDS];
+    uint8_t word[UINT8_MAX];
+    struct buffer words = {0};
+    struct buffer tails = {0};
+    for (size_t i = 0, size = 0; i < WORDS; i++) {
+        prefixes[i] = random_below(2) ? size : random_below(size + 1);
+        suffixes[i] = random_below(sizeof word - prefixes[i] + 1) >> random_below(6);
+        for (size = prefixes[i]; size < prefixes[i] + suffixes[i]; size++)
+            buffer_append_byte(&tails, word[size] = (uint8_t)random_u64());
+        buffer_append(&words, word, size);
+    }
+    struct buffer bytes = {0};
+    put_lengths(&bytes, prefixes, WORDS);
+    put_lengths(&bytes, suffixes, WORDS);
+    buffer_append_span(&bytes, buffer_span(&tails));
+    FOR_EACH_CPU_LEVEL {
+        expect_values(
+            decode(PHYSICAL_BYTE_ARRAY, ENCODING_DELTA_BYTE_ARRAY, WORDS, buffer_span(&bytes)),
+            words.data, words.size);
+    }
+    buffer_release(&words);
+    buffer_release(&tails);
+    buffer_release(&bytes);
 }
 
 static void joins_streams_of_any_width(void **state)
@@ -251,6 +296,7 @@ int main(void)
         cmocka_unit_test(reads_the_delta_examples),
         cmocka_unit_test(sums_deltas_of_every_width),
         cmocka_unit_test(reads_the_prefix_example),
+        cmocka_unit_test(joins_prefixes_of_any_length),
         cmocka_unit_test(joins_streams_of_any_width),
         cmocka_unit_test(unpacks_booleans),
         cmocka_unit_test(reads_the_alp_examples),

@@ -102,6 +102,7 @@ static enum status fill_defaults(struct options *options, struct error *error)
     struct engine_options *engine = &options->tree.engine;
     if (engine->cache_bytes == 0)
         engine->cache_bytes = DEFAULT_CACHE_BYTES;
+    engine->one_pass = options->command != COMMAND_MOUNT;
     if (engine->threads == 0)
         engine->threads = cpu_count();
     TRY(choose_index_folder(options, error));

@@ -5,8 +5,8 @@
 
 #define MAX_FOOTER_BYTES (256 * MIB)
 #define MAX_COLUMNS 100000
-#define MAX_NESTING 100 /* schema levels, so that every level fits a byte; also values in a cell   \
-                         */
+/* Of a schema, so that every level fits a byte; and of the values within a cell. */
+#define MAX_NESTING 100
 #define MAX_ROWS ((uint64_t)1 << 48)
 #define MAX_PAGE_BYTES (512 * MIB) /* as stored, decompressed and decoded */
 #define MAX_ROW_BYTES (512 * MIB)  /* the working memory of one row, and its text */

@@ -13,7 +13,7 @@
 #define BOOKKEEPING_BYTES 64
 
 struct cache_entry {
-    struct cache *cache;
+    struct cache *cache; /* NULL after cache_bypass() */
     struct cache_key key;
     struct cache_value value;
     /* Guarded by the cache's lock. */
@@ -145,14 +145,20 @@ static struct cache_entry *next_victim(struct cache *cache)
     return NULL;
 }
 
+static void destroy_entry(struct cache_entry *entry)
+{
+    entry->value.destroy(entry->value.data);
+    free(entry);
+}
+
 static void trim_and_unlock(struct cache *cache)
 {
     struct cache_entry *victims = NULL;
     for (struct cache_entry *entry; (entry = next_victim(cache));) {
         pin(cache, entry);
         unhash(cache, entry);
+        cache->stats.evictions += cache->stats.used > cache->stats.budget;
         cache->stats.used -= entry_bytes(entry);
-        cache->stats.evictions++;
         entry->chain = victims;
         victims = entry;
     }
@@ -161,8 +167,7 @@ static void trim_and_unlock(struct cache *cache)
     while (victims) {
         struct cache_entry *entry = victims;
         victims = entry->chain;
-        entry->value.destroy(entry->value.data);
-        free(entry);
+        destroy_entry(entry);
     }
 }
 
@@ -243,6 +248,21 @@ enum status cache_get(struct cache *cache, struct cache_key key, cache_fill_fn *
     return status;
 }
 
+enum status cache_bypass(cache_fill_fn *fill, void *context, struct cache_entry **entry,
+                         struct error *error)
+{
+    struct cache_value value = {0};
+    TRY(fill(context, &value, error));
+    struct cache_entry *made = malloc(sizeof *made);
+    if (!made) {
+        value.destroy(value.data);
+        return error_memory(error);
+    }
+    *made = (struct cache_entry){.value = value};
+    *entry = made;
+    return OK;
+}
+
 struct cache_entry *cache_find(struct cache *cache, struct cache_key key)
 {
     pthread_mutex_lock(&cache->lock);
@@ -299,6 +319,10 @@ void cache_release(struct cache_entry **entry, enum cache_hint hint)
         return;
     *entry = NULL;
     struct cache *cache = held->cache;
+    if (!cache) {
+        destroy_entry(held);
+        return;
+    }
     pthread_mutex_lock(&cache->lock);
     unpin(cache, held, hint);
     trim_and_unlock(cache);

@@ -36,7 +36,7 @@ struct cache_stats {
     size_t entries;
     uint64_t hits;
     uint64_t misses;
-    uint64_t evictions;
+    uint64_t evictions; /* for want of room */
 };
 
 /* Makes the value for a miss. Runs outside the lock. */
@@ -52,6 +52,10 @@ void cache_free(struct cache *cache);
  */
 MUST_CHECK enum status cache_get(struct cache *cache, struct cache_key key, cache_fill_fn *fill,
                                  void *context, struct cache_entry **entry, struct error *error);
+
+/* An entry outside any cache, for a value that nobody else will want. It can only be released. */
+MUST_CHECK enum status cache_bypass(cache_fill_fn *fill, void *context, struct cache_entry **entry,
+                                    struct error *error);
 
 /* Pins the entry if it is there and filled; otherwise NULL. Never waits. */
 struct cache_entry *cache_find(struct cache *cache, struct cache_key key);

@@ -211,8 +211,18 @@ static enum status load_page(const struct chunk_pages *pages, uint64_t offset,
 {
     struct request request = {pages, offset, header};
     struct cache_key key = key_of(pages, offset, header->kind == PAGE_DICTIONARY);
-    return at_offset(cache_get(pages->loader->file->cache, key, fill_page, &request, page, error),
-                     offset, error);
+    enum status status = pages->unshared ? cache_bypass(fill_page, &request, page, error)
+                                         : cache_get(pages->loader->file->cache, key, fill_page,
+                                                     &request, page, error);
+    return at_offset(status, offset, error);
+}
+
+static struct cache_entry *find_page(const struct chunk_pages *pages, uint64_t offset,
+                                     bool dictionary)
+{
+    return pages->unshared
+               ? NULL
+               : cache_find(pages->loader->file->cache, key_of(pages, offset, dictionary));
 }
 
 /* Moves `*place` to the next data page. Pins it if it is cached, and reads its header if not. */
@@ -230,7 +240,7 @@ static enum status peek_data_page(const struct chunk_pages *pages, struct landma
             cache_charge(file->entry, (ptrdiff_t)taken);
     }
     for (;;) {
-        *page = cache_find(file->cache, key_of(pages, place->offset, false));
+        *page = find_page(pages, place->offset, false);
         if (*page)
             return OK;
         TRY(read_header(pages, place->offset, header, error));
@@ -319,13 +329,13 @@ enum status chunk_find_row(const struct chunk_pages *pages, uint64_t row, struct
 
 void chunk_pass_page(const struct chunk_pages *pages, struct landmark place)
 {
-    if (pages->loader->pace == PACE_STREAM)
+    if (pages->loader->pace == PACE_STREAM && !pages->unshared)
         cache_spend(pages->loader->file->cache, key_of(pages, place.offset, false));
 }
 
 void chunk_pass_dictionary(const struct chunk_pages *pages)
 {
-    if (pages->loader->pace == PACE_STREAM)
+    if (pages->loader->pace == PACE_STREAM && !pages->unshared)
         cache_spend(pages->loader->file->cache, key_of(pages, 0, true));
 }
 
@@ -333,7 +343,7 @@ enum status chunk_dictionary(const struct chunk_pages *pages, struct cache_entry
                              struct error *error)
 {
     uint64_t offset = pages->chunk->pages.offset;
-    *page = cache_find(pages->loader->file->cache, key_of(pages, offset, true));
+    *page = find_page(pages, offset, true);
     if (*page)
         return OK;
     struct page_header header;

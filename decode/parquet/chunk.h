@@ -37,6 +37,7 @@ struct chunk_pages {
     const struct chunk *chunk;
     const struct leaf *leaf;
     uint64_t rows;
+    bool unshared; /* one batch takes all of it, so its pages need not go through the cache */
     size_t number; /* see parquet_file_chunk() */
 };
 

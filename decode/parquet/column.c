@@ -91,6 +91,7 @@ static enum status enter_group(struct column_reader *reader, size_t index, struc
     reader->group = group;
     reader->pages.chunk = chunk;
     reader->pages.rows = group->rows;
+    reader->pages.unshared = false;
     reader->pages.number = parquet_file_chunk(file, index, reader->leaf);
     reader->position = (struct column_position){.page = chunk_start(&reader->pages)};
     reader->dictionary_id = (struct digest){0};
@@ -386,6 +387,8 @@ enum status column_read(struct column_reader *reader, size_t group, uint64_t fir
 {
     release_passed(reader);
     TRY(enter_group(reader, group, error));
+    reader->pages.unshared =
+        rows == reader->group->rows && reader->pages.loader->pace == PACE_STREAM;
     enum status status = read_rows(reader, first, rows, arena, batch, error);
     if (status != OK) {
         column_reader_release(reader);

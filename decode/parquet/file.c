@@ -30,6 +30,11 @@ static enum status read_file(struct parquet_file *file, const struct request *re
     source_drop(file->source);
     TRY(status);
 
+    for (size_t group = 0; group < file->footer.group_count; group++) {
+        for (size_t leaf = 0; leaf < file->footer.leaf_count; leaf++)
+            file->page_bytes +=
+                MIN(file->footer.groups[group].chunks[leaf].uncompressed_size, UINT32_MAX);
+    }
     file->cache = request->cache;
     file->id = request->version;
     digest_add_span(&file->id, file->footer.bytes);

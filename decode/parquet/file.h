@@ -10,6 +10,7 @@
 struct parquet_file {
     struct digest id; /* of the path, size, times and footer */
     struct footer footer;
+    uint64_t page_bytes; /* of all pages, decompressed, as declared */
     struct source *source;
     struct cache *cache;
     struct cache_entry *_Atomic entry; /* its own; every opener stores the same value */

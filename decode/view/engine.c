@@ -19,6 +19,7 @@ enum status engine_new(const struct engine_options *options, struct engine **eng
     list_init(&made->sizing);
     pthread_cond_init(&made->caller_finished, NULL);
     made->idle_count = idle_count;
+    made->one_pass = options->one_pass;
     made->cache = cache_new(options->cache_bytes);
     made->index_folder = options->index_folder ? strdup(options->index_folder) : NULL;
     if (!made->cache || (options->index_folder && !made->index_folder)) {

@@ -8,6 +8,7 @@ struct engine;
 struct engine_options {
     size_t cache_bytes;
     unsigned threads;
+    bool one_pass;            /* nothing will be read twice, so nothing is kept for that */
     const char *index_folder; /* NULL for none; made when first needed */
 };
 

@@ -9,6 +9,11 @@
 #define MOST_STRETCH_BYTES (16 * MIB)
 /* Paths with steps are countless, so their records go to disk only if they took some work. */
 #define STORED_SCAN_ROWS 65536
+/* Filing a record takes as long as sizing this many values again, which tells in bulk. */
+#define TINY_RECORD_VALUES 8192
+#define MOST_TINY_RECORDS 500
+/* In row groups this small, most of the time goes to opening pages, whatever is done with them. */
+#define SMALL_GROUP_ROWS 2048
 
 struct plan {
     bool render;
@@ -47,7 +52,8 @@ static struct plan make_plan(const struct view *view, uint64_t offset)
 {
     bool is_first = offset == view->header.size;
     bool for_reader = has_reader_near(view, offset);
-    bool retain = view->sizers && view->retained < cache_budget(view->engine->cache) / 4 * 3;
+    bool retain = view->sizers && !view->engine->one_pass &&
+                  view->retained < cache_budget(view->engine->cache) / 4 * 3;
     struct plan plan = {.render = is_first || for_reader || (retain && view->costly_to_measure)};
     plan.pace = retain && !plan.render ? PACE_RETAIN : PACE_STREAM;
     if (view->rows_claimed == 0)
@@ -102,8 +108,10 @@ static void note_progress(struct view *view, const struct renderer *renderer,
     const struct tally *tally = &renderer->tally;
     const struct part *part = &renderer->part;
     view->bytes_per_row = ((double)tally->bytes + 1) / (double)rows_passed;
-    view->costly_to_measure =
-        tally->costly_bytes > tally->bytes / 2 || tally->rows < tally->scanned_rows / 2;
+    const struct footer *footer = &part->file->footer;
+    view->costly_to_measure = tally->costly_bytes > tally->bytes / 2 ||
+                              tally->rows < tally->scanned_rows / 2 ||
+                              footer->rows / footer->group_count < SMALL_GROUP_ROWS;
     double within =
         (double)(stretch->first_row - part->first_row) / (double)(part->end_row - part->first_row);
     view->fraction =
@@ -162,7 +170,7 @@ static enum status run_stretch(struct task *task, struct stretch *stretch, const
     struct renderer *renderer = task->renderer;
     struct buffer text = {0};
     enum status status = OK;
-    renderer->pace = plan->pace;
+    renderer->pace = plan->pace == PACE_STREAM ? task_long_pace(task) : plan->pace;
     for (uint64_t row = stretch->first_row, bytes = 0;
          status == OK && row < stretch->end_row && bytes < 3 * plan->bytes;) {
         status =
@@ -222,7 +230,12 @@ static bool is_worth_storing(const struct task *task, const struct stretch *fini
     bool is_column = renderer->layout.count == 1 && !part->filters &&
                      part->end_row - part->first_row == part->file->footer.rows &&
                      renderer->layout.columns[0].origin == ORIGIN_FILE;
-    return !task->view->table->input || is_column || finished->scanned_rows >= STORED_SCAN_ROWS;
+    if (task->view->table->input && !is_column)
+        return finished->scanned_rows >= STORED_SCAN_ROWS;
+    struct engine *engine = task->view->engine;
+    return engine->one_pass ||
+           finished->scanned_rows * renderer->layout.count > TINY_RECORD_VALUES ||
+           engine->tiny_records++ < MOST_TINY_RECORDS;
 }
 
 static void save_records(struct task *task)
@@ -282,11 +295,9 @@ static enum status explore_start_here(struct view *view, struct waiter *waiter, 
     return status;
 }
 
-enum status explore_until(struct view *view, uint64_t end, struct waiter *waiter,
-                          struct error *error)
+static enum status wait_until(struct view *view, uint64_t end, struct waiter *waiter,
+                              struct error *error)
 {
-    if (knows_up_to(&view->survey, end))
-        return OK;
     survey_forgive(&view->survey);
     TRY(explore_start_here(view, waiter, error));
     while (!knows_up_to(&view->survey, end)) {
@@ -300,4 +311,17 @@ enum status explore_until(struct view *view, uint64_t end, struct waiter *waiter
         TRY(waiter_wait(waiter, &view->progress, &view->engine->workers.lock, error));
     }
     return OK;
+}
+
+enum status explore_until(struct view *view, uint64_t end, struct waiter *waiter,
+                          struct error *error)
+{
+    if (knows_up_to(&view->survey, end))
+        return OK;
+    if (view->waiters++ == 0)
+        list_append(&view->engine->sizing, &view->sizing);
+    enum status status = wait_until(view, end, waiter, error);
+    if (--view->waiters == 0)
+        list_remove(&view->sizing);
+    return status;
 }

@@ -21,7 +21,7 @@ static enum status write_block(const struct request *request, struct buffer *tex
     if (!buffer_reserve(text, block->bytes))
         return error_memory(error);
 
-    task->renderer->pace = request->pace;
+    task->renderer->pace = request->pace == PACE_STREAM ? task_long_pace(task) : request->pace;
     for (uint64_t row = block->first_row; row < block->end_row && text->size <= block->bytes;) {
         TRY(task_check(task, error));
         TRY(renderer_step(task->renderer, &row, block->end_row, text, error));

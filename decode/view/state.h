@@ -22,10 +22,12 @@ struct idle_renderer {
 struct engine {
     struct cache *cache;
     char *index_folder;
+    bool one_pass;
+    atomic_size_t tiny_records;
     struct workers workers;
 
     /* Guarded by workers.lock. */
-    struct link sizing; /* the views that have `sizers` */
+    struct link sizing; /* the views that have `waiters` */
     size_t reader_count;
     unsigned callers_rendering; /* the threads of callers work too, a few at a time */
     unsigned callers_surveying;
@@ -53,6 +55,7 @@ struct view {
     struct buffer header;
     struct survey survey;
     size_t sizers;
+    size_t waiters; /* for blocks that are not known yet */
     struct link sizing;
     struct link readers;
     double fraction;
@@ -105,6 +108,8 @@ static inline struct view_reader *view_reader_at(const struct link *link)
 MUST_CHECK enum status task_use_part(struct task *task, size_t part, struct error *error);
 /* ERR_CANCELLED if nobody wants the view any more, or the task's own waiter has given up. */
 MUST_CHECK enum status task_check(struct task *task, struct error *error);
+/* The pace for a task's renderer when it goes through many rows in sequence. */
+enum pace task_long_pace(const struct task *task);
 /* Leaves the task's renderer for another. */
 void task_release(struct task *task);
 /* Frees a view's idle renderers, and with them their files. */

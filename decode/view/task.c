@@ -41,6 +41,16 @@ enum status task_check(struct task *task, struct error *error)
     return waiter_check(task->waiter, error);
 }
 
+/* Passed pages make way for the next ones, unless all of the table's fit the cache with ease. */
+enum pace task_long_pace(const struct task *task)
+{
+    const struct engine *engine = task->view->engine;
+    const struct parquet_file *file = task->renderer->part.file;
+    bool keep = !engine->one_pass && task->view->table->part_count == 1 &&
+                file->page_bytes <= cache_budget(engine->cache) / 8;
+    return keep ? PACE_RETAIN : PACE_STREAM;
+}
+
 void task_release(struct task *task)
 {
     struct engine *engine = task->view->engine;

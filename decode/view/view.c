@@ -150,13 +150,11 @@ static enum status find_size(struct content *content, struct waiter *waiter, uin
 
     engine_lock(view->engine);
     view->demand++;
-    if (view->sizers++ == 0)
-        list_append(&view->engine->sizing, &view->sizing);
+    view->sizers++;
     enum status status = explore_until(view, UINT64_MAX, waiter, error);
     if (status == OK)
         *size = view->survey.known_bytes;
-    if (--view->sizers == 0)
-        list_remove(&view->sizing);
+    view->sizers--;
     end_demand(view, held);
     return status;
 }

@@ -13,6 +13,7 @@ filesystem = declare_dependency(
       'mount_point.c',
       'pruner.c',
       'shortcuts.c',
+      'stop.c',
     ),
     c_args: '-DFUSE_USE_VERSION=312',
     dependencies: [decode, fuse],

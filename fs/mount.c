@@ -10,6 +10,7 @@
 #include "base/place.h"
 #include "mount_point.h"
 #include "pruner.h"
+#include "stop.h"
 
 /* A call that waits for a size keeps its thread, and must not keep others waiting. */
 #define MAX_THREADS 4096
@@ -98,10 +99,9 @@ static enum status run_loop(struct server *server, struct error *error)
     pthread_t pruner;
     enum status status = pruner_start(server, &pruner, error);
     if (status == OK) {
-        int result = fuse_session_loop_mt(server->session, config); /* a signal, or -errno */
+        int result = fuse_session_loop_mt(server->session, config);
         if (result < 0)
             status = error_system(error, -result, "the connection to the kernel failed");
-        atomic_store(&server->stopping, true);
         pruner_stop(server, pruner);
     }
     fuse_loop_cfg_destroy(config);
@@ -132,8 +132,7 @@ static enum status fail_to_mount(const char *mount_point, struct error *error)
 static enum status mount_session(struct server *server, const char *mount_point, bool foreground,
                                  struct error *error)
 {
-    if (fuse_set_signal_handlers(server->session) != 0)
-        return FAIL(error, ERR_IO, "cannot catch signals");
+    stop_on_signals(server);
     enum status status;
     if (fuse_session_mount(server->session, mount_point) == 0) {
         status = serve_mounted(server, foreground, error);
@@ -141,7 +140,7 @@ static enum status mount_session(struct server *server, const char *mount_point,
     } else {
         status = fail_to_mount(mount_point, error);
     }
-    fuse_remove_signal_handlers(server->session);
+    stop_on_signals(NULL);
     return status;
 }
 

@@ -3,12 +3,10 @@
 #include <ctype.h>
 #include <dirent.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
 
-#define DRAIN_POLL_MS 1
+#include "stop.h"
 
 /* A shell whose folder was pruned could no longer tell where it is. */
 static void find_working_folders(struct buffer *serials)
@@ -37,16 +35,26 @@ static bool is_working_folder(void *context, ino_t serial)
     return false;
 }
 
+/* A signal to stop that comes meanwhile is held back: see stop.h. */
+static void prune_oldest(struct server *server, struct buffer *spared)
+{
+    struct old_entry entry;
+    atomic_store(&server->pruning, true);
+    while (!atomic_load(&server->stopping) &&
+           inodes_take_oldest(server->inodes, is_working_folder, spared, &entry))
+        fuse_lowlevel_notify_inval_entry(server->session, entry.parent, entry.name,
+                                         strlen(entry.name));
+    atomic_store(&server->pruning, false);
+    stop_if_asked(server);
+}
+
 static void *prune(void *context)
 {
     struct server *server = context;
-    while (inodes_wait_for_excess(server->inodes)) {
+    while (!atomic_load(&server->stopping) && inodes_wait_for_excess(server->inodes)) {
         struct buffer serials = {0};
         find_working_folders(&serials);
-        struct old_entry entry;
-        while (inodes_take_oldest(server->inodes, is_working_folder, &serials, &entry))
-            fuse_lowlevel_notify_inval_entry(server->session, entry.parent, entry.name,
-                                             strlen(entry.name));
+        prune_oldest(server, &serials);
         buffer_release(&serials);
     }
     return NULL;
@@ -64,19 +72,8 @@ enum status pruner_start(struct server *server, pthread_t *pruner, struct error 
     return code == 0 ? OK : error_system(error, code, "cannot start a thread");
 }
 
-/* The pruner may be waiting in the kernel for a folder whose lookup we have yet to answer. */
 void pruner_stop(struct server *server, pthread_t pruner)
 {
     inodes_stop_waiting(server->inodes);
-    struct pollfd device = {.fd = fuse_session_fd(server->session), .events = POLLIN};
-    fcntl(device.fd, F_SETFL, O_NONBLOCK);
-    fuse_session_reset(server->session);
-
-    struct fuse_buf request = {0};
-    while (pthread_tryjoin_np(pruner, NULL) != 0) {
-        if (poll(&device, 1, DRAIN_POLL_MS) > 0 &&
-            fuse_session_receive_buf(server->session, &request) > 0)
-            fuse_session_process_buf(server->session, &request);
-    }
-    free(request.mem);
+    pthread_join(pruner, NULL);
 }

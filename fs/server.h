@@ -17,6 +17,7 @@ struct server {
     uid_t owner;
     bool shared; /* other users may enter, so the kernel must ask us about each of them */
     atomic_bool stopping;
+    atomic_bool pruning;
     bool may_linger;
     atomic_bool lingering;
 

@@ -1,6 +1,7 @@
 """Many readers, and long walks. Variables make the runs as long as docs/reliability.md says."""
 
 import errno
+import itertools
 import os
 import random
 import subprocess
@@ -10,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from support.mounts import open_files, open_sources, replace, resident_megabytes
-from support.program import wait_until
+from support.program import PATIENCE, wait_until
 from support.tables import SMALL, large_text, write_large
 from support.writer import write
 
@@ -20,6 +21,7 @@ FILES = int(os.environ.get("STRESS_FILES", 0))
 STEPS = int(os.environ.get("STRESS_STEPS", 36_000))
 READERS, TABLES, VERSIONS, MEGABYTES = 32, 3, 3, 3
 SLACK_MEGABYTES = 8
+FIRST_PRUNING = 24_576  # MAX_INODES
 
 
 @pytest.fixture
@@ -127,6 +129,20 @@ def test_distinct_step_paths_leave_memory_flat(mount, source):
     with subprocess.Popen(["sh", "-c", "cat; env pwd -P"], cwd=m / "home", **pipes) as shell:
         assert_flat(m, rounds())
         assert os.readlink(f"/proc/{shell.pid}/cwd") == str(m / "home")
+
+
+@pytest.mark.unsanitized
+def test_sigterm_ends_the_mount_while_it_prunes(mount, source):
+    write(source / "t.parquet", SMALL)
+    m = mount(source, cache="1M")
+    steps = os.open(m / "t.parquet/rows", os.O_PATH)
+    with pytest.raises(OSError):
+        for last in itertools.count(1):
+            os.stat(f"1-{last}", dir_fd=steps)
+            if last == FIRST_PRUNING + 200:
+                m.process.terminate()
+    os.close(steps)
+    assert m.process.wait(PATIENCE) == 0
 
 
 @pytest.mark.unsanitized

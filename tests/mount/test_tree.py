@@ -161,6 +161,7 @@ def test_the_mount_point_may_lie_inside_the_source(mount, source):
     (source / "mnt").mkdir()
     (source / "back").symlink_to("mnt/t.parquet")
     (source / "unseen").symlink_to("mnt/not-yet-looked-up")
+    (source / "all.csv").symlink_to("mnt/_all/table.csv")
     m = mount(source, at=source / "mnt")
     assert names(m.path) == ["t.parquet"]
     assert not (m / "back").exists() and not (m / "mnt").exists()

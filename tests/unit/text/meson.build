@@ -1,2 +1,3 @@
 unit_tests += []
 unit_tests += ['escape']
+unit_tests += ['xstring']

@@ -3,6 +3,7 @@
 import os
 import random
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -346,3 +347,25 @@ def test_links_inside_the_folder_work(lake, cat):
     (lake.folder / "linked").symlink_to("real")
     lake.commit(*START, add("linked/a.pq"))
     assert cat(lake.all / "select/id,_file/table.txt") == b"1\tlinked/a.pq\n"
+
+
+@pytest.mark.threads
+def test_readers_see_whole_versions_while_a_writer_commits(lake, mount):
+    rows, last = 300, 60
+    lake.commit(*START, lake.write("a.pq", ids(*range(rows))))
+    m = mount(lake.folder, cache="1M", threads=4)
+
+    def read_until_the_last_version(_):
+        deleted = 0
+        while deleted < last:
+            text = (m / "_all/table.csv").read_bytes()
+            deleted = rows + 1 - text.count(b"\n")
+            assert text == id_lines(*range(deleted, rows))
+
+    with ThreadPoolExecutor(4) as pool:
+        results = pool.map(read_until_the_last_version, range(4))
+        for version in range(1, last + 1):
+            lake.commit(add("a.pq", deleting(*range(version))))
+            time.sleep(0.02)
+        list(results)
+    assert m.log() == ""

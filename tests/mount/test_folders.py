@@ -167,3 +167,11 @@ def test_many_files_need_few_descriptors(source, mount):
     m = mount(source, cache="1M", threads=4, prefix=["prlimit", "--nofile=64"])
     assert (m / "_all/columns/id.csv").read_bytes() == id_lines(*range(400))
     wait_until(lambda: not open_sources(m, source))
+
+
+def test_where_compares_by_each_files_own_type(source, cat):
+    write(source / "1.pq", Table(("a", INT32, [9, 10])))
+    write(source / "2.pq", Table(("a", DOUBLE, [9.25, 9.75])))
+    write(source / "3.pq", Table(("a", INT64, [2**40])))
+    assert b"mixed" in cat(source / "_all/schema.txt")
+    assert cat(source / "_all/where/a>9.5/table.txt") == b"10\n9.75\n1099511627776\n"

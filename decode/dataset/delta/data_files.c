@@ -51,7 +51,7 @@ static enum status find_vector_by_uuid(struct lake_reader *reader, struct span t
     if (text.size < Z85_UUID_CHARACTERS)
         return FAIL(error, ERR_CORRUPT, "the deletion vector's name is too short");
     int prefix_size = (int)(text.size - Z85_UUID_CHARACTERS);
-    struct span uuid;
+    struct span uuid = {0};
     TRY(decode_z85((struct span){text.data + prefix_size, Z85_UUID_CHARACTERS}, &reader->scratch,
                    &uuid, error));
     unsigned pairs[8];

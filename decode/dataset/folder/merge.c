@@ -215,7 +215,7 @@ static enum status arrange_members(const struct merge *merge, const struct merge
         const struct merge_node *merged = node->children[position];
         arranged[position] = *child;
         if (merged->field.shape == SHAPE_STRUCT) {
-            struct field *inner;
+            struct field *inner = NULL;
             TRY(arrange_members(merge, merged, child, arena, &inner, error));
             arranged[position].children = inner;
             arranged[position].child_count = merged->field.child_count;

@@ -30,7 +30,7 @@ static uint64_t take_item_count(struct cursor *cursor)
 /* Passes the header's pairs, and returns the value of `key`. */
 static struct span take_metadata(struct cursor *cursor, const char *key)
 {
-    struct span found = {0};
+    struct span found = SPAN_LITERAL("");
     for (uint64_t left; (left = take_item_count(cursor));) {
         for (; left && !cursor->failed; left--) {
             bool is_wanted = span_is(take_bytes(cursor), key);
@@ -51,7 +51,7 @@ struct span avro_metadata(const struct avro_reader *reader, const char *key)
 static enum status choose_codec(struct avro_reader *reader, struct error *error)
 {
     struct span name = avro_metadata(reader, "avro.codec");
-    reader->is_packed = name.data && !span_is(name, "null");
+    reader->is_packed = name.size && !span_is(name, "null");
     if (span_is(name, "deflate"))
         reader->packing = PACKING_DEFLATE;
     else if (span_is(name, "snappy"))

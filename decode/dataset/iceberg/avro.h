@@ -45,7 +45,7 @@ MUST_CHECK enum status avro_open(struct avro_reader *reader, struct span bytes,
                                  struct avro_memo *memo, struct error *error);
 void avro_release(struct avro_reader *reader);
 
-/* A value from the header; `data` is NULL if there is none. */
+/* A value from the header; empty if there is none. */
 struct span avro_metadata(const struct avro_reader *reader, const char *key);
 
 /* The next record, valid until the next call; NULL at the end. */

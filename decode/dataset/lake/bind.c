@@ -72,7 +72,7 @@ static enum status bind_stored(const struct binder *binder, const struct column 
     if (out->shape == SHAPE_VARIANT)
         return OK;
 
-    struct field *children;
+    struct field *children = NULL;
     if (out->shape == SHAPE_STRUCT) {
         TRY(bind_members(binder, column, stored, &children, error));
     } else {

@@ -36,34 +36,49 @@ static enum method method_for_bytes(const struct type *stored, const struct type
     return RELABEL;
 }
 
+static enum method method_for_float(const struct type *stored, const struct type *wanted)
+{
+    if (stored->kind == TYPE_FLOAT && stored->physical == wanted->physical)
+        return KEEP;
+    bool fits_double = stored->physical == PHYSICAL_FLOAT ||
+                       (stored->kind == TYPE_SIGNED && stored->physical == PHYSICAL_INT32);
+    return fits_double && wanted->physical == PHYSICAL_DOUBLE ? CONVERT : IMPOSSIBLE;
+}
+
+static enum method method_for_decimal(const struct type *stored, const struct type *wanted)
+{
+    if (stored->kind == TYPE_SIGNED)
+        return CONVERT;
+    if (stored->kind != TYPE_DECIMAL || stored->scale > wanted->scale)
+        return IMPOSSIBLE;
+    return stored->scale == wanted->scale ? KEEP : CONVERT;
+}
+
+static enum method method_for_temporal(const struct type *stored, const struct type *wanted)
+{
+    if (stored->kind == wanted->kind ||
+        (stored->kind == TYPE_SIGNED && stored->physical == wanted->physical))
+        return RELABEL;
+    return stored->kind == TYPE_DATE && wanted->kind == TYPE_TIMESTAMP ? CONVERT : IMPOSSIBLE;
+}
+
 static enum method method_for(const struct type *stored, const struct type *wanted)
 {
-    bool same_kind = stored->kind == wanted->kind;
-    bool is_integer = stored->kind == TYPE_SIGNED;
+    if (is_bytes(wanted->kind))
+        return method_for_bytes(stored, wanted);
     switch (wanted->kind) {
     case TYPE_SIGNED:
-        return is_integer || stored->kind == TYPE_UNSIGNED ? KEEP : IMPOSSIBLE;
+        return stored->kind == TYPE_SIGNED || stored->kind == TYPE_UNSIGNED ? KEEP : IMPOSSIBLE;
     case TYPE_FLOAT:
-        if (same_kind && stored->physical == wanted->physical)
-            return KEEP;
-        return wanted->physical == PHYSICAL_DOUBLE &&
-                       stored->physical == (is_integer ? PHYSICAL_INT32 : PHYSICAL_FLOAT)
-                   ? CONVERT
-                   : IMPOSSIBLE;
+        return method_for_float(stored, wanted);
     case TYPE_DECIMAL:
-        if (same_kind && stored->scale == wanted->scale)
-            return KEEP;
-        return is_integer || (same_kind && stored->scale < wanted->scale) ? CONVERT : IMPOSSIBLE;
+        return method_for_decimal(stored, wanted);
     case TYPE_DATE:
     case TYPE_TIME:
     case TYPE_TIMESTAMP:
-        if (same_kind || (is_integer && stored->physical == wanted->physical))
-            return RELABEL;
-        return wanted->kind == TYPE_TIMESTAMP && stored->kind == TYPE_DATE ? CONVERT : IMPOSSIBLE;
+        return method_for_temporal(stored, wanted);
     default:
-        if (is_bytes(wanted->kind))
-            return method_for_bytes(stored, wanted);
-        return same_kind ? KEEP : IMPOSSIBLE;
+        return stored->kind == wanted->kind ? KEEP : IMPOSSIBLE;
     }
 }
 

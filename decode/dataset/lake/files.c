@@ -62,11 +62,6 @@ static enum status fail_missing(struct error *error)
     return FAIL(error, ERR_CORRUPT, "the table needs this file, but it is missing");
 }
 
-static enum status fail_outside(struct error *error)
-{
-    return FAIL(error, ERR_UNSUPPORTED, "the path leads outside the table's folder");
-}
-
 static enum status examine(struct lake_files *files, struct lake_file *file, struct error *error)
 {
     if (path_resolve(&file->path, true, files->arena, &file->facts, error) != OK)
@@ -91,7 +86,7 @@ static enum status find(struct lake_files *files, struct span name, const struct
     const uint8_t *start = slash ? slash + 1 : name.data;
     struct span last = {start, (size_t)(name.data + name.size - start)};
     if (span_is(last, ".."))
-        return fail_outside(error);
+        return FAIL(error, ERR_UNSUPPORTED, LEADS_OUTSIDE);
     TRY(find(files, above, file, error));
     if (last.size == 0 || span_is(last, "."))
         return OK;
@@ -213,12 +208,4 @@ const char *location_below(const char *folder, struct location location)
     if (location.scheme.size && !span_is(location.scheme, "file"))
         return NULL;
     return path_below(folder, location.path);
-}
-
-enum status lake_files_refuse(const struct lake_files *files, const char *location,
-                              struct error *error)
-{
-    enum status status = fail_outside(error);
-    error_prefix(error, "%s: %s", files->folder, location);
-    return status;
 }

@@ -58,6 +58,11 @@ struct location location_split(const char *text);
 /* What follows `folder` in an absolute location on this machine, or NULL. */
 const char *location_below(const char *folder, struct location location);
 
+#define LEADS_OUTSIDE "the path leads outside the table's folder"
+
 /* Explains that a recorded location lies outside the table's folder. */
-MUST_CHECK enum status lake_files_refuse(const struct lake_files *files, const char *location,
-                                         struct error *error);
+MUST_CHECK static inline enum status lake_files_refuse(const struct lake_files *files,
+                                                       const char *location, struct error *error)
+{
+    return FAIL(error, ERR_UNSUPPORTED, "%s: %.400s: " LEADS_OUTSIDE, files->folder, location);
+}

@@ -13,7 +13,8 @@ static struct escaping csv_escaping;
 
 static const char *double_quote(uint8_t byte, char scratch[8])
 {
-    return byte == '"' ? strcpy(scratch, "\"\"") : NULL;
+    (void)scratch;
+    return byte == '"' ? "\"\"" : NULL;
 }
 
 static void init_escaping(void)

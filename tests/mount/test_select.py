@@ -112,6 +112,7 @@ def test_rows(source, parquetfs):
     check_views(parquetfs, views)
 
 
+@pytest.mark.threads
 def test_rows_are_counted_across_stretches_and_files(source, parquetfs):
     pattern = Table(("n", required(INT32), range(1000)))
     for name in "abc":

@@ -120,25 +120,19 @@ static enum status serve_mounted(struct server *server, bool foreground, struct 
     return run_loop(server, error);
 }
 
-static enum status fail_to_mount(const char *mount_point, struct error *error)
-{
-    if (access("/dev/fuse", R_OK | W_OK) != 0)
-        return error_system(error, errno,
-                            "%s: cannot mount (`parquetfs cat` needs no mount): /dev/fuse",
-                            mount_point);
-    return FAIL(error, ERR_IO, "%s: cannot mount, for the reason above", mount_point);
-}
-
 static enum status mount_session(struct server *server, const char *mount_point, bool foreground,
                                  struct error *error)
 {
+    if (access("/dev/fuse", R_OK | W_OK) != 0)
+        return error_system(error, errno,
+                            "cannot mount (`parquetfs cat` needs no mount): /dev/fuse");
     stop_on_signals(server);
     enum status status;
     if (fuse_session_mount(server->session, mount_point) == 0) {
         status = serve_mounted(server, foreground, error);
         fuse_session_unmount(server->session);
     } else {
-        status = fail_to_mount(mount_point, error);
+        status = FAIL(error, ERR_IO, "%s: cannot mount, for the reason above", mount_point);
     }
     stop_on_signals(NULL);
     return status;

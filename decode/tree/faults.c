@@ -74,19 +74,28 @@ void faults_free(struct faults *faults)
     free(faults);
 }
 
-/* Takes `fault`, and says whether its message is news. */
-static bool insert(struct fault_list *list, struct fault *fault)
+/* `table` is NULL for any. */
+static bool has_fault(struct fault_list *list, struct digest message, const struct digest *table)
 {
-    bool news = true;
     for (struct link *link = list->head.next; link != &list->head; link = link->next) {
         const struct fault *known = fault_at(link);
-        if (!digest_equal(known->message, fault->message))
-            continue;
-        news = false;
-        if (digest_equal(known->version.table, fault->version.table)) {
-            free(fault);
-            return false;
-        }
+        if (digest_equal(known->message, message) &&
+            (!table || digest_equal(known->version.table, *table)))
+            return true;
+    }
+    return false;
+}
+
+/* Takes `fault`, and says whether its message is news. */
+static bool insert(struct faults *faults, struct fault *fault)
+{
+    bool news = !has_fault(&faults->of_tables, fault->message, NULL) &&
+                !has_fault(&faults->others, fault->message, NULL);
+    bool of_table = !digest_equal(fault->version.table, (struct digest){0});
+    struct fault_list *list = of_table ? &faults->of_tables : &faults->others;
+    if (!news && has_fault(list, fault->message, &fault->version.table)) {
+        free(fault);
+        return false;
     }
     list_append(&list->head, &fault->link);
     if (++list->count > list->limit)
@@ -103,9 +112,8 @@ void faults_add(struct faults *faults, struct version version, const struct erro
         *fault = (struct fault){.version = version, .lasting = status_is_lasting(error->status)};
         memcpy(fault->text, error->text, text_size);
         digest_add_text(&fault->message, error->text);
-        bool of_table = !digest_equal(version.table, (struct digest){0});
         pthread_mutex_lock(&faults->lock);
-        news = insert(of_table ? &faults->of_tables : &faults->others, fault);
+        news = insert(faults, fault);
         pthread_mutex_unlock(&faults->lock);
     }
     if (news)

@@ -31,13 +31,15 @@ static bool is_unreachable(const struct error *error)
 static enum status mirror_dead_link(const struct call *call, const char *name,
                                     struct mirror *mirror)
 {
-    if (!is_unreachable(call->error))
-        return call->error->status;
-    if (!dataset_has_parquet_name(name) || place_is_shunned(mirror->path) ||
-        lstat(mirror->path, &mirror->target.facts) != 0 || !S_ISLNK(mirror->target.facts.st_mode))
-        return call->error->status == ERR_DENIED ? ERR_DENIED : fail_missing(call);
-    mirror->kind = NODE_FILE_TABLE;
-    return OK;
+    bool unreachable = is_unreachable(call->error);
+    if (unreachable && dataset_has_parquet_name(name) && !place_is_shunned(mirror->path) &&
+        lstat(mirror->path, &mirror->target.facts) == 0 && S_ISLNK(mirror->target.facts.st_mode)) {
+        mirror->kind = NODE_FILE_TABLE;
+        return OK;
+    }
+    if (unreachable && call->error->status != ERR_DENIED)
+        return fail_missing(call);
+    return error_prefix(call->error, "%s", mirror->path);
 }
 
 /* Opens the file only if its name has no extension. */

@@ -45,14 +45,13 @@ enum status tree_root(const char *source, struct node **root, struct error *erro
     return node_new(NULL, &plan, root, error);
 }
 
-/* The length of the longest start of `path` that names a real file or folder. */
+/* The length of the longest start of `path` that names a real file or folder, but _all. */
 static size_t real_start(char *path)
 {
     size_t real = strspn(path, "/");
     for (size_t end = real; path[end];) {
         size_t name_size = strcspn(path + end, "/");
-        if (span_is((struct span){(const uint8_t *)path + end, name_size}, ALL_NAME))
-            break;
+        bool is_all = span_is((struct span){(const uint8_t *)path + end, name_size}, ALL_NAME);
         end += name_size;
         char after = path[end];
         struct stat facts;
@@ -61,7 +60,7 @@ static size_t real_start(char *path)
         path[end] = after;
         if (!exists)
             break;
-        real = end;
+        real = is_all ? real : end;
         end += strspn(path + end, "/");
     }
     return real;

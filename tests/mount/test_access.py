@@ -1,14 +1,17 @@
 """Who may read what. Needs root, to act as two other users."""
 
+import errno
 import os
 import pwd
 import shutil
+import socket
 import subprocess
 import tempfile
 from pathlib import Path
 
 import pytest
 
+from support.mounts import assert_fails
 from support.oracle import render
 from support.program import PARQUETFS, PATIENCE, ROOT, unavailable
 from support.tables import SMALL
@@ -166,12 +169,14 @@ def test_errors_and_status_are_private_too(source, shared):
 
 
 def test_an_ordinary_user_mounts_reads_and_recovers(public, source):
-    """In a mount namespace whose /dev/fuse is open to all, as udev makes it."""
+    """In a mount namespace whose /dev/fuse is open to all, and whose syslog is the test."""
     write_owned(source / "t.parquet", 0o644)
     write_owned(source / "closed.parquet", 0o600)
     give(public / "mnt", 0o755, BOB)
     shutil.copy(PARQUETFS, public / "parquetfs")
-    (public / "dev").mkdir()
+    syslog = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM | socket.SOCK_NONBLOCK)
+    syslog.bind(str(public / "log"))
+    (public / "log").chmod(0o666)
     as_bob = """
         ./parquetfs source mnt -o noindex
         trap 'fusermount3 -uz mnt' EXIT
@@ -182,9 +187,10 @@ def test_an_ordinary_user_mounts_reads_and_recovers(public, source):
         cat mnt/*/table.csv 2>&1 || grep -o 'Permission denied' mnt/closed.parquet/error.txt
     """
     as_root = f"""
-        mount -t tmpfs none dev
-        mknod -m 666 dev/fuse c 10 229
-        mount --bind dev/fuse /dev/fuse
+        mount -t tmpfs -o mode=755 none /dev
+        mknod -m 666 /dev/fuse c 10 229
+        mknod -m 666 /dev/null c 1 3
+        ln -s "$PWD/log" /dev/log
         exec setpriv --reuid={BOB.pw_uid} --regid={BOB.pw_gid} --clear-groups bash -ec "$0"
     """
     output = subprocess.check_output(
@@ -195,3 +201,6 @@ def test_an_ordinary_user_mounts_reads_and_recovers(public, source):
     )
     refusal = b"cat: mnt/closed.parquet/table.csv: Permission denied\n"
     assert output == render(SMALL) + refusal + render(SMALL) + b"Permission denied\n"
+    with syslog:
+        assert b"closed.parquet" in syslog.recv(4096)
+        assert_fails(errno.EAGAIN, syslog.recv, 4096)

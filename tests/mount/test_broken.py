@@ -97,7 +97,9 @@ def test_a_glob_matches_even_while_a_reader_has_it_open(mount, source):
 def test_every_path_into_it_exists_and_fails(mount, source):
     BREAKAGES["truncated"](source / "bad.parquet")
     m = mount(source)
-    assert (m / "bad.parquet/error.txt").read_text()
+    assert_fails(errno.EIO, os.listdir, m / "bad.parquet/columns")
+    assert m.log() == "parquetfs: " + (m / "bad.parquet/error.txt").read_text()
+    assert len(m.log().splitlines()) == 1
     assert names(m / "bad.parquet") == ["error.txt", "table.csv"]
     for path in ["columns/id.csv", "where/id=1/table.tsv", "schema.txt", "sheets/bad.xlsx"]:
         assert (m / "bad.parquet" / path).exists()

@@ -79,6 +79,14 @@ def test_a_table_stands_for_its_csv(cat):
     assert cat(*[SAMPLE / path for path in tables]) == cat(*[SAMPLE / path for path in files])
 
 
+def test_cat_reaches_files_in_a_real_folder_called_all(cat, source):
+    (source / "_all").mkdir()
+    write(source / "_all/t.parquet", SMALL)
+    write(source / "u.parquet", SMALL.take([0]))
+    assert cat(source / "_all/t.parquet") == render(SMALL)
+    assert cat(source / "_all/table.csv") == render(SMALL.take([0]))
+
+
 def test_cat_goes_on_after_a_bad_path(parquetfs, source):
     write(source / "t.parquet", SMALL)
     result = parquetfs.run("cat", "nowhere", "t.parquet", cwd=source)

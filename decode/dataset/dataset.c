@@ -1,11 +1,9 @@
 #include "dataset/dataset.h"
 
-#include "dataset/common.h"
 #include "dataset/delta/delta.h"
 #include "dataset/folder/folder.h"
 #include "dataset/iceberg/iceberg.h"
 #include "dataset/lake/lake.h"
-#include "dataset/recognize.h"
 
 static const struct lake_format *const formats[] = {
     [DATASET_DELTA] = &delta_format,
@@ -15,7 +13,7 @@ static const struct lake_format *const formats[] = {
 static enum status find_format(struct lake_request *request, struct error *error)
 {
     enum dataset_kind kind;
-    TRY(recognize_folder(request->folder, &kind, error));
+    TRY(dataset_find_kind(request->folder, &kind, error));
     request->format = formats[kind];
     return OK;
 }
@@ -30,9 +28,7 @@ enum status dataset_open(struct cache *cache, const char *folder, const char *ve
 {
     struct lake_request request = {
         .cache = cache, .folder = folder, .version = version, .waiter = waiter};
-    /* If a subfolder cannot be listed, the walk makes a table that says so. */
-    if (find_format(&request, error) != OK && !status_breaks_table(error->status))
-        return error->status;
+    TRY(find_format(&request, error));
     if (request.format)
         return lake_open(&request, table, error);
     return version ? fail_not_a_lake(folder, error)

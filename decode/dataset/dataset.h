@@ -10,7 +10,12 @@ enum dataset_kind {
     DATASET_ICEBERG,
 };
 
-/* Folders are given by absolute path, free of links. */
+/*
+ * Folders are given by absolute path, free of links. One that we may not look into counts as
+ * plain. Any other failure is reported: a lake must never pass for a plain folder.
+ */
+MUST_CHECK enum status dataset_find_kind(const char *folder, enum dataset_kind *kind,
+                                         struct error *error);
 enum dataset_kind dataset_kind_of(const char *folder);
 
 /* Whether a plain folder is plainly one table, so that its _all/ is listed. */
@@ -20,6 +25,8 @@ bool dataset_is_one_table(const char *folder);
 bool dataset_has_parquet_name(const char *name);
 
 /* The same, or `path` is a regular file with no extension that begins with PAR1. */
+MUST_CHECK enum status dataset_find_parquet_file(const char *path, bool *found,
+                                                 struct error *error);
 bool dataset_is_parquet_file(const char *path);
 
 /*

@@ -40,17 +40,24 @@ enum status recognize_parquet_magic(const char *path, bool *found, struct error 
     return status;
 }
 
-bool dataset_is_parquet_file(const char *path)
+enum status dataset_find_parquet_file(const char *path, bool *found, struct error *error)
 {
     const char *name = last_name(path);
+    *found = dataset_has_parquet_name(name);
     if (strchr(name, '.'))
-        return dataset_has_parquet_name(name);
+        return OK;
     struct place place;
+    enum status status = place_find(&(struct place_query){.path = path}, &place, error);
+    if (status == OK && S_ISREG(place.facts.st_mode))
+        status = recognize_parquet_magic(place.path, found, error);
+    return status == OK || status == ERR_DENIED || error_is_absence(error) ? OK : status;
+}
+
+bool dataset_is_parquet_file(const char *path)
+{
+    bool found;
     struct error ignored;
-    bool found = false;
-    return place_find(&(struct place_query){.path = path}, &place, &ignored) == OK &&
-           S_ISREG(place.facts.st_mode) &&
-           recognize_parquet_magic(place.path, &found, &ignored) == OK && found;
+    return dataset_find_parquet_file(path, &found, &ignored) == OK && found;
 }
 
 bool recognize_metadata_name(const char *name)
@@ -121,7 +128,7 @@ static enum status holds(const char *folder, const char *name, bool *found, stru
     return *found || errno == ENOENT ? OK : error_system(error, errno, "%s: cannot open", path);
 }
 
-enum status recognize_folder(const char *folder, enum dataset_kind *kind, struct error *error)
+static enum status find_log(const char *folder, enum dataset_kind *kind, struct error *error)
 {
     /* Delta comes first: its writers can also keep Iceberg metadata, which lags behind. */
     bool found;
@@ -139,11 +146,19 @@ enum status recognize_folder(const char *folder, enum dataset_kind *kind, struct
     return OK;
 }
 
+/* The walk of such a plain folder meets the same refusal, and its table then says so. */
+enum status dataset_find_kind(const char *folder, enum dataset_kind *kind, struct error *error)
+{
+    *kind = DATASET_FOLDER;
+    enum status status = find_log(folder, kind, error);
+    return status == ERR_DENIED ? OK : status;
+}
+
 enum dataset_kind dataset_kind_of(const char *folder)
 {
     enum dataset_kind kind;
     struct error ignored;
-    return recognize_folder(folder, &kind, &ignored) == OK ? kind : DATASET_FOLDER;
+    return dataset_find_kind(folder, &kind, &ignored) == OK ? kind : DATASET_FOLDER;
 }
 
 bool dataset_is_one_table(const char *folder)

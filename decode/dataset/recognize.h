@@ -1,4 +1,4 @@
-/* The tests behind dataset.h's, for callers that must not mistake a failure for a "no". */
+/* Tells Parquet files, partition folders and lakes by their names. */
 #pragma once
 
 #include "dataset/dataset.h"
@@ -6,9 +6,6 @@
 
 #define DELTA_LOG_FOLDER "_delta_log"
 #define ICEBERG_LOG_FOLDER "metadata"
-
-MUST_CHECK enum status recognize_folder(const char *folder, enum dataset_kind *kind,
-                                        struct error *error);
 
 /* Whether a regular file begins as Parquet does. */
 MUST_CHECK enum status recognize_parquet_magic(const char *path, bool *found, struct error *error);

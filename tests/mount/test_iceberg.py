@@ -322,3 +322,11 @@ def test_a_copy_never_reads_the_original(source, tmp_path, cat, refused):
     assert cat(original.all / "table.csv") == id_lines(1)
     shutil.copytree(original.folder / "metadata", source / "metadata")
     refused(f"{source}/a.pq", "missing")
+
+
+def test_deletes_larger_than_the_cache_are_read_once(lake, mount):
+    lake.commit(*[lake.write(f"{n}.pq", ids(-n, n)) for n in range(1, 21)])
+    lake.commit(lake.equality_deletes(ids(*range(30_000)), [1]))
+    m = mount(lake.folder, cache="1M")
+    assert (m / "_all/table.csv").read_bytes() == id_lines(*range(-1, -21, -1))
+    assert m.status()["bytes_read"] < 3 * (lake.folder / "deletes-1.parquet").stat().st_size

@@ -20,16 +20,13 @@ enum status delta_find_file(struct lake_reader *reader, const char *base, struct
                       : lake_files_find(files, name, file, error);
 }
 
-static enum status decode_z85(struct span text, struct arena *arena, struct span *bytes,
-                              struct error *error)
+/* Writes a word for each group of characters. */
+static enum status decode_z85(struct span text, uint32_t *words, struct error *error)
 {
     static const char alphabet[] = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
                                    ".-:+=^!/*?&<>()[]{}@%$#";
     const size_t base = sizeof alphabet - 1;
     size_t groups = text.size / Z85_GROUP_CHARACTERS;
-    uint32_t *words = ARENA_ARRAY(arena, uint32_t, groups);
-    if (!words)
-        return arena_error(arena, error);
     bool is_valid = text.size % Z85_GROUP_CHARACTERS == 0;
     for (size_t group = 0; is_valid && group < groups; group++) {
         uint64_t word = 0;
@@ -40,7 +37,6 @@ static enum status decode_z85(struct span text, struct arena *arena, struct span
         is_valid = word <= UINT32_MAX;
         words[group] = __builtin_bswap32((uint32_t)word);
     }
-    *bytes = (struct span){(const uint8_t *)words, groups * sizeof *words};
     return is_valid ? OK : FAIL(error, ERR_CORRUPT, "the deletion vector is not valid Z85");
 }
 
@@ -51,12 +47,11 @@ static enum status find_vector_by_uuid(struct lake_reader *reader, struct span t
     if (text.size < Z85_UUID_CHARACTERS)
         return FAIL(error, ERR_CORRUPT, "the deletion vector's name is too short");
     int prefix_size = (int)(text.size - Z85_UUID_CHARACTERS);
-    struct span uuid = {0};
-    TRY(decode_z85((struct span){text.data + prefix_size, Z85_UUID_CHARACTERS}, &reader->scratch,
-                   &uuid, error));
+    uint32_t uuid[Z85_UUID_CHARACTERS / Z85_GROUP_CHARACTERS] = {0};
+    TRY(decode_z85((struct span){text.data + prefix_size, Z85_UUID_CHARACTERS}, uuid, error));
     unsigned pairs[8];
     for (size_t i = 0; i < COUNT_OF(pairs); i++)
-        pairs[i] = __builtin_bswap16(load_u16(uuid.data, i));
+        pairs[i] = __builtin_bswap16(load_u16(uuid, i));
     const char *name = arena_printf(
         &reader->scratch, "%.*s%sdeletion_vector_%04x%04x-%04x-%04x-%04x-%04x%04x%04x.bin",
         prefix_size, (const char *)text.data, prefix_size ? "/" : "", pairs[0], pairs[1], pairs[2],
@@ -78,8 +73,13 @@ static enum status attach_vector(struct lake_reader *reader, const struct vector
         .cardinality = (uint64_t)from->cardinality,
     };
     if (span_is(from->storage_type, "i")) {
-        TRY(decode_z85(from->path_or_inline, arena, &vector.inline_bytes, error));
-        vector.inline_bytes.size = MIN(vector.inline_bytes.size, (size_t)from->size);
+        size_t count = from->path_or_inline.size / Z85_GROUP_CHARACTERS;
+        uint32_t *words = ARENA_ARRAY(arena, uint32_t, count);
+        if (!words)
+            return arena_error(arena, error);
+        TRY(decode_z85(from->path_or_inline, words, error));
+        vector.inline_bytes =
+            (struct span){(const uint8_t *)words, MIN(count * sizeof *words, (size_t)from->size)};
     } else if (span_is(from->storage_type, "u")) {
         TRY(find_vector_by_uuid(reader, from->path_or_inline, &vector.file, error));
     } else if (span_is(from->storage_type, "p")) {

@@ -97,7 +97,7 @@ static enum status visit_listing(struct walker *walker, const struct stop *stop,
     enum dataset_kind kind = DATASET_FOLDER;
     if (stop->parent &&
         (listing_has(listing, DELTA_LOG_FOLDER) || listing_has(listing, ICEBERG_LOG_FOLDER)))
-        TRY(recognize_folder(stop->path, &kind, error));
+        TRY(dataset_find_kind(stop->path, &kind, error));
     if (kind != DATASET_FOLDER) {
         struct member member = {.name = stop->name, .path = stop->path};
         TRY(dataset_open(walker->cache, stop->path, NULL, walker->waiter, &member.lake, error));

@@ -5,11 +5,14 @@
 #include "dataset/bounds.h"
 #include "table/file_table.h"
 
+#define LARGE_SHARE 16 /* of the cache's budget */
+
 struct index_request {
     const struct delete_group *group;
     struct cache *cache;
     delete_index_fn *add_file;
     uint64_t rows;
+    size_t bytes; /* of the index, if this request made it */
 };
 
 static void free_index(void *data)
@@ -52,18 +55,29 @@ static enum status make_index(void *context, struct cache_value *value, struct e
             return status;
         }
     }
-    size_t bytes = sizeof *index + index->arena.reserved + index->positions.capacity +
-                   index->stretches.capacity;
-    *value = (struct cache_value){index, bytes, free_index};
+    request->bytes = sizeof *index + index->arena.reserved + index->positions.capacity +
+                     index->stretches.capacity;
+    *value = (struct cache_value){index, request->bytes, free_index};
     return OK;
 }
 
-enum status delete_group_index(const struct delete_group *group, struct cache *cache,
+/* Otherwise it would be evicted, and all its files read again, for every data file. */
+static void keep(struct kept_entries *kept, struct cache_entry *index)
+{
+    size_t slot = atomic_fetch_add(&kept->turn, 1) % COUNT_OF(kept->entries);
+    struct cache_entry *oldest = atomic_exchange(&kept->entries[slot], cache_retain(index));
+    cache_release(&oldest, CACHE_SPENT);
+}
+
+enum status delete_group_index(const struct delete_group *group, const struct snapshot *snapshot,
                                delete_index_fn *add_file, struct cache_entry **index,
                                struct error *error)
 {
-    struct index_request request = {.group = group, .cache = cache, .add_file = add_file};
+    struct index_request request = {.group = group, .cache = snapshot->cache, .add_file = add_file};
     struct cache_key key = {.owner = group->deletes.id};
     digest_add_text(&key.owner, "delete index");
-    return cache_get(cache, key, make_index, &request, index, error);
+    TRY(cache_get(snapshot->cache, key, make_index, &request, index, error));
+    if (request.bytes > cache_budget(snapshot->cache) / LARGE_SHARE)
+        keep(snapshot->kept, *index);
+    return OK;
 }

@@ -37,7 +37,8 @@ typedef enum status delete_index_fn(struct delete_index *index, const struct del
                                     struct error *error);
 
 /* Pins the group's index in the cache, reading its files if need be. */
-MUST_CHECK enum status delete_group_index(const struct delete_group *group, struct cache *cache,
+MUST_CHECK enum status delete_group_index(const struct delete_group *group,
+                                          const struct snapshot *snapshot,
                                           delete_index_fn *add_file, struct cache_entry **index,
                                           struct error *error);
 

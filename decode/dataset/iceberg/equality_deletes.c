@@ -130,7 +130,7 @@ enum status equality_deletes_collect(const struct deletes *deletes, const struct
 {
     const struct delete_group *group = CONTAINER_OF(deletes, const struct delete_group, deletes);
     struct cache_entry *index;
-    TRY(delete_group_index(group, snapshot->cache, add_file, &index, error));
+    TRY(delete_group_index(group, snapshot, add_file, &index, error));
     struct matcher matcher = {.sequence = file->sequence, .index = cache_data(index), .rows = rows};
     struct part part = {0};
     enum status status =

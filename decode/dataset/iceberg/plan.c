@@ -215,6 +215,9 @@ enum status plan_data_files(struct lake_reader *reader, const struct manifests *
     };
     if (!planner.scopes || !planner.groups)
         return arena_error(&reader->scratch, error);
+    reader->snapshot->kept = ARENA_ZEROED(&reader->snapshot->arena, struct kept_entries, 1);
+    if (!reader->snapshot->kept)
+        return arena_error(&reader->snapshot->arena, error);
     for (size_t i = 0; i < count; i++) {
         TRY(waiter_check(reader->waiter, error));
         if (entries[i].kind != ENTRY_DATA)

@@ -107,7 +107,7 @@ enum status position_deletes_collect(const struct deletes *deletes, const struct
 {
     const struct delete_group *group = CONTAINER_OF(deletes, const struct delete_group, deletes);
     struct cache_entry *index;
-    TRY(delete_group_index(group, snapshot->cache, add_file, &index, error));
+    TRY(delete_group_index(group, snapshot, add_file, &index, error));
     enum status status = add_positions(cache_data(index), file, rows, error);
     cache_release(&index, CACHE_KEEP);
     return status;

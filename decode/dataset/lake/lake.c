@@ -31,6 +31,10 @@ struct lake_table {
 
 static void release_snapshot(struct snapshot *snapshot)
 {
+    for (size_t i = 0; snapshot->kept && i < COUNT_OF(snapshot->kept->entries); i++) {
+        struct cache_entry *entry = atomic_load(&snapshot->kept->entries[i]);
+        cache_release(&entry, CACHE_SPENT);
+    }
     buffer_release(&snapshot->data_list);
     lake_files_release(&snapshot->files);
     arena_release(&snapshot->arena);

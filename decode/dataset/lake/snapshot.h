@@ -30,6 +30,12 @@ struct data_file {
     struct digest location; /* Iceberg: of the path that delete files know it by */
 };
 
+/* The last few cache entries that many data files need, and that are too large to stay unpinned. */
+struct kept_entries {
+    _Atomic(struct cache_entry *) entries[4];
+    atomic_size_t turn;
+};
+
 struct snapshot {
     struct arena arena;
     struct cache *cache;
@@ -37,8 +43,9 @@ struct snapshot {
 
     struct column schema;
     struct binding_rules rules;
-    struct buffer data_list; /* of struct data_file */
-    const char *remark;      /* for schema.txt */
+    struct buffer data_list;   /* of struct data_file */
+    const char *remark;        /* for schema.txt */
+    struct kept_entries *kept; /* in `arena`, or NULL if there is no use for it */
 };
 
 /* One load of a snapshot or a history. */

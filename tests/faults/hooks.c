@@ -2,21 +2,23 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <pthread.h>
 #include <stdatomic.h>
-#include <stddef.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
-
-/* Sanitizers allocate while they start, before instrumented code may run. */
-#define UNINSTRUMENTED __attribute__((no_sanitize("address", "thread", "undefined")))
 
 #define DISARMED (-1)
 
 static atomic_long passes_left[FAULT_COUNT] = {DISARMED, DISARMED, DISARMED};
 static enum fault armed;
 
+/* False while a sanitizer sets a thread up, which it cannot do without memory. */
+static _Thread_local bool in_our_code;
+
 void hooks_arm(enum fault fault, long passes)
 {
+    in_our_code = true;
     armed = fault;
     passes_left[fault] = passes;
 }
@@ -26,10 +28,10 @@ bool hooks_disarm(void)
     return atomic_exchange(&passes_left[armed], DISARMED) < 0;
 }
 
-UNINSTRUMENTED static bool fails(enum fault fault)
+static bool fails(enum fault fault)
 {
     static const int codes[] = {ENOMEM, EIO, EMFILE};
-    if (passes_left[fault] < 0 || passes_left[fault]-- != 0)
+    if (!in_our_code || passes_left[fault] < 0 || passes_left[fault]-- != 0)
         return false;
     errno = codes[fault];
     return true;
@@ -37,10 +39,9 @@ UNINSTRUMENTED static bool fails(enum fault fault)
 
 /* Replaces the function for all libraries, and passes on to a sanitizer's version or to glibc's. */
 #define REPLACE(name, parameters, arguments)                                                       \
-    void *name parameters;                                                                         \
     void *__libc_##name parameters;                                                                \
     __attribute__((weak)) void *__interceptor_##name parameters;                                   \
-    UNINSTRUMENTED void *name parameters                                                           \
+    void *name parameters                                                                          \
     {                                                                                              \
         if (fails(FAULT_ALLOCATION))                                                               \
             return NULL;                                                                           \
@@ -48,8 +49,8 @@ UNINSTRUMENTED static bool fails(enum fault fault)
     }
 
 REPLACE(malloc, (size_t size), (size))
-REPLACE(calloc, (size_t count, size_t size), (count, size))
-REPLACE(realloc, (void *memory, size_t size), (memory, size))
+REPLACE(calloc, (size_t nmemb, size_t size), (nmemb, size))
+REPLACE(realloc, (void *ptr, size_t size), (ptr, size))
 
 /* Each name is also in meson.build, for the linker's --wrap. */
 #define WRAP(fault, type, name, failure, parameters, arguments)                                    \
@@ -75,3 +76,33 @@ WRAP(FAULT_DESCRIPTOR, int, open64, -1, (const char *path, int flags, int mode),
 WRAP(FAULT_DESCRIPTOR, int, openat64, -1, (int folder, const char *path, int flags, int mode),
      (folder, path, flags, mode))
 WRAP(FAULT_DESCRIPTOR, DIR *, opendir, NULL, (const char *path), (path))
+
+struct start {
+    void *(*run)(void *argument);
+    void *argument;
+};
+
+static void *start_thread(void *argument)
+{
+    struct start start = *(struct start *)argument;
+    free(argument);
+    in_our_code = true;
+    return start.run(start.argument);
+}
+
+typedef int create_fn(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *),
+                      void *argument);
+create_fn __real_pthread_create, __wrap_pthread_create;
+
+int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *),
+                          void *argument)
+{
+    struct start *start = malloc(sizeof *start);
+    if (!start)
+        return EAGAIN;
+    *start = (struct start){run, argument};
+    int code = __real_pthread_create(thread, attributes, start_thread, start);
+    if (code != 0)
+        free(start);
+    return code;
+}

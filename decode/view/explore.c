@@ -1,6 +1,7 @@
 /* Finds a view's blocks: from the index, by measuring rows, or by rendering them for a reader. */
 #include <stdlib.h>
 
+#include "base/heap.h"
 #include "view/record.h"
 #include "view/state.h"
 
@@ -17,6 +18,7 @@
 
 struct plan {
     bool render;
+    bool retain;
     enum pace pace;
     uint64_t bytes; /* of text to aim for */
 };
@@ -54,7 +56,8 @@ static struct plan make_plan(const struct view *view, uint64_t offset)
     bool for_reader = has_reader_near(view, offset);
     bool retain = view->sizers && !view->engine->one_pass &&
                   view->retained < cache_budget(view->engine->cache) / 4 * 3;
-    struct plan plan = {.render = is_first || for_reader || (retain && view->costly_to_measure)};
+    struct plan plan = {.retain = retain && !for_reader && offset > RUN_BYTES,
+                        .render = is_first || for_reader || (retain && view->costly_to_measure)};
     plan.pace = retain && !plan.render ? PACE_RETAIN : PACE_STREAM;
     if (view->rows_claimed == 0)
         plan.pace = PACE_GLANCE;
@@ -96,9 +99,17 @@ static enum status split(struct task *task, struct stretch *stretch, const struc
 
     rows = stretch->end_row - stretch->first_row;
     view->rows_claimed += rows;
-    stretch->expected_bytes = MIN((uint64_t)((double)rows * row_bytes), 2 * plan->bytes);
+    uint64_t stretch_bytes = MIN((uint64_t)((double)rows * row_bytes), 2 * plan->bytes);
+    stretch->expected_bytes = stretch_bytes;
     view_post(view, false);
     engine_unlock(view->engine);
+
+    uint64_t page_bytes = MIN(MIN(rows, UINT32_MAX) * estimate.page_bytes, MOST_STRETCH_BYTES);
+    if (plan->retain && !heap_expect(plan->render ? stretch_bytes : page_bytes)) {
+        engine_lock(view->engine);
+        view->retained = cache_budget(view->engine->cache);
+        engine_unlock(view->engine);
+    }
     return OK;
 }
 

@@ -175,3 +175,10 @@ def test_where_compares_by_each_files_own_type(source, cat):
     write(source / "3.pq", Table(("a", INT64, [2**40])))
     assert b"mixed" in cat(source / "_all/schema.txt")
     assert cat(source / "_all/where/a>9.5/table.txt") == b"10\n9.75\n1099511627776\n"
+
+
+def test_sheets_and_columns_follow_the_merged_table(source, cat):
+    write(source / "t/k=01/1.pq", Table(("a", INT32, [-1])))
+    write(source / "t/k=02/2.pq", Table(("a", STRING, ["-x"])))
+    assert cat(source / "t/_all/sheets/t.csv") == b"\xef\xbb\xbfa,k\r\n-1,01\r\n'-x,02\r\n"
+    assert cat(source / "t/_all/columns/k.jsonl") == b'{"k":"01"}\n{"k":"02"}\n'

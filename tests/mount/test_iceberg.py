@@ -267,6 +267,12 @@ def test_an_encrypted_manifest_is_refused(lake, refused):
     refused("manifest-1.avro", "encrypted")
 
 
+def test_a_wrong_count_or_length_alone_is_no_fault(lake, cat):
+    lake.commit(lake.write("a.pq", ids(1)), added_files_count=2)
+    lake.commit(lake.write("b.pq", ids(2)), manifest_length=10**6)
+    assert cat(lake.all / "table.csv") == id_lines(1, 2)
+
+
 def without_last_block(data):
     return data[: data.rindex(avro.SYNC, 0, -1) + len(avro.SYNC)]
 

@@ -14,6 +14,7 @@ LONG, TEXT, BYTES = (["null", name] for name in ["long", "string", "bytes"])
 MANIFEST_FILE = avro.record(
     "manifest_file",
     manifest_path="string",
+    manifest_length="long",
     partition_spec_id="int",
     sequence_number="long",
     added_files_count="int",
@@ -127,6 +128,7 @@ class IcebergTable:
         schema = entry_schema(self.partition_types[-1])
         manifest = {
             "manifest_path": self.write_avro(f"manifest-{number}.avro", schema, records),
+            "manifest_length": (self.folder / f"metadata/manifest-{number}.avro").stat().st_size,
             "partition_spec_id": len(self.partition_types) - 1,
             "sequence_number": number,
             "added_files_count": sum(record["status"] == ADDED for record in records),

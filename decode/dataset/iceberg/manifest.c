@@ -69,6 +69,7 @@ static enum status read_list_records(struct manifests *manifests, struct avro_re
             .spec_id = avro_integer(record, "partition_spec_id", MANIFEST_UNKNOWN),
             .sequence = avro_integer(record, "sequence_number", 0),
             .live_count = count_live_entries(record),
+            .size = avro_integer(record, "manifest_length", INT64_MAX),
         };
         TRY(copy_location(record, "manifest_path", manifests->arena, &manifest.location, error));
         TRY(append_limited(&manifests->manifest_list, &manifest, sizeof manifest, error));
@@ -266,7 +267,7 @@ static enum status read_spec(struct manifests *manifests, const struct avro_read
 }
 
 static enum status read_entry_records(struct manifests *manifests, const struct manifest *manifest,
-                                      struct avro_reader *reader, struct error *error)
+                                      int64_t size, struct avro_reader *reader, struct error *error)
 {
     struct partition_spec spec;
     TRY(read_spec(manifests, reader, manifest->spec_id, &spec, error));
@@ -291,8 +292,11 @@ static enum status read_entry_records(struct manifests *manifests, const struct 
         TRY(append_limited(&manifests->entry_list, &entry, sizeof entry, error));
         live_count++;
     }
-    /* Avro itself cannot tell that a file was cut between two blocks. */
-    if (live_count < manifest->live_count)
+    /*
+     * Avro itself cannot tell that a file was cut between two blocks. Some writers get a manifest's
+     * counts or its size wrong, so it takes both to show that.
+     */
+    if (live_count < manifest->live_count && size < manifest->size)
         return FAIL(error, ERR_CORRUPT, "has %" PRId64 " live entries, expected %" PRId64,
                     live_count, manifest->live_count);
     return OK;
@@ -304,7 +308,7 @@ enum status manifests_read_entries(struct manifests *manifests, const struct man
     struct avro_reader reader;
     enum status status = avro_open(&reader, bytes, &manifests->memo, error);
     if (status == OK)
-        status = read_entry_records(manifests, manifest, &reader, error);
+        status = read_entry_records(manifests, manifest, (int64_t)bytes.size, &reader, error);
     avro_release(&reader);
     return status;
 }

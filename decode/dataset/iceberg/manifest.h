@@ -13,6 +13,7 @@ struct manifest {
     int64_t spec_id;    /* or MANIFEST_UNKNOWN, and then its header says */
     int64_t sequence;   /* which its added entries inherit */
     int64_t live_count; /* of entries, or MANIFEST_UNKNOWN */
+    int64_t size;       /* of the file */
 };
 
 enum entry_kind {

@@ -54,10 +54,11 @@ static bool gave_up(struct waiter *waiter)
     return is_shutting_down(caller->server) || (caller->thread && is_being_stopped(caller->thread));
 }
 
-void caller_begin(struct caller *caller, fuse_req_t fuse)
+void caller_begin(struct caller *caller, fuse_req_t fuse, fuse_ino_t number)
 {
     caller->server = server_of(fuse);
     caller->fuse = fuse;
+    caller->inode = inodes_get(caller->server->inodes, number);
     caller->thread = fuse_req_ctx(fuse)->pid;
     caller->waiter = (struct waiter){.gave_up = gave_up};
     caller->request = (struct request){.waiter = &caller->waiter};
@@ -91,12 +92,12 @@ bool caller_is_us(const struct caller *caller)
     return caller->thread && tgkill(caller->server->process, caller->thread, 0) == 0;
 }
 
-void caller_report(struct caller *caller, const struct node *node)
+void caller_report(struct caller *caller)
 {
     const struct error *error = &caller->error;
     bool refused = error->status == ERR_DENIED && error->system_code == 0;
     if (error->status != ERR_CANCELLED && error->status != ERR_NOT_FOUND && !refused)
-        tree_report(caller->server->tree, node, error);
+        tree_report(caller->server->tree, caller->inode->node, error);
 }
 
 static int code_for(struct caller *caller)
@@ -117,12 +118,12 @@ static int code_for(struct caller *caller)
     }
 }
 
-void caller_end(struct caller *caller, const struct node *node, enum status status)
+void caller_end(struct caller *caller, enum status status)
 {
     if (status != OK) {
         /* A lookup that is tried again is no news. */
         if (status != ERR_CHANGED)
-            caller_report(caller, node);
+            caller_report(caller);
         fuse_reply_err(caller->fuse, code_for(caller));
     }
     request_release(&caller->request);

@@ -6,7 +6,8 @@
 struct caller {
     struct server *server;
     fuse_req_t fuse;
-    pid_t thread; /* 0 if it is in another PID namespace */
+    struct inode *inode; /* that the request is about; it may be gone once that is answered */
+    pid_t thread;        /* 0 if it is in another PID namespace */
     struct waiter waiter;
     struct request request;
     struct user user;
@@ -14,7 +15,7 @@ struct caller {
     struct error error;
 };
 
-void caller_begin(struct caller *caller, fuse_req_t fuse);
+void caller_begin(struct caller *caller, fuse_req_t fuse, fuse_ino_t number);
 
 /* Makes the request carry the caller's rights, unless those are at least ours. */
 MUST_CHECK enum status caller_identify(struct caller *caller);
@@ -23,7 +24,7 @@ MUST_CHECK enum status caller_identify(struct caller *caller);
 bool caller_is_us(const struct caller *caller);
 
 /* Logs the failure in `caller->error`, and notes it for error.txt, if it deserves that. */
-void caller_report(struct caller *caller, const struct node *node);
+void caller_report(struct caller *caller);
 
 /* Unless `status` is OK, reports the failure and replies with it. */
-void caller_end(struct caller *caller, const struct node *node, enum status status);
+void caller_end(struct caller *caller, enum status status);

@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
-#include <time.h>
 
 #include "caller.h"
 #include "shortcuts.h"
@@ -15,8 +14,6 @@
 #define BROKEN_SIZE 1
 #define FOREVER_SECONDS 1e9
 #define BLOCK_BYTES 512
-/* Ample time for a request to reach us from the kernel, or for the kernel to act on a reply. */
-#define SETTLE_NS ((uint64_t)20 * 1000 * 1000)
 #define FEW_PIECES 16
 
 double server_attributes(const struct server *server, const struct node *node,
@@ -93,7 +90,7 @@ static enum status find_size(struct caller *caller, struct inode *inode, struct 
     if (!tree_is_fault(&caller->error) || !inodes_set_broken(inodes, inode))
         return status;
     size->state = SIZE_BROKEN;
-    caller_report(caller, inode->node);
+    caller_report(caller);
     return OK;
 }
 
@@ -102,11 +99,11 @@ static enum status reply_attributes(struct caller *caller, struct inode *inode)
     struct server *server = caller->server;
     struct inode_size size = inodes_size(server->inodes, inode);
     if (size.state != SIZE_KNOWN) {
-        atomic_fetch_add(&inode->calls, 1);
+        file_end_begin_call(&inode->end);
         enum status status = find_size(caller, inode, &size);
         if (status == OK)
-            inode_note_size_sent(inode);
-        atomic_fetch_sub(&inode->calls, 1);
+            file_end_note_told(&inode->end);
+        file_end_finish_call(&inode->end);
         TRY(status);
     }
     struct stat attributes;
@@ -120,10 +117,8 @@ void serve_getattr(fuse_req_t fuse, fuse_ino_t number, struct fuse_file_info *fi
 {
     (void)file;
     struct caller caller;
-    caller_begin(&caller, fuse);
-    struct inode *inode = inodes_get(caller.server->inodes, number);
-    const struct node *node = inode->node;
-    caller_end(&caller, node, reply_attributes(&caller, inode));
+    caller_begin(&caller, fuse, number);
+    caller_end(&caller, reply_attributes(&caller, caller.inode));
 }
 
 /* The kernel checks the mode before it asks us, and would refuse those whom only an ACL lets in. */
@@ -184,30 +179,41 @@ void serve_open(fuse_req_t fuse, fuse_ino_t number, struct fuse_file_info *file)
         return;
     }
     struct caller caller;
-    caller_begin(&caller, fuse);
-    struct inode *inode = inodes_get(caller.server->inodes, number);
-    const struct node *node = inode->node;
-    caller_end(&caller, node, open_file(&caller, inode, file));
+    caller_begin(&caller, fuse, number);
+    caller_end(&caller, open_file(&caller, caller.inode, file));
     shortcut_linger(caller.server);
 }
 
 struct reading {
     struct caller caller;
-    struct inode *inode;
     uint64_t offset;
     size_t size;
+    bool direct; /* O_DIRECT, from which the kernel learns nothing */
     bool replied;
 };
 
 /* The kernel takes a short read for the end of the file, and from then on so must lookups. */
 static enum status set_end(struct reading *reading, uint64_t end, struct error *error)
 {
-    if (!inodes_set_size(reading->caller.server->inodes, reading->inode, end))
+    if (!inodes_set_size(reading->caller.server->inodes, reading->caller.inode, end))
         return FAIL(error, ERR_IO, "%s: the text ends at byte %" PRIu64 ", unlike before",
-                    node_origin(reading->inode->node)->detail, end);
-    if (end >= reading->offset)
-        inode_note_size_sent(reading->inode);
+                    node_origin(reading->caller.inode->node)->detail, end);
     return OK;
+}
+
+static void reply_bytes(struct reading *reading, const struct iovec *vector, size_t count,
+                        bool tells_end)
+{
+    struct file_end *end = &reading->caller.inode->end;
+    tells_end &= !reading->direct;
+    reading->replied = true;
+    if (tells_end && !file_end_may_tell(end)) {
+        fuse_reply_err(reading->caller.fuse, EIO);
+        return;
+    }
+    fuse_reply_iov(reading->caller.fuse, vector, (int)count);
+    if (tells_end)
+        file_end_note_told(end);
 }
 
 static enum status reply_pieces(void *context, const struct span *pieces, size_t count,
@@ -234,29 +240,10 @@ static enum status reply_pieces(void *context, const struct span *pieces, size_t
         vector[used++] = (struct iovec){joined.data, joined.size};
 
     enum status status = buffer_check(&joined, error);
-    if (status == OK) {
-        fuse_reply_iov(reading->caller.fuse, vector, (int)used);
-        reading->replied = true;
-    }
+    if (status == OK)
+        reply_bytes(reading, vector, used, total < reading->size);
     buffer_release(&joined);
     return status;
-}
-
-/*
- * An empty read tells the kernel that the file ends at its offset, and makes it ignore the true
- * size from any call that is already under way. So those calls go first.
- */
-static void wait_for_true_end(struct inode *inode)
-{
-    atomic_fetch_sub(&inode->calls, 1);
-    for (bool slept = false;; slept = true) {
-        bool quiet = slept && atomic_load(&inode->calls) == 0;
-        uint64_t sized_ns = atomic_load(&inode->sized_ns);
-        if (sized_ns ? clock_now_ns() - sized_ns >= SETTLE_NS : quiet)
-            break;
-        nanosleep(&(struct timespec){.tv_nsec = SETTLE_NS}, NULL);
-    }
-    atomic_fetch_add(&inode->calls, 1);
 }
 
 static enum status read_file(struct reading *reading, struct reader *reader)
@@ -270,31 +257,29 @@ static enum status read_file(struct reading *reading, struct reader *reader)
     uint64_t end;
     TRY(content_size(reader->content, &caller->waiter, &end, &caller->error));
     TRY(set_end(reading, end, &caller->error));
-    if (reading->offset > end)
-        wait_for_true_end(reading->inode);
-    fuse_reply_buf(caller->fuse, NULL, 0);
+    if (reading->offset > end && !reading->direct)
+        file_end_wait_to_mislead(&reading->caller.inode->end);
+    reply_bytes(reading, &(struct iovec){0}, 0, reading->offset == end);
     return OK;
 }
 
 void serve_read(fuse_req_t fuse, fuse_ino_t number, size_t size, off_t offset,
                 struct fuse_file_info *file)
 {
-    (void)number;
     struct handle *handle = handle_of(file);
     atomic_fetch_add(&handle->references, 1);
     struct inode *inode = handle->inode;
-    atomic_fetch_add(&inode->calls, 1);
+    file_end_begin_call(&inode->end);
 
     struct reading reading;
-    caller_begin(&reading.caller, fuse);
-    reading.inode = inode;
+    caller_begin(&reading.caller, fuse, number);
     reading.offset = (uint64_t)offset;
     reading.size = size;
+    reading.direct = file->flags & O_DIRECT;
     reading.replied = false;
     enum status status = read_file(&reading, handle->reader);
-    caller_end(&reading.caller, inode->node,
-               status == OK ? OK : fail_open_file(&reading.caller.error));
+    caller_end(&reading.caller, status == OK ? OK : fail_open_file(&reading.caller.error));
 
-    atomic_fetch_sub(&inode->calls, 1);
+    file_end_finish_call(&inode->end);
     handle_release(reading.caller.server, handle);
 }

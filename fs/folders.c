@@ -56,10 +56,8 @@ static enum status look_up(struct caller *caller, struct inode *parent, const ch
 void serve_lookup(fuse_req_t fuse, fuse_ino_t parent, const char *name)
 {
     struct caller caller;
-    caller_begin(&caller, fuse);
-    struct inode *inode = inodes_get(caller.server->inodes, parent);
-    const struct node *folder = inode->node;
-    caller_end(&caller, folder, look_up(&caller, inode, name));
+    caller_begin(&caller, fuse, parent);
+    caller_end(&caller, look_up(&caller, caller.inode, name));
     shortcut_linger(caller.server);
 }
 
@@ -121,10 +119,8 @@ static enum status open_folder(struct caller *caller, struct inode *inode,
 void serve_opendir(fuse_req_t fuse, fuse_ino_t number, struct fuse_file_info *file)
 {
     struct caller caller;
-    caller_begin(&caller, fuse);
-    struct inode *inode = inodes_get(caller.server->inodes, number);
-    const struct node *folder = inode->node;
-    caller_end(&caller, folder, open_folder(&caller, inode, file));
+    caller_begin(&caller, fuse, number);
+    caller_end(&caller, open_folder(&caller, caller.inode, file));
     shortcut_linger(caller.server);
 }
 
@@ -146,12 +142,11 @@ static enum status read_folder(struct caller *caller, struct handle *handle, siz
 void serve_readdir(fuse_req_t fuse, fuse_ino_t number, size_t size, off_t offset,
                    struct fuse_file_info *file)
 {
-    (void)number;
     struct caller caller;
-    caller_begin(&caller, fuse);
+    caller_begin(&caller, fuse, number);
     struct handle *handle = handle_of(file);
     atomic_fetch_add(&handle->references, 1);
-    caller_end(&caller, handle->inode->node, read_folder(&caller, handle, (size_t)offset, size));
+    caller_end(&caller, read_folder(&caller, handle, (size_t)offset, size));
     handle_release(caller.server, handle);
     shortcut_linger(caller.server);
 }

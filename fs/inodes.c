@@ -52,12 +52,6 @@ ino_t inode_serial(const struct node *node)
     return node->id.high >> 1; /* some programs keep it in a signed integer */
 }
 
-void inode_note_size_sent(struct inode *inode)
-{
-    uint64_t never = 0;
-    atomic_compare_exchange_strong(&inode->sized_ns, &never, clock_now_ns());
-}
-
 static struct inode **bucket_of(struct inodes *inodes, const struct node *node)
 {
     return &inodes->buckets[node->id.low % BUCKET_COUNT];

@@ -10,6 +10,7 @@
 #include <limits.h>
 
 #include "base/list.h"
+#include "file_end.h"
 #include "tree/node.h"
 #include "view/content.h"
 
@@ -27,11 +28,7 @@ struct inode_size {
 struct inode {
     struct node *node;
     struct inode *parent;
-
-    /* What files.c needs to answer a read past the end. */
-    atomic_uint calls;         /* reads and GETATTRs that may yet give the kernel the size */
-    _Atomic uint64_t sized_ns; /* when one did, or 0 */
-
+    struct file_end end;
     atomic_bool opened; /* ever */
 
     /* Guarded by the table's lock. */
@@ -58,9 +55,6 @@ struct inode *inodes_get(struct inodes *inodes, uint64_t number);
 
 /* st_ino, which stays the same for the same folder or the same bytes. */
 ino_t inode_serial(const struct node *node);
-
-/* Sets `sized_ns`, unless it is set. */
-void inode_note_size_sent(struct inode *inode);
 
 /* Counts one more lookup of the inode for `node`, making it if need be. NULL if memory is short. */
 struct inode *inodes_remember(struct inodes *inodes, struct inode *parent, struct node *node);

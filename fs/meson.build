@@ -4,6 +4,7 @@ filesystem = declare_dependency(
   link_with: static_library('filesystem',
     files(
       'caller.c',
+      'file_end.c',
       'files.c',
       'folders.c',
       'handles.c',

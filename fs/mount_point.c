@@ -14,7 +14,7 @@
 #include "base/mounts.h"
 
 /* realpath() fails on a dead mount if the path ends in a slash; O_PATH asks the mount nothing. */
-static enum status find_real_path(const char *given, char path[PATH_MAX], struct error *error)
+static enum status find_real_path(const char *given, char real[PATH_MAX], struct error *error)
 {
     int descriptor = open(given, O_PATH | O_DIRECTORY | O_CLOEXEC);
     if (descriptor < 0 && errno == ENOENT)
@@ -24,9 +24,9 @@ static enum status find_real_path(const char *given, char path[PATH_MAX], struct
 
     char named[sizeof "/proc/self/fd/2147483647"];
     snprintf(named, sizeof named, "/proc/self/fd/%d", descriptor);
-    ssize_t size = readlink(named, path, PATH_MAX - 1);
+    ssize_t size = readlink(named, real, PATH_MAX - 1);
     enum status status = size < 0 ? error_system(error, errno, "cannot read %s", named) : OK;
-    path[MAX(size, 0)] = '\0';
+    real[MAX(size, 0)] = '\0';
     close(descriptor);
     return status;
 }

@@ -44,7 +44,7 @@ void shortcut_size(struct caller *caller, struct inode *inode)
     if (inodes_size(server->inodes, inode).state == SIZE_UNKNOWN &&
         shortcut_try_size(server->tree, inode->node, &caller->request, &bytes) &&
         inodes_set_size(server->inodes, inode, bytes)) {
-        inode_note_size_sent(inode);
+        file_end_note_told(&inode->end);
         tree_report_sound(server->tree, inode->node);
     }
 }
@@ -85,7 +85,7 @@ void shortcut_store(struct caller *caller, struct handle *handle)
         return;
     if (reader_read(handle->reader, 0, size.bytes, &caller->waiter, store_pieces, &storing,
                     &caller->error) != OK)
-        caller_report(caller, storing.inode->node);
+        caller_report(caller);
 }
 
 void shortcut_linger(struct server *server)

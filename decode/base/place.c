@@ -67,7 +67,7 @@ static enum status open_name(int folder, const char *name, int *descriptor, stru
 static enum status go_to_root(struct walk *walk, struct error *error)
 {
     int descriptor;
-    struct stat facts;
+    struct stat facts = {0};
     TRY(open_name(AT_FDCWD, "/", &descriptor, &facts, error));
     stand_at(walk, descriptor, "/", &facts);
     return OK;
@@ -114,7 +114,7 @@ static enum status enter(struct walk *walk, const char *name, struct error *erro
         return fail_to_open(error, ENOENT);
 
     int descriptor;
-    struct stat facts;
+    struct stat facts = {0};
     TRY(open_name(walk->descriptor, name, &descriptor, &facts, error));
     if (S_ISLNK(facts.st_mode)) {
         enum status status = follow(walk, descriptor, error);

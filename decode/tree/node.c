@@ -1,5 +1,6 @@
 #include "tree/node.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 #define READ_BITS (S_IRUSR | S_IRGRP | S_IROTH)
@@ -23,6 +24,7 @@ struct node_facts node_facts_shown(enum node_kind kind, struct node_facts source
 enum status node_new(struct node *parent, const struct node_plan *plan, struct node **node,
                      struct error *error)
 {
+    assert(parent || plan->facts);
     const char *detail = plan->detail ? plan->detail : "";
     size_t name_size = strlen(plan->name) + 1;
     size_t detail_size = strlen(detail) + 1;

@@ -1,5 +1,6 @@
 /* From a path on the command line to a node. */
 
+#include <assert.h>
 #include <errno.h>
 #include <libgen.h>
 #include <stdio.h>
@@ -70,6 +71,7 @@ static enum status descend(struct tree *tree, char *names, struct request *reque
                            struct node **node, struct error *error)
 {
     for (const char *name; (name = strsep(&names, "/"));) {
+        assert(*node);
         if (name[0] == '\0' || strcmp(name, ".") == 0)
             continue;
         struct node *next;

@@ -41,6 +41,10 @@ COMMANDS = {
     "seek end": python("print(f.seek(0, os.SEEK_END))"),
     "seek hole": python("print(os.lseek(f.fileno(), 0, os.SEEK_HOLE))"),
     "sendfile": python("\nwhile os.sendfile(1, f.fileno(), None, 1 << 20): pass"),
+    "back from past the end": python(
+        "os.pread(f.fileno(), 9, 1 << 30); print(os.pread(f.fileno(), 1 << 20, 3_000_000))"
+    ),
+    "direct": "dd if=table.csv bs=64K status=none $([ -d columns ] && echo iflag=direct)",
     "past the end": python("print(os.pread(f.fileno(), 9, 1 << 30), f.seek(0, os.SEEK_END))"),
 }
 

@@ -124,7 +124,9 @@ static enum status find_file(struct tree *tree, const char *path, struct request
     TRY(tree_resolve(tree, path, request, node, error));
     if ((*node)->kind == NODE_FOLDER) {
         const char *folder = (*node)->detail;
-        if (dataset_kind_of(folder) == DATASET_FOLDER && !dataset_is_one_table(folder))
+        enum dataset_kind kind;
+        TRY(dataset_find_kind(folder, &kind, error));
+        if (kind == DATASET_FOLDER && !dataset_is_one_table(folder))
             return FAIL(error, ERR_USAGE,
                         "%s: is a folder; add /_all to read all the Parquet files in it", path);
         TRY(enter(tree, "_all", request, node, error));

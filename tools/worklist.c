@@ -29,17 +29,13 @@ static int compare_names(const void *a, const void *b)
     return strverscmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-static bool is_wanted(const struct worklist *worklist, const struct node *folder, const char *name)
+static bool is_wanted(const struct worklist *worklist, const struct node *folder,
+                      enum dataset_kind kind, const char *name)
 {
     if (node_is_table(folder))
         return strncmp(name, "table.", strlen("table.")) == 0;
-    if (folder->kind != NODE_FOLDER)
-        return true;
-    bool is_all = strcmp(name, "_all") == 0;
-    if (!is_all && strcmp(name, "_versions") != 0)
-        return true;
-    bool is_lake = dataset_kind_of(folder->detail) != DATASET_FOLDER;
-    return is_all ? is_lake || worklist->with_merged : !is_lake;
+    bool is_all = folder->kind == NODE_FOLDER && strcmp(name, "_all") == 0;
+    return kind == DATASET_FOLDER ? !is_all || worklist->with_merged : is_all;
 }
 
 static void add_node(struct worklist *worklist, struct node *node);
@@ -67,6 +63,9 @@ static void add_children(struct worklist *worklist, struct node *folder)
     struct names names = {0};
     enum status status = tree_list(worklist->tree, folder, &request, add_name, &names, &error);
     request_release(&request);
+    enum dataset_kind kind = DATASET_FOLDER;
+    if (status == OK && folder->kind == NODE_FOLDER)
+        status = dataset_find_kind(folder->detail, &kind, &error);
     if (status != OK)
         complain(worklist, &error);
 
@@ -75,7 +74,7 @@ static void add_children(struct worklist *worklist, struct node *folder)
     if (count > 0)
         qsort(list, count, sizeof *list, compare_names);
     for (size_t i = 0; i < count; i++) {
-        if (is_wanted(worklist, folder, list[i]))
+        if (is_wanted(worklist, folder, kind, list[i]))
             add_child(worklist, folder, list[i]);
     }
     buffer_release(&names.list);

@@ -16,7 +16,6 @@ enum dataset_kind {
  */
 MUST_CHECK enum status dataset_find_kind(const char *folder, enum dataset_kind *kind,
                                          struct error *error);
-enum dataset_kind dataset_kind_of(const char *folder);
 
 /* Whether a plain folder is plainly one table, so that its _all/ is listed. */
 bool dataset_is_one_table(const char *folder);
@@ -27,7 +26,6 @@ bool dataset_has_parquet_name(const char *name);
 /* The same, or `path` is a regular file with no extension that begins with PAR1. */
 MUST_CHECK enum status dataset_find_parquet_file(const char *path, bool *found,
                                                  struct error *error);
-bool dataset_is_parquet_file(const char *path);
 
 /*
  * The table that a folder holds now, or `version` of a lake (NULL for the current one; one that

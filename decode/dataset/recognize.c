@@ -53,13 +53,6 @@ enum status dataset_find_parquet_file(const char *path, bool *found, struct erro
     return status == OK || status == ERR_DENIED || error_is_absence(error) ? OK : status;
 }
 
-bool dataset_is_parquet_file(const char *path)
-{
-    bool found;
-    struct error ignored;
-    return dataset_find_parquet_file(path, &found, &ignored) == OK && found;
-}
-
 bool recognize_metadata_name(const char *name)
 {
     return name[0] != '.' &&
@@ -152,13 +145,6 @@ enum status dataset_find_kind(const char *folder, enum dataset_kind *kind, struc
     *kind = DATASET_FOLDER;
     enum status status = find_log(folder, kind, error);
     return status == ERR_DENIED ? OK : status;
-}
-
-enum dataset_kind dataset_kind_of(const char *folder)
-{
-    enum dataset_kind kind;
-    struct error ignored;
-    return dataset_find_kind(folder, &kind, &ignored) == OK ? kind : DATASET_FOLDER;
 }
 
 bool dataset_is_one_table(const char *folder)

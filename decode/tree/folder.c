@@ -55,7 +55,9 @@ static enum status mirror_entry(const struct call *call, const struct node *fold
         return OK;
     if (call->request->user)
         TRY(call_find(call, mirror->path, R_OK, &mirror->target));
-    return dataset_is_parquet_file(mirror->path) ? OK : fail_missing(call);
+    bool is_parquet;
+    TRY(dataset_find_parquet_file(mirror->path, &is_parquet, call->error));
+    return is_parquet ? OK : fail_missing(call);
 }
 
 static enum status lookup_mirrored(const struct call *call, struct node *folder, const char *name,
@@ -86,11 +88,6 @@ static enum status new_stand_in(const struct call *call, struct node *folder, en
     return node_new(folder, &plan, child, call->error);
 }
 
-static bool is_lake(const struct node *folder)
-{
-    return dataset_kind_of(folder->detail) != DATASET_FOLDER;
-}
-
 enum status folder_lookup(const struct call *call, struct node *folder, const char *name,
                           struct node **child)
 {
@@ -100,7 +97,9 @@ enum status folder_lookup(const struct call *call, struct node *folder, const ch
     struct place place;
     if (call->request->user)
         TRY(enter_folder(call, folder, X_OK, &place));
-    if (!is_lake(folder))
+    enum dataset_kind kind;
+    TRY(dataset_find_kind(folder->detail, &kind, call->error));
+    if (kind == DATASET_FOLDER)
         return lookup_mirrored(call, folder, name, child);
     if (strcmp(name, VERSIONS_NAME) == 0)
         return new_stand_in(call, folder, NODE_VERSIONS, name, child);
@@ -173,7 +172,9 @@ enum status folder_list(const struct call *call, struct node *folder, const stru
 {
     struct place place;
     TRY(enter_folder(call, folder, R_OK | X_OK, &place));
-    if (is_lake(folder)) {
+    enum dataset_kind kind;
+    TRY(dataset_find_kind(folder->detail, &kind, call->error));
+    if (kind != DATASET_FOLDER) {
         TRY(listing_add(listing, ALL_NAME, true, call->error));
         return call->tree->options.list_table_only
                    ? OK

@@ -60,7 +60,8 @@ void fuzz_lake(struct span input)
     REQUIRE(cache);
     if (dataset_open(cache, folder, NULL, NULL, &table, &error) == OK)
         fuzz_read_table(table);
-    if (dataset_kind_of(folder) != DATASET_FOLDER &&
+    enum dataset_kind kind;
+    if (dataset_find_kind(folder, &kind, &error) == OK && kind != DATASET_FOLDER &&
         dataset_history(cache, folder, NULL, &history, &error) == OK)
         fuzz_check_text(buffer_span(&history));
     buffer_release(&history);

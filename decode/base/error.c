@@ -32,7 +32,7 @@ PRINTF_LIKE(2, 0) static void prepend(struct error *error, const char *format, v
     memcpy(error->text + context_size, separator, separator_size);
 }
 
-enum status error_system(struct error *error, int code, const char *format, ...)
+void error_describe_system(struct error *error, int code, const char *format, ...)
 {
     enum status status = ERR_IO;
     if (code == ENOMEM)
@@ -48,14 +48,12 @@ enum status error_system(struct error *error, int code, const char *format, ...)
     va_start(arguments, format);
     prepend(error, format, arguments);
     va_end(arguments);
-    return status;
 }
 
-enum status error_prefix(struct error *error, const char *format, ...)
+void error_add_context(struct error *error, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     prepend(error, format, arguments);
     va_end(arguments);
-    return error->status;
 }

@@ -47,11 +47,23 @@ static inline enum status error_memory(struct error *error)
     return FAIL(error, ERR_MEMORY, "out of memory");
 }
 
-/* Describes a failed system call as "<format>: <strerror>". Never returns OK or ERR_NOT_FOUND. */
-enum status error_system(struct error *error, int code, const char *format, ...) PRINTF_LIKE(3, 4);
+void error_describe_system(struct error *error, int code, const char *format, ...)
+    PRINTF_LIKE(3, 4);
+void error_add_context(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* Puts "<format>: " before the text, for what only this layer knows. Returns the same status. */
-enum status error_prefix(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3);
+/* The status of an error that has been filled. It tells analysers that this is never OK. */
+static inline enum status error_status(const struct error *error)
+{
+    if (error->status == OK)
+        __builtin_unreachable();
+    return error->status;
+}
+
+/* Describes a failed system call as "<format>: <strerror>". Never yields ERR_NOT_FOUND. */
+#define error_system(error, ...) (error_describe_system(error, __VA_ARGS__), error_status(error))
+
+/* Puts "<format>: " before the text, for what only this layer knows. Yields the same status. */
+#define error_prefix(error, ...) (error_add_context(error, __VA_ARGS__), error_status(error))
 
 static inline bool status_is_lasting(enum status status)
 {

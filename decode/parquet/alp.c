@@ -99,7 +99,7 @@ enum status alp_decode(struct cursor *in, const struct type *type, struct page *
 
     uint8_t *values = page_alloc(page, count, size, error);
     if (!values)
-        return error->status;
+        return error_status(error);
     for (size_t i = 0; i < vectors; i++) {
         if (load_u32(offsets.data, i) != data_size - in->left)
             return FAIL(error, ERR_CORRUPT, "ALP vector %zu is at byte %zu, not at %" PRIu32, i + 1,

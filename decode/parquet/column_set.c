@@ -46,7 +46,7 @@ enum status column_set_new(struct parquet_file *file, struct column_set **set, s
     made->loader = (struct page_loader){.file = file};
     if (source_hold(file->source, error) != OK) {
         free(made);
-        return error->status;
+        return error_status(error);
     }
     made->loader.remote =
         source_size(file->source) > WANTED_BYTES && source_is_remote(file->source);

@@ -106,7 +106,7 @@ enum status delta_decode_lengths(struct cursor *in, const struct type *type, str
     (void)type;
     uint32_t *offsets = read_integers(in, sizeof *offsets, 1, page, error);
     if (!offsets)
-        return error->status;
+        return error_status(error);
 
     const size_t count = page->value_count;
     uint64_t end = 0;
@@ -153,7 +153,7 @@ static enum status join_values(uint32_t *offsets, const struct page *suffixes,
     TRY(measure_values(offsets + 1, suffixes, type, &total, error));
     uint8_t *values = page_alloc(page, total, 1, error);
     if (!values)
-        return error->status;
+        return error_status(error);
 
     KERNEL(value_kernels)
         ->join_prefixes(suffixes->values, suffixes->offsets, page->value_count, offsets, values);
@@ -167,7 +167,7 @@ enum status delta_decode_prefixes(struct cursor *in, const struct type *type, st
 {
     uint32_t *offsets = read_integers(in, sizeof *offsets, 1, page, error);
     if (!offsets)
-        return error->status;
+        return error_status(error);
 
     struct page *suffixes;
     uint8_t *no_bytes;

@@ -35,7 +35,7 @@ static enum status decode_plain_booleans(struct cursor *in, const struct type *t
     TRY(check_room(in, page, (page->value_count + 7) / 8, error));
     uint8_t *values = page_alloc(page, page->value_count, type_width(type), error);
     if (!values)
-        return error->status;
+        return error_status(error);
     KERNEL(value_kernels)->unpack_booleans(in->at, page->value_count, values);
     page->values = values;
     return OK;
@@ -49,7 +49,7 @@ static enum status decode_plain_byte_arrays(struct cursor *in, const struct type
     TRY(check_room(in, page, count * LENGTH_BYTES, error));
     uint32_t *offsets = page_alloc(page, count + 1, sizeof *offsets, error);
     if (!offsets)
-        return error->status;
+        return error_status(error);
 
     /* Each length is found from the last, so this loop holds nothing but that chain. */
     const struct span bytes = cursor_rest(in);
@@ -96,7 +96,7 @@ static enum status decode_rle_booleans(struct cursor *in, const struct type *typ
 
     uint8_t *values = page_alloc(page, page->value_count, type_width(type), error);
     if (!values)
-        return error->status;
+        return error_status(error);
     KERNEL(rle_kernels)->read_u8(&runs, &(struct rle_position){0}, page->value_count, values);
     page->values = values;
     return OK;
@@ -113,7 +113,7 @@ static enum status decode_split(struct cursor *in, const struct type *type, stru
                     page->value_count * width, page->value_count, in->left);
     uint8_t *values = page_alloc(page, page->value_count, width, error);
     if (!values)
-        return error->status;
+        return error_status(error);
     KERNEL(value_kernels)->join_streams(in->at, page->value_count, width, values);
     page->values = values;
     return OK;

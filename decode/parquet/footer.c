@@ -137,7 +137,7 @@ enum status footer_parse(struct footer *footer, struct span bytes, struct error 
 {
     uint8_t *copy = reserve_bytes(footer, bytes.size, error);
     if (!copy)
-        return error->status;
+        return error_status(error);
     if (bytes.size)
         memcpy(copy, bytes.data, bytes.size);
     return parse(footer, UINT64_MAX, error);
@@ -184,7 +184,7 @@ enum status footer_read(struct footer *footer, struct source *source, struct err
                     size, file_size);
     uint8_t *bytes = reserve_bytes(footer, size, error);
     if (!bytes)
-        return error->status;
+        return error_status(error);
 
     const uint64_t start = file_size - TRAILER_BYTES - size;
     const size_t in_tail = MIN(size, tail_size - TRAILER_BYTES);

@@ -78,7 +78,7 @@ static enum status convert_bit_packed(struct page *page, struct rle_runs *runs, 
     const size_t size = RUN_HEADER_BYTES + runs->bytes.size;
     uint8_t *run = page_alloc(page, size, 1, error);
     if (!run)
-        return error->status;
+        return error_status(error);
     memset(run, 0, size);
 
     uint32_t header = (page->level_count + 7) / 8 << 1 | 1;
@@ -100,7 +100,7 @@ static enum status copy_into_page(struct page *page, struct span *bytes, struct 
 {
     uint8_t *copy = page_alloc(page, bytes->size, 1, error);
     if (!copy)
-        return error->status;
+        return error_status(error);
     bytes->data = memcpy(copy, bytes->data, bytes->size);
     return OK;
 }

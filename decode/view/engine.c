@@ -14,7 +14,7 @@ enum status engine_new(const struct engine_options *options, struct engine **eng
         return error_memory(error);
     if (workers_init(&made->workers, threads, error) != OK) {
         free(made);
-        return error->status;
+        return error_status(error);
     }
     list_init(&made->sizing);
     pthread_cond_init(&made->caller_finished, NULL);

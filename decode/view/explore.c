@@ -315,7 +315,7 @@ static enum status wait_until(struct view *view, uint64_t end, struct waiter *wa
         const struct error *failure = survey_failure(&view->survey);
         if (failure) {
             *error = *failure;
-            return error->status;
+            return error_status(error);
         }
         if (!view_post(view, end != UINT64_MAX && end - view->survey.known_bytes < RUN_BYTES))
             return FAIL(error, ERR_MEMORY, "cannot start a thread");

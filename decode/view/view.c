@@ -181,7 +181,7 @@ static enum status open_reader(struct content *content, struct waiter *waiter,
     made->reader.content = content;
     if (prepare(view, waiter, &made->held, error) != OK) {
         free(made);
-        return error->status;
+        return error_status(error);
     }
 
     engine_lock(view->engine);
@@ -196,7 +196,7 @@ static enum status open_reader(struct content *content, struct waiter *waiter,
 
     if (broken) {
         close_reader(&made->reader);
-        return error->status;
+        return error_status(error);
     }
     *reader = &made->reader;
     return OK;

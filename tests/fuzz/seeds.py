@@ -110,10 +110,26 @@ def odd_schemas():
     yield Table(("a", annotated(schema.BINARY, converted_type="BSON"), bson()[:3])), {}
 
 
+def with_bloom_filter(type_, values):
+    """The filter, of one block that admits everything, lies after the values as padding."""
+    bloom = b"\x15\x40" + b"\x1c\x1c\0\0" * 3 + b"\0" + b"\xff" * 32
+
+    def point_to_it(footer):
+        chunk = footer["row_groups"][0]["columns"][0]["meta_data"]
+        end = chunk["data_page_offset"] + chunk["total_compressed_size"]
+        chunk.update(bloom_filter_offset=end - len(bloom), bloom_filter_length=len(bloom))
+
+    def append_it(page):
+        encode.set_body(page, page.body + bloom)
+
+    return Table(("a", type_, values)), {"edit_page": append_it, "edit_footer": point_to_it}
+
+
 def file():
     rng = random.Random(1)
     generator = Generator(rng)
     tables = [*encoded_columns(), *odd_schemas(), (SMALL, {})]
+    tables += [with_bloom_filter(schema.INT64, [1, 3]), with_bloom_filter(schema.STRING, "13")]
     for type_ in [*ALL_TYPES, *[generator.type(2) for _ in range(20)]]:
         options = {"dictionary": rng.random() < 0.5, "version": rng.choice([1, 2])}
         options |= {"page_index": True, "page_rows": 4, "group_rows": rng.choice([8, 12])}

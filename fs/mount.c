@@ -15,6 +15,7 @@
 /* A call that waits for a size keeps its thread, and must not keep others waiting. */
 #define MAX_THREADS 4096
 #define MAX_IDLE_THREADS 12
+#define MAX_REQUEST_BYTES (128 * KIB)
 #define MAX_BACKGROUND_REQUESTS 2048
 
 static void serve_init(void *context, struct fuse_conn_info *connection)
@@ -28,6 +29,8 @@ static void serve_init(void *context, struct fuse_conn_info *connection)
         connection->capable & (FUSE_CAP_EXPLICIT_INVAL_DATA | FUSE_CAP_PARALLEL_DIROPS);
     if (server->shared)
         connection->want |= connection->capable & FUSE_CAP_POSIX_ACL;
+    /* Each thread gets a buffer of this size. It bounds reads too, but read-ahead asks no more. */
+    connection->max_write = MAX_REQUEST_BYTES;
     connection->max_background = MAX_BACKGROUND_REQUESTS;
     connection->congestion_threshold = MAX_BACKGROUND_REQUESTS;
 }

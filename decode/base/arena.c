@@ -8,7 +8,7 @@
 #define ALIGNMENT 16
 #define FIRST_CHUNK_BYTES KIB
 #define LARGEST_STEP_BYTES (4 * MIB)
-#define KEPT_BYTES (6 * MIB)
+#define KEPT_BYTES (4 * MIB)
 
 struct arena_chunk {
     struct arena_chunk *next;

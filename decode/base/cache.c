@@ -11,6 +11,8 @@
 #define SPENT_BYTES (6 * MIB)
 /* What malloc and the bucket array spend on an entry and its value. */
 #define BOOKKEEPING_BYTES 64
+/* Values of all sizes come and go, which leaves holes in the heap of about this part of them. */
+#define HOLE_SHARE 8
 
 struct cache_entry {
     struct cache *cache; /* NULL after cache_bypass() */
@@ -38,7 +40,7 @@ struct cache {
 
 static size_t entry_bytes(const struct cache_entry *entry)
 {
-    return entry->value.bytes + sizeof *entry + BOOKKEEPING_BYTES;
+    return entry->value.bytes + entry->value.bytes / HOLE_SHARE + sizeof *entry + BOOKKEEPING_BYTES;
 }
 
 static struct cache_entry **bucket_of(const struct cache *cache, const struct cache_key *key)
@@ -344,8 +346,9 @@ void cache_charge(struct cache_entry *entry, ptrdiff_t bytes)
     struct cache *cache = entry->cache;
     pthread_mutex_lock(&cache->lock);
     assert(entry->pins > 0);
+    cache->stats.used -= entry_bytes(entry);
     entry->value.bytes += (size_t)bytes;
-    cache->stats.used += (size_t)bytes;
+    cache->stats.used += entry_bytes(entry);
     trim_and_unlock(cache);
 }
 

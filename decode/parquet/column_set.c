@@ -279,6 +279,11 @@ uint64_t column_set_loaded_bytes(const struct column_set *set)
     return set->loader.loaded_bytes;
 }
 
+size_t column_set_pinned_bytes(const struct column_set *set)
+{
+    return set->slab_rows ? allowance(set) : set->pinned;
+}
+
 void column_set_pace(struct column_set *set, enum pace pace)
 {
     set->loader.pace = pace;

@@ -39,5 +39,8 @@ MUST_CHECK enum status column_set_dictionary(struct column_set *set, size_t grou
 /* The memory of the pages that it has decoded, in all. */
 uint64_t column_set_loaded_bytes(const struct column_set *set);
 
+/* The memory of the pages or slabs that it has pinned. */
+size_t column_set_pinned_bytes(const struct column_set *set);
+
 void column_set_pace(struct column_set *set, enum pace pace);
 void column_set_pause(struct column_set *set);

@@ -231,6 +231,11 @@ uint64_t scan_loaded_bytes(const struct scan *scan)
     return column_set_loaded_bytes(scan->assembly.columns);
 }
 
+size_t scan_working_bytes(const struct scan *scan)
+{
+    return column_set_pinned_bytes(scan->assembly.columns) + scan->arena.reserved;
+}
+
 void scan_set_pace(struct scan *scan, enum pace pace)
 {
     column_set_pace(scan->assembly.columns, pace);

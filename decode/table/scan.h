@@ -64,6 +64,9 @@ struct arena *scan_arena(struct scan *scan);
 /* The memory of the pages that it has decoded, in all. */
 uint64_t scan_loaded_bytes(const struct scan *scan);
 
+/* What it takes to go on from here: pinned pages, and the memory of a batch. */
+size_t scan_working_bytes(const struct scan *scan);
+
 /* The default is PACE_STREAM. */
 void scan_set_pace(struct scan *scan, enum pace pace);
 

@@ -35,13 +35,15 @@ enum status renderer_new(struct table *table, size_t index, const struct style *
     return status;
 }
 
-void renderer_pause(struct renderer *renderer)
+size_t renderer_pause(struct renderer *renderer)
 {
     if (!renderer->scan)
-        return;
+        return 0;
+    size_t bytes = scan_working_bytes(renderer->scan);
     scan_pause(renderer->scan);
     for (size_t i = 0; i < renderer->layout.count; i++)
         cache_release(&renderer->dictionaries[i].entry, CACHE_KEEP);
+    return bytes;
 }
 
 void renderer_free(struct renderer *renderer)

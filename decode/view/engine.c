@@ -8,7 +8,7 @@ enum status engine_new(const struct engine_options *options, struct engine **eng
                        struct error *error)
 {
     unsigned threads = MAX(options->threads, 1);
-    size_t idle_count = (size_t)threads + 2;
+    size_t idle_count = (size_t)threads + 1;
     struct engine *made = calloc(1, sizeof *made + idle_count * sizeof *made->idle);
     if (!made)
         return error_memory(error);
@@ -17,7 +17,7 @@ enum status engine_new(const struct engine_options *options, struct engine **eng
         return error_status(error);
     }
     list_init(&made->sizing);
-    pthread_cond_init(&made->caller_finished, NULL);
+    pthread_cond_init(&made->task_ended, NULL);
     made->idle_count = idle_count;
     made->one_pass = options->one_pass;
     made->cache = cache_new(options->cache_bytes);
@@ -36,7 +36,7 @@ void engine_free(struct engine *engine)
         return;
     workers_release(&engine->workers);
     cache_free(engine->cache);
-    pthread_cond_destroy(&engine->caller_finished);
+    pthread_cond_destroy(&engine->task_ended);
     free(engine->index_folder);
     free(engine);
 }

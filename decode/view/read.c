@@ -6,7 +6,7 @@
 /* The kernel's read-ahead requests overtake one another by up to about this much. */
 #define SEQUENCE_SLOP_BYTES (2 * MIB)
 #define MOST_PIECES 12
-#define MOST_READERS_WITH_TEXT 32
+#define MOST_READER_TEXT_BYTES (10 * MIB) /* of all readers together */
 
 /* Pieces of pinned blocks. A read that spans many small blocks is copied together instead. */
 struct gathering {
@@ -60,13 +60,17 @@ static void copy_pieces(struct gathering *gathering)
 }
 
 /* With the lock: swaps the reader's own pin for one on `text`. The caller releases the old one. */
-static struct cache_entry *remember_text(const struct engine *engine, struct view_reader *reader,
-                                         struct cache_entry *text)
+static struct cache_entry *remember_text(struct engine *engine, struct view_reader *reader,
+                                         struct cache_entry *text, size_t bytes)
 {
     struct cache_entry *old = reader->text;
     if (old == text)
         return NULL;
-    reader->text = engine->reader_count <= MOST_READERS_WITH_TEXT ? cache_retain(text) : NULL;
+    engine->reader_text_bytes -= reader->text_bytes;
+    bool fits = engine->reader_text_bytes < MOST_READER_TEXT_BYTES;
+    reader->text = fits ? cache_retain(text) : NULL;
+    reader->text_bytes = fits ? bytes : 0;
+    engine->reader_text_bytes += reader->text_bytes;
     return old;
 }
 
@@ -86,7 +90,8 @@ static enum status gather_block(struct view *view, struct view_reader *reader, u
     enum pace pace = reader->streak > RUN_BYTES ? PACE_STREAM : PACE_GLANCE;
     enum cache_hint hint = pace_hint(pace);
     enum status status = render_block(view, index, pace, waiter, &text, error);
-    struct cache_entry *old = status == OK ? remember_text(view->engine, reader, text) : NULL;
+    struct cache_entry *old =
+        status == OK ? remember_text(view->engine, reader, text, block.bytes) : NULL;
     engine_unlock(view->engine);
     cache_release(&old, hint);
     TRY(status);

@@ -139,7 +139,7 @@ static enum status render_here(struct view *view, size_t index, enum pace pace,
     task_release(&task);
     engine_lock(engine);
     engine->callers_rendering--;
-    pthread_cond_broadcast(&engine->caller_finished);
+    pthread_cond_broadcast(&engine->task_ended);
     return status;
 }
 
@@ -155,7 +155,7 @@ enum status render_block(struct view *view, size_t index, enum pace pace, struct
         if (block->claimed)
             TRY(waiter_wait(waiter, &view->progress, &engine->workers.lock, error));
         else if (engine->callers_rendering >= engine->workers.most)
-            TRY(waiter_wait(waiter, &engine->caller_finished, &engine->workers.lock, error));
+            TRY(waiter_wait(waiter, &engine->task_ended, &engine->workers.lock, error));
         else
             return render_here(view, index, pace, waiter, text, error);
     }

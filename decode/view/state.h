@@ -31,7 +31,9 @@ struct engine {
     size_t reader_count;
     unsigned callers_rendering; /* the threads of callers work too, a few at a time */
     unsigned callers_surveying;
-    pthread_cond_t caller_finished;
+    size_t working_bytes; /* what the tasks that have a renderer are expected to take */
+    size_t reader_text_bytes;
+    pthread_cond_t task_ended;
     uint64_t clock;
     size_t idle_count;
     struct idle_renderer idle[];
@@ -58,6 +60,7 @@ struct view {
     size_t waiters; /* for blocks that are not known yet */
     struct link sizing;
     struct link readers;
+    size_t working_bytes; /* that its latest task took */
     double fraction;
     uint64_t rows_claimed;
     double bytes_per_row;   /* of the file, lately; 0 if not known */
@@ -77,6 +80,7 @@ struct view_reader {
     uint64_t horizon;         /* work ahead goes on to here */
     size_t next_block;        /* for that work */
     struct cache_entry *text; /* of the block last read, which a small cache would drop */
+    size_t text_bytes;
 };
 
 /* One thread's turn at a view. */
@@ -85,6 +89,7 @@ struct task {
     struct waiter *waiter;
     struct renderer *renderer;
     size_t part;
+    size_t admitted_bytes; /* its share of the engine's `working_bytes` */
 };
 
 static inline void engine_lock(struct engine *engine)

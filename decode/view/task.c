@@ -1,6 +1,8 @@
 #include "view/state.h"
 
 #define ANY_PART SIZE_MAX
+/* Pins override the budget, so tasks wait rather than pin this much more than it. */
+#define OVERDRAFT_BYTES (8 * MIB)
 
 /* The one used last has the warmest memory. */
 static struct renderer *take_idle(struct engine *engine, const struct view *view, size_t part)
@@ -20,11 +22,27 @@ static struct renderer *take_idle(struct engine *engine, const struct view *view
     return renderer;
 }
 
+static enum status admit(struct task *task, struct error *error)
+{
+    struct engine *engine = task->view->engine;
+    size_t limit = cache_budget(engine->cache) + OVERDRAFT_BYTES;
+    enum status status = OK;
+    engine_lock(engine);
+    while (status == OK && engine->working_bytes > 0 &&
+           engine->working_bytes + task->view->working_bytes > limit)
+        status = waiter_wait(task->waiter, &engine->task_ended, &engine->workers.lock, error);
+    task->admitted_bytes = status == OK ? task->view->working_bytes : 0;
+    engine->working_bytes += task->admitted_bytes;
+    engine_unlock(engine);
+    return status;
+}
+
 enum status task_use_part(struct task *task, size_t part, struct error *error)
 {
     struct view *view = task->view;
     if (!task->renderer || task->part != part) {
         task_release(task);
+        TRY(admit(task, error));
         task->part = part;
         task->renderer = take_idle(view->engine, view, part);
     }
@@ -51,29 +69,39 @@ enum pace task_long_pace(const struct task *task)
     return keep ? PACE_RETAIN : PACE_STREAM;
 }
 
+/* With the lock. Returns the renderer that has to make way, if any. */
+static struct renderer *keep_idle(struct engine *engine, const struct task *task)
+{
+    struct idle_renderer *oldest = engine->idle;
+    for (size_t i = 1; i < engine->idle_count; i++) {
+        if (engine->idle[i].last_used < oldest->last_used)
+            oldest = &engine->idle[i];
+    }
+    struct renderer *dropped = oldest->renderer;
+    *oldest = (struct idle_renderer){task->renderer, task->view, task->part, ++engine->clock};
+    return dropped;
+}
+
 void task_release(struct task *task)
 {
-    struct engine *engine = task->view->engine;
-    if (!task->renderer)
+    struct view *view = task->view;
+    struct engine *engine = view->engine;
+    struct renderer *dropped = task->renderer;
+    if (!dropped && !task->admitted_bytes)
         return;
-    renderer_pause(task->renderer);
-    struct idle_renderer dropped = {task->renderer, task->view, task->part, 0};
-    task->renderer = NULL;
+    size_t working_bytes = dropped ? renderer_pause(dropped) : 0;
 
     engine_lock(engine);
-    if (task->view->demand > 0) {
-        struct idle_renderer *oldest = engine->idle;
-        for (size_t i = 1; i < engine->idle_count; i++) {
-            if (engine->idle[i].last_used < oldest->last_used)
-                oldest = &engine->idle[i];
-        }
-        struct idle_renderer kept = dropped;
-        kept.last_used = ++engine->clock;
-        dropped = *oldest;
-        *oldest = kept;
-    }
+    if (working_bytes)
+        view->working_bytes = working_bytes;
+    if (dropped && view->demand > 0)
+        dropped = keep_idle(engine, task);
+    engine->working_bytes -= task->admitted_bytes;
+    pthread_cond_broadcast(&engine->task_ended);
     engine_unlock(engine);
-    renderer_free(dropped.renderer);
+    task->renderer = NULL;
+    task->admitted_bytes = 0;
+    renderer_free(dropped);
 }
 
 void task_forget_view(struct view *view)

@@ -166,6 +166,7 @@ static void close_reader(struct reader *reader)
     engine_lock(view->engine);
     list_remove(&self->link);
     view->engine->reader_count--;
+    view->engine->reader_text_bytes -= self->text_bytes;
     end_demand(view, self->held);
     cache_release(&self->text, CACHE_KEEP);
     free(self);

@@ -7,7 +7,7 @@
 #include "base/cache.h"
 
 #define VALUE_BYTES (100 * KIB)
-#define ROOM_FOR(count) ((count) * (VALUE_BYTES + KIB))
+#define ROOM_FOR(count) ((count) * (VALUE_BYTES + VALUE_BYTES / 4))
 
 static atomic_int fills, destroyed;
 

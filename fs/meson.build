@@ -14,6 +14,7 @@ filesystem = declare_dependency(
       'mount_point.c',
       'pruner.c',
       'shortcuts.c',
+      'statx.c',
       'stop.c',
     ),
     c_args: '-DFUSE_USE_VERSION=312',

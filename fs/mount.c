@@ -10,6 +10,7 @@
 #include "base/place.h"
 #include "mount_point.h"
 #include "pruner.h"
+#include "statx.h"
 #include "stop.h"
 
 /* A call that waits for a size keeps its thread, and must not keep others waiting. */
@@ -113,6 +114,7 @@ static enum status run_loop(struct server *server, struct error *error)
 
 static enum status serve_mounted(struct server *server, bool foreground, struct error *error)
 {
+    TRY(statx_refuse(server->session, error));
     if (fuse_daemonize(foreground) != 0)
         return FAIL(error, ERR_IO, "cannot go into the background; try -f");
     if (!foreground)

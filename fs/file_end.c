@@ -6,6 +6,7 @@
 
 /* Time for a request to reach us from the kernel, or for the kernel to act on a reply. */
 #define SETTLE_NS ((uint64_t)20 * 1000 * 1000)
+#define RETRY_PAUSES 25
 
 void file_end_begin_call(struct file_end *end)
 {
@@ -46,16 +47,19 @@ static bool has_settled(struct file_end *end)
 void file_end_wait_to_mislead(struct file_end *end)
 {
     file_end_finish_call(end);
-    while (!has_settled(end)) {
+    for (unsigned pauses = 0; !has_settled(end);) {
         nanosleep(&(struct timespec){.tv_nsec = SETTLE_NS}, NULL);
-        if (try_to_mislead(end))
+        /* After a refusal, the kernel's second try must not be overtaken in its turn. */
+        if ((!atomic_load(&end->refused) || ++pauses > RETRY_PAUSES) && try_to_mislead(end))
             break;
     }
     file_end_begin_call(end);
 }
 
-/* A page is first asked for by read-ahead, whose failure no program sees. */
+/* A page is first asked for by read-ahead, whose failure no program sees. A second would be seen.
+ */
 bool file_end_may_tell(struct file_end *end)
 {
-    return atomic_load(&end->told_ns) != 0 || !atomic_exchange(&end->misled, false);
+    return atomic_load(&end->told_ns) != 0 || !atomic_load(&end->misled) ||
+           atomic_exchange(&end->refused, true);
 }

@@ -16,6 +16,7 @@ struct file_end {
     atomic_uint calls;        /* reads and GETATTRs that may yet tell the true end */
     _Atomic uint64_t told_ns; /* when one did, or 0 */
     atomic_bool misled;       /* an empty read has told a false one */
+    atomic_bool refused;      /* a read of the last byte has been failed for that */
 };
 
 void file_end_begin_call(struct file_end *end);

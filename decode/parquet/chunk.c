@@ -239,6 +239,10 @@ static enum status peek_data_page(const struct chunk_pages *pages, struct landma
         if (taken)
             cache_charge(file->entry, (ptrdiff_t)taken);
     }
+    if (place->offset == pages->chunk->pages.offset && (*page = find_page(pages, 0, true))) {
+        place->offset = ((const struct loaded_page *)cache_data(*page))->end_offset;
+        cache_release(page, CACHE_KEEP);
+    }
     for (;;) {
         *page = find_page(pages, place->offset, false);
         if (*page)

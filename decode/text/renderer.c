@@ -35,15 +35,18 @@ enum status renderer_new(struct table *table, size_t index, const struct style *
     return status;
 }
 
-size_t renderer_pause(struct renderer *renderer)
+size_t renderer_working_bytes(const struct renderer *renderer)
+{
+    return renderer->scan ? scan_working_bytes(renderer->scan) : 0;
+}
+
+void renderer_pause(struct renderer *renderer)
 {
     if (!renderer->scan)
-        return 0;
-    size_t bytes = scan_working_bytes(renderer->scan);
+        return;
     scan_pause(renderer->scan);
     for (size_t i = 0; i < renderer->layout.count; i++)
         cache_release(&renderer->dictionaries[i].entry, CACHE_KEEP);
-    return bytes;
 }
 
 void renderer_free(struct renderer *renderer)

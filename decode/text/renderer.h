@@ -48,5 +48,8 @@ MUST_CHECK enum status renderer_step(struct renderer *renderer, uint64_t *row, u
 
 void renderer_clear(struct renderer *renderer);
 
-/* Unpins all that it can while keeping its place. Returns the memory that it was using. */
-size_t renderer_pause(struct renderer *renderer);
+/* See scan_working_bytes(). */
+size_t renderer_working_bytes(const struct renderer *renderer);
+
+/* Unpins all that it can while keeping its place. */
+void renderer_pause(struct renderer *renderer);

@@ -17,6 +17,7 @@ struct idle_renderer {
     const struct view *view;
     size_t part;
     uint64_t last_used;
+    bool pinned; /* it has kept its pages; at most one has */
 };
 
 struct engine {

@@ -70,15 +70,16 @@ enum pace task_long_pace(const struct task *task)
 }
 
 /* With the lock. Returns the renderer that has to make way, if any. */
-static struct renderer *keep_idle(struct engine *engine, const struct task *task)
+static struct renderer *keep_idle(struct engine *engine, const struct task *task, bool pinned)
 {
     struct idle_renderer *oldest = engine->idle;
-    for (size_t i = 1; i < engine->idle_count; i++) {
-        if (engine->idle[i].last_used < oldest->last_used)
+    for (size_t i = 1; i < engine->idle_count && !(pinned && oldest->pinned); i++) {
+        if (engine->idle[i].last_used < oldest->last_used || (pinned && engine->idle[i].pinned))
             oldest = &engine->idle[i];
     }
     struct renderer *dropped = oldest->renderer;
-    *oldest = (struct idle_renderer){task->renderer, task->view, task->part, ++engine->clock};
+    *oldest =
+        (struct idle_renderer){task->renderer, task->view, task->part, ++engine->clock, pinned};
     return dropped;
 }
 
@@ -89,13 +90,17 @@ void task_release(struct task *task)
     struct renderer *dropped = task->renderer;
     if (!dropped && !task->admitted_bytes)
         return;
-    size_t working_bytes = dropped ? renderer_pause(dropped) : 0;
+    /* A cache that is too small for the current pages would drop them before the next task. */
+    size_t working_bytes = dropped ? renderer_working_bytes(dropped) : 0;
+    bool pinned = working_bytes > cache_budget(engine->cache) / 4 * 3;
+    if (dropped && !pinned)
+        renderer_pause(dropped);
 
     engine_lock(engine);
     if (working_bytes)
         view->working_bytes = working_bytes;
     if (dropped && view->demand > 0)
-        dropped = keep_idle(engine, task);
+        dropped = keep_idle(engine, task, pinned);
     engine->working_bytes -= task->admitted_bytes;
     pthread_cond_broadcast(&engine->task_ended);
     engine_unlock(engine);

@@ -1,0 +1,86 @@
+"""Memory stays near the budget, and work stays near what was asked for."""
+
+import os
+import random
+import re
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from support.checks import check_random_reads
+from support.oracle import render
+from support.program import assert_same
+from support.schema import INT32, INT64, STRING, Table, list_of, struct
+from support.tables import large_text, write_large
+from support.writer import write
+
+ALLOWED_OVER_BUDGET = 64  # MiB
+
+
+def peak_mebibytes(mounted):
+    status = Path(f"/proc/{mounted.process.pid}/status").read_text()
+    return int(re.search(r"VmHWM:\s+(\d+)", status)[1]) / 1024
+
+
+@pytest.mark.unsanitized
+def test_many_readers_stay_within_the_budget(source, mount):
+    mounted = mount(write_large(source / "t.parquet", 96), cache="16M")
+    text, readers, step = large_text(96), 32, 1 << 17
+    share = len(text) // readers
+
+    def read_share(number):
+        descriptor = os.open(mounted / "table.csv", os.O_RDONLY)
+        offsets = range(number * share, (number + 1) * share, step)
+        same = all(os.pread(descriptor, step, at) == text[at : at + step] for at in offsets)
+        os.close(descriptor)
+        return same
+
+    assert (mounted / "table.csv").stat().st_size == len(text)
+    with ThreadPoolExecutor(readers) as pool:
+        assert all(pool.map(read_share, range(readers)))
+    assert peak_mebibytes(mounted) < 16 + ALLOWED_OVER_BUDGET
+
+
+@pytest.mark.threads
+def test_pages_that_do_not_fit_together_are_not_decoded_for_every_block(source, mount):
+    """Sixty columns of one page each, about 1 MB, and small ones of every shape beside them."""
+    rng, rows = random.Random(1), 250
+    long = [rng.randbytes(2100).hex() if rng.random() < 0.95 else None for _ in range(rows)]
+    lists = [rng.choice([None, [], [1], [None, 2, 3]]) for _ in range(rows)]
+    table = Table(
+        ("id", INT64, range(rows)),
+        *[(f"c{number}", STRING, long[number:] + long[:number]) for number in range(60)],
+        ("nested", struct(numbers=list_of(INT32)), [{"numbers": each} for each in lists]),
+    )
+    path = write(source / "t.parquet", table, statistics=False)
+    text = render(table)
+
+    mounted = mount(path, cache="8M")
+    assert_same((mounted / "table.csv").read_bytes(), text)
+    assert mounted.status()["bytes_read"] < 12 * path.stat().st_size
+    check_random_reads(mount(path, cache="8M") / "table.csv", text, rng, reads=3)
+
+
+def test_a_batch_that_is_too_large_is_split(source, cat):
+    """The footer gives no hint that a small dictionary makes 40 MB of one batch."""
+    table = Table(("words", list_of(STRING), [["x" * 5000] * 4] * 2000))
+    assert_same(cat(write(source / "t.parquet", table, dictionary=True)), render(table))
+
+
+@pytest.mark.parametrize("page_index", [True, False])
+def test_the_offset_index_finds_a_row_of_lists(source, mount, page_index):
+    rows = 30_000
+    table = Table(("numbers", list_of(INT64), [[row, -row] for row in range(rows)]))
+    path = write(source / "t.parquet", table, page_rows=3000, page_index=page_index)
+    mounted = mount(path)
+    assert (mounted / "rows/-1/table.txt").read_text() == f"[{rows - 1},{1 - rows}]\n"
+    assert (mounted.status()["bytes_read"] < path.stat().st_size / 2) == page_index
+
+
+def test_a_second_view_of_a_small_table_reads_no_source(source, mount):
+    mounted = mount(write_large(source / "t.parquet", 20))
+    assert_same((mounted / "table.csv").read_bytes(), large_text(20))
+    before = mounted.status()["bytes_read"]
+    assert (mounted / "columns/note.txt").read_bytes()
+    assert mounted.status()["bytes_read"] == before

@@ -10,7 +10,7 @@
 #define SMALL_CHUNK_BYTES (64 * KIB) /* read whole, in one call */
 #define SWEEP_BYTES (8 * MIB)
 #define FAR_ROWS 20000
-#define KEPT_WINDOW_BYTES (2 * MIB)
+#define KEPT_WINDOW_BYTES (512 * KIB)
 /* Old parquet-mr leaves the dictionary page's header out of the chunk's size. */
 #define UNDECLARED_BYTES 100
 

@@ -3,8 +3,8 @@
 #include <brotli/decode.h>
 #include <libdeflate.h>
 #include <lz4.h>
-#include <pthread.h>
 #include <snappy-c.h>
+#include <stdatomic.h>
 #include <zstd.h>
 
 #include "base/bounds.h"
@@ -102,43 +102,36 @@ static size_t from_either_lz4(struct span stored, uint8_t *out, size_t room)
     return from_hadoop_frames(stored, out, room) == room ? room : from_lz4_block(stored, out, room);
 }
 
-static pthread_key_t zstd_key;
-static bool has_zstd_key;
-
-static void free_zstd_context(void *context)
-{
-    ZSTD_freeDCtx(context);
-}
-
-static void make_zstd_key(void)
-{
-    has_zstd_key = pthread_key_create(&zstd_key, free_zstd_context) == 0;
-}
-
-/* A context takes longer to make than a small page takes to decompress, so each thread keeps one.
+/*
+ * A context takes longer to make than a small page takes to decompress. One for each thread would
+ * be hundreds in a busy mount, so a few are shared.
  */
-static ZSTD_DCtx *zstd_context(void)
+static ZSTD_DCtx *_Atomic spare_contexts[32];
+
+static ZSTD_DCtx *take_context(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, make_zstd_key);
-    if (!has_zstd_key)
-        return NULL;
-    ZSTD_DCtx *context = pthread_getspecific(zstd_key);
-    if (context)
-        return context;
-    context = ZSTD_createDCtx();
-    if (pthread_setspecific(zstd_key, context) == 0)
-        return context;
+    for (size_t i = 0; i < COUNT_OF(spare_contexts); i++) {
+        ZSTD_DCtx *context = spare_contexts[i] ? atomic_exchange(&spare_contexts[i], NULL) : NULL;
+        if (context)
+            return context;
+    }
+    return ZSTD_createDCtx();
+}
+
+static void leave_context(ZSTD_DCtx *context)
+{
+    for (size_t i = 0; i < COUNT_OF(spare_contexts) && context; i++)
+        context = atomic_exchange(&spare_contexts[i], context);
     ZSTD_freeDCtx(context);
-    return NULL;
 }
 
 static size_t from_zstd(struct span stored, uint8_t *out, size_t room)
 {
-    ZSTD_DCtx *context = zstd_context();
+    ZSTD_DCtx *context = take_context();
     if (!context)
         return NO_MEMORY;
     size_t written = ZSTD_decompressDCtx(context, out, room, stored.data, stored.size);
+    leave_context(context);
     return ZSTD_isError(written) ? DAMAGED : written;
 }
 

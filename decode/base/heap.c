@@ -12,6 +12,8 @@
 #define HUGE_PAGE_BYTES (2 * MIB)
 #define WORKING_BYTES (32 * MIB)
 #define LARGEST_HEAP_BLOCK_BYTES (32 * MIB) /* the most that glibc allows */
+#define LEAST_MAPPED_CACHE_BYTES                                                                   \
+    (128 * MIB) /* below it, mapping ahead would be much of the memory */
 #define DEFAULT_MAPPINGS 65536
 /* Per huge page's worth: what small pages usually take, and about what decompressing does. */
 #define SLOW_HUGE_NS ((uint64_t)1200 * 1000)
@@ -36,7 +38,7 @@ void heap_prepare(size_t cache_bytes)
     mallopt(M_MMAP_MAX, 0);
     void *room = malloc(bytes);
     mallopt(M_MMAP_MAX, DEFAULT_MAPPINGS);
-    room_end = room ? (uintptr_t)room + bytes : 0;
+    room_end = room && cache_bytes >= LEAST_MAPPED_CACHE_BYTES ? (uintptr_t)room + bytes : 0;
     free(room);
 }
 

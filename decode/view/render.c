@@ -5,6 +5,7 @@
 #include "view/state.h"
 
 #define MOST_RUN_BLOCKS 64
+#define BUDGET_PER_CALLER (32 * MIB)
 
 struct request {
     struct task *task;
@@ -125,7 +126,13 @@ void render_ahead(struct task *task)
     }
 }
 
-/* Each renderer takes memory, so only as many callers render at once as there are workers. */
+/* Each renderer takes memory, so callers render a few at a time: one, if the cache is small. */
+static bool caller_may_render(const struct engine *engine)
+{
+    size_t most = MIN(engine->workers.most, cache_budget(engine->cache) / BUDGET_PER_CALLER);
+    return engine->callers_rendering < MAX(most, 1);
+}
+
 static enum status render_here(struct view *view, size_t index, enum pace pace,
                                struct waiter *waiter, struct cache_entry **text,
                                struct error *error)
@@ -154,7 +161,7 @@ enum status render_block(struct view *view, size_t index, enum pace pace, struct
             return OK;
         if (block->claimed)
             TRY(waiter_wait(waiter, &view->progress, &engine->workers.lock, error));
-        else if (engine->callers_rendering >= engine->workers.most)
+        else if (!caller_may_render(engine))
             TRY(waiter_wait(waiter, &engine->task_ended, &engine->workers.lock, error));
         else
             return render_here(view, index, pace, waiter, text, error);

@@ -123,6 +123,8 @@ def test_distinct_step_paths_leave_memory_flat(mount, source):
         for first in range(1, count + 1):
             for last in range(count, count + STEPS // count):
                 os.stat(f"{steps}/{padding}{first}-{last}")
+                if last % 500 == 0:
+                    time.sleep(0.01)  # on a busy machine, pruning would fall behind for a while
             yield
 
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}

@@ -88,11 +88,12 @@ enum status delimited_write(const struct style *style, const struct type *type, 
                             size_t count, struct arena *arena, struct span *cells,
                             struct error *error)
 {
+    bool guarded = null_needs_guard(style);
     const struct escaping *escaping = escaping_for(style, type);
     TRY(scalar_write(type, &style->options.scalar, values, count, arena, cells, error));
     if (escaping)
         TRY(escape_cells(escaping, cells, count, arena, error));
-    return null_needs_guard(style) ? guard_null(style, cells, count, arena, error) : OK;
+    return guarded ? guard_null(style, cells, count, arena, error) : OK;
 }
 
 enum status delimited_measure(const struct style *style, const struct type *type,

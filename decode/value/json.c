@@ -178,7 +178,7 @@ static enum status join_elements(const struct writer *writer, const struct vecto
 static enum status write_collections(const struct writer *writer, const struct vector *vector,
                                      struct span *cells)
 {
-    struct joined joined;
+    struct joined joined = {0};
     TRY(join_elements(writer, vector, &joined));
     for (size_t i = 0; i < vector->entries; i++) {
         cells[i] = rows_between(&joined, vector->offsets[i], vector->offsets[i + 1]);
@@ -209,7 +209,7 @@ static enum status write_entries(const struct writer *writer, const struct vecto
     case SHAPE_STRUCT:
         break;
     }
-    struct joined joined;
+    struct joined joined = {0};
     TRY(join_objects(writer, vector, false, &joined));
     cut_cells(&joined, vector->entries, cells);
     return OK;

@@ -7,6 +7,7 @@
 
 /* Stretches start small, for `head`, and grow with the distance from the start. */
 #define FIRST_STRETCH_BYTES (160 * KIB)
+#define LAST_STRETCH_BYTES (2 * MIB)
 #define MOST_STRETCH_BYTES (16 * MIB)
 /* Paths with steps are countless, so their records go to disk only if they took some work. */
 #define STORED_SCAN_ROWS 65536
@@ -55,7 +56,7 @@ static struct plan make_plan(const struct view *view, uint64_t offset)
     bool is_first = offset == view->header.size;
     bool for_reader = has_reader_near(view, offset);
     bool retain = view->sizers && !view->engine->one_pass &&
-                  view->retained < cache_budget(view->engine->cache) / 4 * 3;
+                  view->retained < cache_budget(view->engine->cache) / 3 * 2;
     struct plan plan = {.retain = retain && !for_reader && offset > RUN_BYTES,
                         .render = is_first || for_reader || (retain && view->costly_to_measure)};
     plan.pace = retain && !plan.render ? PACE_RETAIN : PACE_STREAM;
@@ -95,6 +96,11 @@ static enum status split(struct task *task, struct stretch *stretch, const struc
     double most_rows = MIN(2 * (double)view->rows_claimed + FIRST_STRETCH_BYTES / unfiltered,
                            MOST_STRETCH_BYTES / unfiltered);
     uint64_t rows = (uint64_t)MIN((double)plan->bytes / row_bytes, most_rows) + 1;
+    /* They shrink again towards the end, so that the workers finish together. */
+    if (stretch->part + 1 == view->survey.part_count) {
+        uint64_t share = (stretch->end_row - stretch->first_row) / 2 / view->engine->workers.most;
+        rows = MIN(rows, MAX(share, (uint64_t)(LAST_STRETCH_BYTES / unfiltered) + 1));
+    }
     survey_split(&view->survey, stretch, choose_end(&task->renderer->part, stretch, rows));
 
     rows = stretch->end_row - stretch->first_row;

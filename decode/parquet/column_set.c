@@ -281,7 +281,8 @@ uint64_t column_set_loaded_bytes(const struct column_set *set)
 
 size_t column_set_pinned_bytes(const struct column_set *set)
 {
-    return set->slab_rows ? allowance(set) : set->pinned;
+    /* Threads mostly share their slabs, so two must count as fitting. */
+    return set->slab_rows ? allowance(set) / 8 * 7 : set->pinned;
 }
 
 void column_set_pace(struct column_set *set, enum pace pace)

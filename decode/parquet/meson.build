@@ -1,27 +1,35 @@
 decode_sources += files(
-  'names.c',
-  'statistics.c',
-  'thrift.c',
-)
-decode_sources += files('chunk.c', 'column.c', 'column_set.c', 'file.c', 'landmarks.c', 'levels.c', 'slab.c')
-kernel_sources += files('levels_kernel.c')
-decode_sources += files(
   'alp.c',
+  'bloom.c',
+  'chunk.c',
   'codec.c',
+  'column.c',
+  'column_set.c',
   'delta.c',
   'encoding.c',
+  'file.c',
   'footer.c',
   'geoparquet.c',
+  'landmarks.c',
+  'levels.c',
   'logical.c',
+  'names.c',
   'page.c',
   'page_header.c',
+  'page_index.c',
   'page_memory.c',
   'rle.c',
   'row_group.c',
   'schema.c',
+  'slab.c',
+  'statistics.c',
+  'thrift.c',
 )
-kernel_sources += files('rle_kernel.c', 'value_kernel.c')
+kernel_sources += files(
+  'levels_kernel.c',
+  'rle_kernel.c',
+  'value_kernel.c',
+)
 foreach library : ['libbrotlidec', 'libdeflate', 'liblz4', 'libzstd', 'snappy']
   decode_libraries += dependency(library)
 endforeach
-decode_sources += files('bloom.c', 'page_index.c')

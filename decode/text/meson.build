@@ -1,4 +1,19 @@
-decode_sources += files('cells.c', 'delimited.c', 'dialect.c', 'jsonl.c', 'layout.c', 'renderer.c')
-decode_sources += files('describe.c', 'describe_file.c', 'type_name.c')
-decode_sources += files('cell_format.c', 'cell_value.c', 'sheet_csv.c', 'worksheet.c', 'xstring.c')
-kernel_sources += files('xstring_kernel.c')
+decode_sources += files(
+  'cells.c',
+  'delimited.c',
+  'describe.c',
+  'describe_file.c',
+  'dialect.c',
+  'jsonl.c',
+  'layout.c',
+  'renderer.c',
+  'type_name.c',
+  'sheets/cell_format.c',
+  'sheets/cell_value.c',
+  'sheets/sheet_csv.c',
+  'sheets/worksheet.c',
+  'sheets/xstring.c',
+)
+kernel_sources += files(
+  'sheets/xstring_kernel.c',
+)

@@ -1,9 +1,28 @@
-kernel_sources += files()
-decode_sources += files('bson.c', 'draft.c', 'variant.c', 'variant_encoding.c', 'wkt.c')
+decode_sources += files(
+  'bson.c',
+  'draft.c',
+  'escape.c',
+  'field.c',
+  'join.c',
+  'json.c',
+  'literal.c',
+  'literal_time.c',
+  'numeral.c',
+  'plain_text.c',
+  'rank.c',
+  'scalar.c',
+  'variant.c',
+  'variant_encoding.c',
+  'vector.c',
+  'wkt.c',
+  'zone.c',
+  'zone_rule.c',
+)
+kernel_sources += files(
+  'escape_kernel.c',
+  'join_kernel.c',
+  'rank_kernel.c',
+  'vector_kernel.c',
+)
 decode_libraries += dependency('libbson-1.0', include_type: 'system')
-decode_sources += files('numeral.c', 'plain_text.c', 'rank.c')
-kernel_sources += files('rank_kernel.c')
-decode_sources += files('escape.c', 'field.c', 'join.c', 'json.c', 'vector.c')
-kernel_sources += files('escape_kernel.c', 'join_kernel.c', 'vector_kernel.c')
-decode_sources += files('literal.c', 'literal_time.c', 'scalar.c', 'zone.c', 'zone_rule.c')
 subdir('scalar')

@@ -28,18 +28,12 @@ static struct fixed_content *fixed_of(struct content *content)
     return CONTAINER_OF(content, struct fixed_content, content);
 }
 
-static bool fixed_known_size(struct content *content, uint64_t *size)
-{
-    *size = fixed_of(content)->bytes.size;
-    return true;
-}
-
 static enum status fixed_size(struct content *content, struct waiter *waiter, uint64_t *size,
                               struct error *error)
 {
     (void)waiter;
     (void)error;
-    fixed_known_size(content, size);
+    *size = fixed_of(content)->bytes.size;
     return OK;
 }
 
@@ -77,8 +71,8 @@ static void fixed_release(struct content *content)
 
 enum status content_from_buffer(struct buffer *bytes, struct content **content, struct error *error)
 {
-    static const struct content_ops ops = {fixed_known_size, fixed_size,  fixed_open,
-                                           fixed_read,       fixed_close, fixed_release};
+    static const struct content_ops ops = {fixed_size, fixed_open, fixed_read, fixed_close,
+                                           fixed_release};
     struct fixed_content *fixed = bytes->failed ? NULL : malloc(sizeof *fixed);
     if (!fixed) {
         buffer_release(bytes);

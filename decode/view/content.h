@@ -15,7 +15,6 @@ typedef enum status content_sink_fn(void *context, const struct span *pieces, si
                                     struct error *error);
 
 struct content_ops {
-    bool (*known_size)(struct content *content, uint64_t *size);
     enum status (*size)(struct content *content, struct waiter *waiter, uint64_t *size,
                         struct error *error);
     enum status (*open)(struct content *content, struct waiter *waiter, struct reader **reader,
@@ -34,12 +33,6 @@ struct content {
 struct reader {
     struct content *content;
 };
-
-/* The size, if that takes no work. */
-static inline bool content_known_size(struct content *content, uint64_t *size)
-{
-    return content->ops->known_size(content, size);
-}
 
 /* The exact size. Work done for a waiter that gives up is kept. */
 MUST_CHECK static inline enum status content_size(struct content *content, struct waiter *waiter,

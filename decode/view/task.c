@@ -26,12 +26,14 @@ static enum status admit(struct task *task, struct error *error)
 {
     struct engine *engine = task->view->engine;
     size_t limit = cache_budget(engine->cache) + OVERDRAFT_BYTES;
+    /* One table of huge pages must leave room for the others. */
+    size_t most = limit / 4 * 3;
     enum status status = OK;
     engine_lock(engine);
     while (status == OK && engine->working_bytes > 0 &&
-           engine->working_bytes + task->view->working_bytes > limit)
+           engine->working_bytes + MIN(task->view->working_bytes, most) > limit)
         status = waiter_wait(task->waiter, &engine->task_ended, &engine->workers.lock, error);
-    task->admitted_bytes = status == OK ? task->view->working_bytes : 0;
+    task->admitted_bytes = status == OK ? MIN(task->view->working_bytes, most) : 0;
     engine->working_bytes += task->admitted_bytes;
     engine_unlock(engine);
     return status;

@@ -214,8 +214,8 @@ static void destroy(void *data)
 
 static enum status create(void *context, struct cache_value *value, struct error *error)
 {
-    static const struct content_ops ops = {known_size, find_size,    open_reader,
-                                           view_read,  close_reader, release};
+    static const struct content_ops ops = {find_size, open_reader, view_read, close_reader,
+                                           release};
     const struct request *request = context;
     size_t bytes = sizeof(struct view) + strlen(request->label) + 1;
     struct view *view = calloc(1, bytes);

@@ -1,3 +1,1 @@
-unit_tests += []
-unit_tests += ['bytes', 'cache']
-unit_tests += ['regex', 'text']
+unit_tests += ['bytes', 'cache', 'regex', 'text']

@@ -1,3 +1,1 @@
-unit_tests += []
-unit_tests += ['levels']
-unit_tests += ['codec', 'page', 'rle', 'thrift']
+unit_tests += ['codec', 'levels', 'page', 'rle', 'thrift']

@@ -1,3 +1,1 @@
-unit_tests += []
-unit_tests += ['escape']
-unit_tests += ['xstring']
+unit_tests += ['escape', 'xstring']

@@ -1,6 +1,6 @@
 #include "../support.h"
 
-#include "text/xstring.h"
+#include "text/sheets/xstring.h"
 
 #define TEXT_BYTES 140
 

@@ -1,4 +1,1 @@
-unit_tests += []
-unit_tests += ['join']
-unit_tests += ['binary', 'floats', 'literal', 'numbers', 'times', 'zone']
-unit_tests += ['rank']
+unit_tests += ['binary', 'floats', 'join', 'literal', 'numbers', 'rank', 'times', 'zone']

@@ -1,16 +1,8 @@
 /* What the tests of value/scalar.h share. */
 #pragma once
 
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-#include <stdio.h>
-#include <stdlib.h>
+#include "../support.h"
 
-#include <cmocka.h>
-
-#include "base/cpu.h"
 #include "value/scalar.h"
 
 /* More than two chunks, and not a whole number of vectors. */
@@ -19,16 +11,6 @@
 typedef char expected_text[128];
 
 static const struct scalar_options default_options;
-
-/* SplitMix64, from the same seed in every run. */
-static inline uint64_t random_u64(void)
-{
-    static uint64_t state;
-    uint64_t bits = state += 0x9e3779b97f4a7c15;
-    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
-    bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
-    return bits ^ bits >> 31;
-}
 
 /* Of 1 to `most_bits` bits, each length as likely as the next. */
 static inline uint64_t random_up_to_bits(unsigned most_bits)

@@ -1,3 +1,1 @@
-unit_tests += []
-unit_tests += ['store', 'survey']
-unit_tests += ['zip']
+unit_tests += ['store', 'survey', 'zip']

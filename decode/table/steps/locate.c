@@ -1,0 +1,139 @@
+#include "table/steps/locate.h"
+
+#include <stdlib.h>
+
+#include "table/scan.h"
+
+/* Rows are counted and remembered in stretches that begin at multiples of this. */
+#define STRETCH_ROWS ((uint64_t)1 << 16)
+
+struct counter {
+    struct part *part;
+    struct scan *scan;
+    struct waiter *waiter;
+};
+
+struct stretch {
+    uint64_t first;
+    uint64_t end;
+};
+
+static enum status count_batch(void *context, struct scan *scan, const struct batch *batch,
+                               struct error *error)
+{
+    (void)scan;
+    (void)error;
+    struct row_search *search = context;
+    uint64_t missing = search->wanted - search->counted;
+    if (batch->rows >= missing)
+        search->position =
+            batch->first_row + (batch->kept ? batch->kept[missing - 1] : missing - 1);
+    search->counted += MIN(batch->rows, missing);
+    return OK;
+}
+
+static struct cache_key stretch_key(const struct part *part, struct stretch stretch)
+{
+    struct cache_key key = {part->file->id, stretch.first, stretch.end};
+    digest_add_text(&key.owner, "rows that pass");
+    digest_add_digest(&key.owner, part->filters_id);
+    return key;
+}
+
+static bool recall_count(const struct part *part, struct stretch stretch, uint64_t *count)
+{
+    struct cache_entry *entry = cache_find(part->file->cache, stretch_key(part, stretch));
+    if (!entry)
+        return false;
+    *count = *(const uint64_t *)cache_data(entry);
+    cache_release(&entry, CACHE_KEEP);
+    return true;
+}
+
+static void remember_count(const struct part *part, struct stretch stretch, uint64_t count)
+{
+    uint64_t *copy = malloc(sizeof *copy);
+    if (!copy)
+        return;
+    *copy = count;
+    cache_put(part->file->cache, stretch_key(part, stretch),
+              (struct cache_value){copy, sizeof *copy, free});
+}
+
+/* A fresh forward search within one stretch. */
+static enum status search_stretch(struct counter *counter, struct stretch stretch,
+                                  struct row_search *search, struct error *error)
+{
+    uint64_t count = 0;
+    if (recall_count(counter->part, stretch, &count) && count < search->wanted) {
+        search->counted = count;
+        return OK;
+    }
+    if (!counter->scan)
+        TRY(scan_new(counter->part, &counter->scan, error));
+    for (uint64_t row = stretch.first; row < stretch.end && search->counted < search->wanted;) {
+        TRY(waiter_check(counter->waiter, error));
+        TRY(scan_step(counter->scan, &row, stretch.end, count_batch, search, error));
+    }
+    if (search->counted < search->wanted)
+        remember_count(counter->part, stretch, search->counted);
+    return OK;
+}
+
+/* Scans only go forward, so this counts the stretch before it looks for the row. */
+static enum status search_stretch_backward(struct counter *counter, struct stretch stretch,
+                                           struct row_search *search, struct error *error)
+{
+    struct row_search all = {.wanted = UINT64_MAX};
+    TRY(search_stretch(counter, stretch, &all, error));
+    search->counted = MIN(all.counted, search->wanted);
+    if (all.counted < search->wanted)
+        return OK;
+    struct row_search forward = {.wanted = all.counted - search->wanted + 1};
+    TRY(search_stretch(counter, stretch, &forward, error));
+    search->position = forward.position;
+    return OK;
+}
+
+static struct stretch take_stretch(struct stretch *rest, bool backward)
+{
+    struct stretch taken = *rest;
+    if (backward)
+        rest->end = taken.first = MAX(rest->first, (rest->end - 1) / STRETCH_ROWS * STRETCH_ROWS);
+    else
+        rest->first = taken.end = MIN(rest->end, (rest->first / STRETCH_ROWS + 1) * STRETCH_ROWS);
+    return taken;
+}
+
+static enum status search_filtered(struct counter *counter, struct row_search *search,
+                                   struct error *error)
+{
+    struct stretch rest = {counter->part->first_row, counter->part->end_row};
+    while (rest.first < rest.end && search->counted < search->wanted) {
+        struct stretch stretch = take_stretch(&rest, search->backward);
+        struct row_search within = {.wanted = search->wanted - search->counted};
+        if (search->backward)
+            TRY(search_stretch_backward(counter, stretch, &within, error));
+        else
+            TRY(search_stretch(counter, stretch, &within, error));
+        search->counted += within.counted;
+        search->position = within.position;
+    }
+    return OK;
+}
+
+enum status part_locate_row(struct part *part, struct row_search *search, struct waiter *waiter,
+                            struct error *error)
+{
+    if (!part->filters) {
+        search->counted = MIN(search->wanted, part->end_row - part->first_row);
+        search->position = search->backward ? part->end_row - search->counted
+                                            : part->first_row + search->counted - 1;
+        return OK;
+    }
+    struct counter counter = {.part = part, .waiter = waiter};
+    search->counted = 0;
+    enum status status = search_filtered(&counter, search, error);
+    scan_free(counter.scan);
+    return status;
+}

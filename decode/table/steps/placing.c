@@ -1,0 +1,170 @@
+#include "table/steps/placing.h"
+
+#include "value/literal.h"
+#include "value/numeral.h"
+#include "value/reading.h"
+#include "value/zone.h"
+
+/* The order of a value's printed text against a number. */
+static enum status compare_printed(const struct type *type, rank_t rank,
+                                   const struct numeral *number, struct arena *scratch, int *order,
+                                   struct error *error)
+{
+    struct ranked_value value = rank_to_value(type, rank);
+    struct span text;
+    struct numeral printed;
+    arena_reset(scratch);
+    TRY(scalar_write(type, &(struct scalar_options){0}, value.bytes, 1, scratch, &text, error));
+    if (numeral_parse(text, &printed))
+        *order = numeral_compare(&printed, number);
+    else
+        *order = rank < 0 ? -1 : 1; /* an infinity */
+    return OK;
+}
+
+/*
+ * Text rises with rank, so bisection finds the first value that prints as the number or more. It
+ * rounds nothing, and makes `fare=8.57` keep just the rows that show 8.57, at any width of float.
+ */
+static enum status bisect_by_text(const struct type *type, const struct numeral *number,
+                                  struct arena *scratch, struct placing *placing,
+                                  struct error *error)
+{
+    struct rank_range range = rank_limits(type);
+    int order = 0;
+    while (range.low < range.high) {
+        rank_t middle = (range.low >> 1) + (range.high >> 1) + (range.low & range.high & 1);
+        TRY(compare_printed(type, middle, number, scratch, &order, error));
+        if (order < 0)
+            range.low = middle + 1;
+        else
+            range.high = middle;
+    }
+    TRY(compare_printed(type, range.low, number, scratch, &order, error));
+    placing->how = order < 0 ? PLACED_BEYOND : order > 0 ? PLACED_BELOW : PLACED_AT;
+    placing->rank = range.low;
+    return OK;
+}
+
+static bool place_named_number(struct span literal, const struct type *type,
+                               struct placing *placing)
+{
+    bool is_float = type->kind == TYPE_FLOAT;
+    struct rank_range limits = rank_limits(type);
+    if (text_is_word(literal, "inf") || text_is_word(literal, "+inf"))
+        *placing = (struct placing){is_float ? PLACED_AT : PLACED_BEYOND, limits.high};
+    else if (text_is_word(literal, "-inf"))
+        *placing = (struct placing){is_float ? PLACED_AT : PLACED_BELOW, limits.low};
+    else if (is_float && text_is_word(literal, "nan"))
+        *placing = (struct placing){.how = PLACED_APART};
+    else
+        return false;
+    return true;
+}
+
+static enum status place_number(struct span literal, const struct type *type,
+                                struct placing *placing, struct error *error)
+{
+    if (place_named_number(literal, type, placing))
+        return OK;
+    struct numeral number;
+    if (!numeral_parse(literal, &number))
+        return FAIL(error, ERR_USAGE, "a number");
+    struct arena scratch = {0};
+    enum status status = bisect_by_text(type, &number, &scratch, placing, error);
+    arena_release(&scratch);
+    return status;
+}
+
+static int64_t nanos_per_rank(const struct type *type)
+{
+    if (type->kind == TYPE_DATE)
+        return (int64_t)SECONDS_PER_DAY * NANOS_PER_SECOND;
+    return type->physical == PHYSICAL_INT96 ? 1 : NANOS_PER_SECOND / unit_per_second(type->unit);
+}
+
+static struct placing place_nanos(const struct type *type, rank_t nanos)
+{
+    int64_t unit = nanos_per_rank(type);
+    rank_t rounded_up = nanos / unit + (nanos % unit > 0);
+    struct rank_range limits = rank_limits(type);
+    if (rounded_up > limits.high)
+        return (struct placing){PLACED_BEYOND, limits.high};
+    if (rounded_up < limits.low)
+        return (struct placing){PLACED_BELOW, limits.low};
+    return (struct placing){nanos % unit ? PLACED_BELOW : PLACED_AT, rounded_up};
+}
+
+/* The first second at which the zone's clocks show `local`, or jump past it. */
+static int64_t first_second_at(const struct time_zone *zone, int64_t local)
+{
+    int64_t by_earlier_offset = local - zone_offset(zone, local - SECONDS_PER_DAY);
+    int64_t by_later_offset = local - zone_offset(zone, local + SECONDS_PER_DAY);
+    int64_t low = MIN(by_earlier_offset, by_later_offset);
+    int64_t high = MAX(by_earlier_offset, by_later_offset);
+    if (low + zone_offset(zone, low) >= local)
+        return low;
+    while (low < high) {
+        int64_t middle = low + (high - low) / 2;
+        if (middle + zone_offset(zone, middle) < local)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static struct placing place_local_time(const struct type *type, const struct time_zone *zone,
+                                       const struct moment *moment)
+{
+    int64_t seconds = first_second_at(zone, moment->seconds);
+    bool skipped = seconds + zone_offset(zone, seconds) != moment->seconds;
+    struct placing placing =
+        place_nanos(type, (rank_t)seconds * NANOS_PER_SECOND + (skipped ? 0 : moment->nanos));
+    if (skipped && placing.how == PLACED_AT)
+        placing.how = PLACED_BELOW;
+    return placing;
+}
+
+static enum status place_moment(struct span literal, const struct type *type,
+                                const struct time_zone *zone, struct placing *placing,
+                                struct error *error)
+{
+    struct moment moment;
+    if (!literal_parse_moment(literal, &moment))
+        return FAIL(error, ERR_USAGE, "%s",
+                    type->kind == TYPE_DATE ? "a date such as 2024-02-29"
+                                            : "a timestamp such as 2024-02-29 13:05:09, or a date");
+    bool is_instant = type->kind == TYPE_TIMESTAMP && type->utc;
+    if (is_instant && zone && !moment.has_offset)
+        *placing = place_local_time(type, zone, &moment);
+    else
+        *placing = place_nanos(type, (rank_t)(moment.seconds - moment.offset) * NANOS_PER_SECOND +
+                                         moment.nanos);
+    return OK;
+}
+
+enum status place_literal(struct span literal, const struct type *type,
+                          const struct scalar_options *options, struct placing *placing,
+                          struct error *error)
+{
+    switch (type->kind) {
+    case TYPE_BOOLEAN:
+        *placing = (struct placing){PLACED_AT, text_is_word(literal, "true")};
+        return placing->rank || text_is_word(literal, "false")
+                   ? OK
+                   : FAIL(error, ERR_USAGE, "true or false");
+    case TYPE_TIME: {
+        int64_t nanos = 0;
+        if (!literal_parse_time(literal, &nanos))
+            return FAIL(error, ERR_USAGE, "a time such as 13:05:09");
+        *placing = place_nanos(type, nanos);
+        return OK;
+    }
+    case TYPE_DATE:
+    case TYPE_TIMESTAMP:
+        return place_moment(literal, type, options->zone, placing, error);
+    default:
+        return place_number(literal, type, placing, error);
+    }
+}

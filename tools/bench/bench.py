@@ -79,8 +79,8 @@ class Bench:
         return self.best(lambda: time_piped(self.command("cat", path), ["wc", unit]))
 
     def rows(self, table: Path) -> int:
-        text = subprocess.check_output(self.command("cat", table / "metadata.json"))
-        return int(json.loads(text)["rows"])
+        # Not from metadata.json: a large one would swell us, and children inherit our peak memory.
+        return int(subprocess.check_output(self.command("cat", table / "schema.txt")).split()[0])
 
     def first_row(self, table: Path) -> Any:
         return json.loads(

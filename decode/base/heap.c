@@ -14,13 +14,14 @@
 #define LARGEST_HEAP_BLOCK_BYTES (32 * MIB) /* the most that glibc allows */
 #define LEAST_MAPPED_CACHE_BYTES                                                                   \
     (128 * MIB) /* below it, mapping ahead would be much of the memory */
+#define UNCOUNTED_BYTES (4 * MIB)
 #define DEFAULT_MAPPINGS 65536
 /* Per huge page's worth: what small pages usually take, and about what decompressing does. */
 #define SLOW_HUGE_NS ((uint64_t)1200 * 1000)
 #define SLOW_SMALL_NS ((uint64_t)2500 * 1000)
 #define SLOW_PIECES 3
 
-static uintptr_t room_end;
+static uintptr_t room_start, room_end;
 static atomic_uintptr_t mapped_end;
 static atomic_uint slow_pieces; /* in a row */
 
@@ -38,6 +39,7 @@ void heap_prepare(size_t cache_bytes)
     mallopt(M_MMAP_MAX, 0);
     void *room = malloc(bytes);
     mallopt(M_MMAP_MAX, DEFAULT_MAPPINGS);
+    room_start = (uintptr_t)room;
     room_end = room && cache_bytes >= LEAST_MAPPED_CACHE_BYTES ? (uintptr_t)room + bytes : 0;
     free(room);
 }
@@ -64,17 +66,17 @@ static bool map_piece(uintptr_t address)
     return false;
 }
 
-bool heap_expect(size_t bytes)
+bool heap_expect(size_t used, size_t bytes)
 {
-    uintptr_t heap_end = (uintptr_t)sbrk(0);
-    if (!room_end || heap_end < room_end || mapped_end + HUGE_PAGE_BYTES > room_end)
+    if (!room_end || (uintptr_t)sbrk(0) < room_end)
         return true;
-    uintptr_t used_end = heap_end - mallinfo2().keepcost;
+    /* A guess: the allocator can tell only by walking every free block. */
+    uintptr_t used_end = room_start + used + UNCOUNTED_BYTES;
     uintptr_t first = used_end + -used_end % HUGE_PAGE_BYTES;
     for (;;) {
         uintptr_t seen = mapped_end;
         uintptr_t next = MAX(seen, first);
-        if (next + HUGE_PAGE_BYTES > MIN(used_end + bytes, room_end))
+        if (next + HUGE_PAGE_BYTES > MIN(used_end + bytes + HUGE_PAGE_BYTES, room_end))
             return true;
         if (atomic_compare_exchange_weak(&mapped_end, &seen, next + HUGE_PAGE_BYTES) &&
             !map_piece(next))

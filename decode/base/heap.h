@@ -8,7 +8,7 @@
 void heap_prepare(size_t cache_bytes);
 
 /*
- * Says that the heap is about to grow by this much, which is cheaper to map in one go. False if
- * fresh memory comes so slowly just now that decoding twice beats keeping the result.
+ * Says that the cache is about to grow from `used` by `bytes`, which is cheaper to map in one go.
+ * False if fresh memory comes so slowly just now that decoding twice beats keeping the result.
  */
-bool heap_expect(size_t bytes);
+bool heap_expect(size_t used, size_t bytes);

@@ -111,7 +111,8 @@ static enum status split(struct task *task, struct stretch *stretch, const struc
     engine_unlock(view->engine);
 
     uint64_t page_bytes = MIN(MIN(rows, UINT32_MAX) * estimate.page_bytes, MOST_STRETCH_BYTES);
-    if (plan->retain && !heap_expect(plan->render ? stretch_bytes : page_bytes)) {
+    if (plan->retain && !heap_expect(cache_stats(view->engine->cache).used,
+                                     plan->render ? stretch_bytes : page_bytes)) {
         engine_lock(view->engine);
         view->retained = cache_budget(view->engine->cache);
         engine_unlock(view->engine);

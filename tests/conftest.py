@@ -2,12 +2,20 @@
 
 import contextlib
 import itertools
+import signal
 
 import pytest
 
 pytest.register_assert_rewrite("support")
 
 from support.program import Mount, Program, require_fuse  # noqa: E402
+
+
+def pytest_configure():
+    """A background job starts with these ignored, and the processes that we stop would be too."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    for number in (signal.SIGQUIT, signal.SIGHUP):
+        signal.signal(number, signal.SIG_DFL)
 
 
 @pytest.fixture

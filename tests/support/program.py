@@ -13,6 +13,11 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 PARQUETFS = Path(os.environ.get("PARQUETFS", ROOT / "build/parquetfs")).resolve()
 SANITIZER_REPORT = re.compile(r"(ERROR|WARNING|FATAL|SUMMARY): \w+Sanitizer|: runtime error: ")
+# A request that arrives as the session ends is left in libfuse's own memory at exit.
+LIBFUSE_LEAK = re.compile(
+    r"ERROR: LeakSanitizer: detected memory leaks\n\n"
+    r"(Direct leak .*\n +#0 .*calloc.*\n +#1 .*libfuse3\.so.*\n\n)+SUMMARY: .*"
+)
 PATIENCE = 120  # seconds, after which anything counts as hung
 
 
@@ -98,6 +103,7 @@ class Mount:
 
     def __init__(self, command, environment, path, log_path):
         self.path, self.log_path, self.ended = path, log_path, False
+        environment = environment | {"LSAN_OPTIONS": "exitcode=0"}  # unmount() reads the report
         with log_path.open("wb") as log:
             self.process = subprocess.Popen(command, env=environment, stdout=log, stderr=log)
         # A test that is blocked in a hung mount gets an error once the server is gone.
@@ -130,5 +136,5 @@ class Mount:
             pytest.fail(f"the mount did not end; is a file in it still open?\n{self.log()}")
         finally:
             self.watchdog.cancel()
-        assert not SANITIZER_REPORT.search(self.log()), self.log()
+        assert not SANITIZER_REPORT.search(LIBFUSE_LEAK.sub("", self.log())), self.log()
         assert self.process.returncode == exit_status, self.log()

@@ -4,9 +4,9 @@
 #include <locale.h>
 
 #include "base/place.h"
+#include "sheet/sheet.h"
 #include "tree/faults.h"
 #include "tree/tree.h"
-#include "view/sheet.h"
 
 #define ALL_NAME "_all"
 #define CONTROL_NAME ".parquetfs"

@@ -3,7 +3,7 @@
 
 #include <limits.h>
 
-#include "view/sheet.h"
+#include "sheet/sheet.h"
 
 struct sheet_name {
     size_t piece; /* from 0 */

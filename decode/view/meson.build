@@ -10,9 +10,4 @@ decode_sources += files(
   'task.c',
   'view.c',
   'workers.c',
-  'sheets/package.c',
-  'sheets/sheet.c',
-  'sheets/widths.c',
-  'sheets/workbook.c',
-  'sheets/zip.c',
 )

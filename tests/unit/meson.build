@@ -1,4 +1,4 @@
-foreach layer : ['base', 'value', 'parquet', 'table', 'dataset', 'text', 'view', 'tree']
+foreach layer : ['base', 'value', 'parquet', 'table', 'dataset', 'text', 'view', 'sheet', 'tree']
   unit_tests = []
   subdir(layer)
   foreach name : unit_tests

@@ -1,1 +1,1 @@
-unit_tests += ['escape', 'xstring']
+unit_tests += ['escape']

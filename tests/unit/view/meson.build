@@ -1,1 +1,1 @@
-unit_tests += ['store', 'survey', 'zip']
+unit_tests += ['store', 'survey']

@@ -1,7 +1,7 @@
 /* ZIP64, which no other test has the time to reach. */
 #include "../support.h"
 
-#include "view/sheets/zip.h"
+#include "sheet/zip.h"
 
 #define LARGE ((uint64_t)5 << 30)
 #define LOCAL_BYTES 30

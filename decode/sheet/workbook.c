@@ -4,13 +4,13 @@
  * Its size follows from the views' sizes. Its frame also holds checksums and column widths, so
  * the first read has to go through the whole table once.
  */
-#include "view/sheets/workbook.h"
+#include "sheet/workbook.h"
 
 #include <stdlib.h>
 
+#include "sheet/package.h"
+#include "sheet/widths.h"
 #include "table/step.h"
-#include "view/sheets/package.h"
-#include "view/sheets/widths.h"
 #include "view/view.h"
 
 #define MAX_WORKSHEETS 16

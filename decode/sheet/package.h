@@ -1,7 +1,7 @@
 /* All of an .xlsx file but its rows: the parts that ECMA-376 asks for, in their ZIP archive. */
 #pragma once
 
-#include "view/sheets/zip.h"
+#include "sheet/zip.h"
 
 #define WORKSHEET_MAX_COLUMNS 16384
 

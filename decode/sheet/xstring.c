@@ -1,4 +1,4 @@
-#include "text/sheets/xstring.h"
+#include "sheet/xstring.h"
 
 #include <ctype.h>
 #include <pthread.h>

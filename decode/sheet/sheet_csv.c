@@ -1,5 +1,5 @@
+#include "sheet/sheet_dialects.h"
 #include "text/delimited.h"
-#include "text/sheets/sheet_dialects.h"
 #include "value/calendar.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"

@@ -1,7 +1,7 @@
 /* Which numbers, dates and times a cell can hold exactly. The others get CELL_SPELT. */
 #pragma once
 
-#include "text/sheets/cell_format.h"
+#include "sheet/cell_format.h"
 #include "value/scalar.h"
 
 /* A cell holds a double, and spreadsheet programs keep this many of its digits. */

@@ -1,11 +1,11 @@
-#include "view/sheets/package.h"
+#include "sheet/package.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <strings.h>
 
-#include "text/sheets/cell_format.h"
-#include "text/sheets/xstring.h"
+#include "sheet/cell_format.h"
+#include "sheet/xstring.h"
 
 #define PROLOG "<?xml version=\"1.0\" encoding=\"UTF-8\" standalone=\"yes\"?>\n"
 #define SCHEMAS "http://schemas.openxmlformats.org/"

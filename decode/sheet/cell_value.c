@@ -1,4 +1,4 @@
-#include "text/sheets/cell_value.h"
+#include "sheet/cell_value.h"
 
 #include "value/calendar.h"
 #include "value/zone.h"

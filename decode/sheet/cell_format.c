@@ -1,4 +1,4 @@
-#include "text/sheets/cell_format.h"
+#include "sheet/cell_format.h"
 
 /* Number formats that every reader knows, and the first id that is free for others. */
 #define GENERAL_ID 0

@@ -1,6 +1,6 @@
 #include "../support.h"
 
-#include "text/sheets/xstring.h"
+#include "sheet/xstring.h"
 
 #define TEXT_BYTES 140
 

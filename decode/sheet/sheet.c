@@ -1,10 +1,10 @@
-#include "view/sheet.h"
+#include "sheet/sheet.h"
 
 #include <stdlib.h>
 
+#include "sheet/sheet_dialects.h"
+#include "sheet/workbook.h"
 #include "table/step.h"
-#include "text/sheets/sheet_dialects.h"
-#include "view/sheets/workbook.h"
 #include "view/view.h"
 
 #define DEFAULT_PIECE_ROWS 1000000

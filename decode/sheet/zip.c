@@ -1,5 +1,5 @@
 /* Records and fields are named as in PKWARE's APPNOTE.TXT. */
-#include "view/sheets/zip.h"
+#include "sheet/zip.h"
 
 #include <libdeflate.h>
 

@@ -5,9 +5,9 @@
 #include <pthread.h>
 #include <stdio.h>
 
-#include "text/sheets/cell_value.h"
-#include "text/sheets/sheet_dialects.h"
-#include "text/sheets/xstring.h"
+#include "sheet/cell_value.h"
+#include "sheet/sheet_dialects.h"
+#include "sheet/xstring.h"
 #include "value/padded.h"
 
 /* The tags of CELL_TEXT for text that has white space at an end, which Excel would drop. */

@@ -1,4 +1,4 @@
-#include "view/sheets/widths.h"
+#include "sheet/widths.h"
 
 #include "table/scan.h"
 #include "value/json.h"

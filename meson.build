@@ -34,7 +34,7 @@ subdir('tools')
 
 # Made here, so that it lands at the top of the build folder.
 program = executable('parquetfs', program_sources,
-  dependencies: [decode, filesystem],
+  dependencies: [tree, filesystem],
   install: true,
 )
 

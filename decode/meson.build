@@ -4,7 +4,7 @@ kernel_sources = []
 decode_libraries = [dependency('threads'), cc.find_library('m')]
 
 # A folder includes only from itself and from those before it.
-foreach layer : ['base', 'value', 'parquet', 'table', 'dataset', 'text', 'view', 'sheet', 'tree']
+foreach layer : ['base', 'value', 'parquet', 'table', 'dataset', 'text', 'view', 'sheet']
   subdir(layer)
 endforeach
 

@@ -11,7 +11,7 @@
 
 #include "base/list.h"
 #include "file_end.h"
-#include "tree/node.h"
+#include "fs/tree/node.h"
 #include "view/content.h"
 
 enum size_state {

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "tree/tree.h"
+#include "fs/tree/tree.h"
 
 struct lookahead;
 

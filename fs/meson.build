@@ -1,3 +1,5 @@
+subdir('tree')
+
 fuse = dependency('fuse3', version: '>= 3.12', include_type: 'system')
 
 filesystem = declare_dependency(
@@ -18,7 +20,7 @@ filesystem = declare_dependency(
       'stop.c',
     ),
     c_args: '-DFUSE_USE_VERSION=312',
-    dependencies: [decode, fuse],
+    dependencies: [tree, fuse],
   ),
   include_directories: '..',
 )

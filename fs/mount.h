@@ -1,7 +1,7 @@
 /* The tree as a FUSE filesystem. */
 #pragma once
 
-#include "tree/tree.h"
+#include "fs/tree/tree.h"
 
 struct mount_options {
     const char *source;

@@ -4,9 +4,9 @@
 #include <fuse_lowlevel.h>
 #include <pthread.h>
 
+#include "fs/tree/tree.h"
 #include "inodes.h"
 #include "lookahead.h"
-#include "tree/tree.h"
 
 struct server {
     struct tree *tree;

@@ -1,7 +1,7 @@
 /* The commands that need no mount. Each says what went wrong, and returns whether nothing did. */
 #pragma once
 
-#include "tree/tree.h"
+#include "fs/tree/tree.h"
 
 bool command_cat(struct tree *tree, char **paths, size_t count);
 bool command_index(struct tree *tree, char **paths, size_t count);

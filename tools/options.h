@@ -3,7 +3,7 @@
 
 #include "base/arena.h"
 #include "fs/mount.h"
-#include "tree/tree.h"
+#include "fs/tree/tree.h"
 
 enum command {
     COMMAND_MOUNT,

@@ -1,7 +1,7 @@
 /* The files that `index` and `check` work through. */
 #pragma once
 
-#include "tree/tree.h"
+#include "fs/tree/tree.h"
 
 struct worklist {
     struct tree *tree;

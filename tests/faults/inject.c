@@ -10,8 +10,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "fs/tree/tree.h"
 #include "hooks.h"
-#include "tree/tree.h"
 
 static const char *const fault_names[] = {"allocation", "read", "descriptor"};
 

@@ -11,7 +11,7 @@ hooks = static_library('hooks', 'hooks.c', override_options: ['b_sanitize=none']
 test('faults/inject', python,
   args: [
     files('inject.py'),
-    executable('inject', 'inject.c', link_whole: hooks, dependencies: decode,
+    executable('inject', 'inject.c', link_whole: hooks, dependencies: tree,
       link_args: wrapped, build_by_default: false),
   ],
   env: python_environment,

@@ -1,8 +1,8 @@
 /* Paths below a mount of the sample folder: steps, selectors, conditions and names. */
 #include <limits.h>
 
+#include "fs/tree/tree.h"
 #include "fuzz.h"
-#include "tree/tree.h"
 
 #define READ_BYTES (4 * KIB)
 

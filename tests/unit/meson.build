@@ -4,7 +4,7 @@ foreach layer : ['base', 'value', 'parquet', 'table', 'dataset', 'text', 'view',
   foreach name : unit_tests
     test(layer / name, executable('test_@0@_@1@'.format(layer, name),
         layer / 'test_' + name + '.c',
-        dependencies: [decode, cmocka],
+        dependencies: [tree, cmocka],
         build_by_default: false,
       ),
       suite: 'unit',

@@ -2,7 +2,7 @@
 
 #include "../support.h"
 #include "base/bounds.h"
-#include "tree/column_names.h"
+#include "fs/tree/column_names.h"
 
 static struct column_names *names_of(const struct field *columns, size_t count)
 {

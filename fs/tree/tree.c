@@ -1,9 +1,9 @@
-#include "tree/tree.h"
+#include "fs/tree/tree.h"
 
 #include <errno.h>
 #include <stdlib.h>
 
-#include "tree/tables.h"
+#include "fs/tree/tables.h"
 
 static const struct dialect *const dialects[FORMAT_COUNT] = {
     [FORMAT_CSV] = &dialect_csv,

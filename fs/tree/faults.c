@@ -1,4 +1,4 @@
-#include "tree/faults.h"
+#include "fs/tree/faults.h"
 
 #include <pthread.h>
 #include <stdlib.h>

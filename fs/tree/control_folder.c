@@ -4,7 +4,7 @@
 #include <time.h>
 
 #include "base/source.h"
-#include "tree/internal.h"
+#include "fs/tree/internal.h"
 
 #define STATUS_NAME "status.json"
 

@@ -1,7 +1,7 @@
 /* The latest failures, for error.txt and so that each is logged once. Bounded and thread-safe. */
 #pragma once
 
-#include "tree/node.h"
+#include "fs/tree/node.h"
 
 struct faults;
 

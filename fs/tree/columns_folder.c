@@ -2,9 +2,9 @@
 
 #include <stdio.h>
 
+#include "fs/tree/column_names.h"
+#include "fs/tree/tables.h"
 #include "table/step.h"
-#include "tree/column_names.h"
-#include "tree/tables.h"
 
 struct names_plan {
     const struct field *schema;

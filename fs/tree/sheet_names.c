@@ -1,10 +1,10 @@
-#include "tree/sheet_names.h"
+#include "fs/tree/sheet_names.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "dataset/dataset.h"
-#include "tree/column_names.h"
+#include "fs/tree/column_names.h"
 
 #define MIN_DIGITS 3
 #define MAX_TITLE_BYTES (NAME_MAX - (sizeof "-18446744073709551615.xlsx" - 1))

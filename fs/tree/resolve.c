@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "tree/internal.h"
+#include "fs/tree/internal.h"
 
 /* A link to a file stays a link, so that the table follows it when it is pointed elsewhere. */
 static enum status make_absolute(const char *source, bool is_folder, char path[PATH_MAX],

@@ -1,4 +1,4 @@
-#include "tree/column_names.h"
+#include "fs/tree/column_names.h"
 
 #include <limits.h>
 #include <search.h>

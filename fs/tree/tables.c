@@ -1,4 +1,4 @@
-#include "tree/tables.h"
+#include "fs/tree/tables.h"
 
 #include <errno.h>
 #include <stdlib.h>

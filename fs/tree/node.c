@@ -1,4 +1,4 @@
-#include "tree/node.h"
+#include "fs/tree/node.h"
 
 #include <assert.h>
 #include <stdlib.h>

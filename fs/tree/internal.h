@@ -4,9 +4,9 @@
 #include <locale.h>
 
 #include "base/place.h"
+#include "fs/tree/faults.h"
+#include "fs/tree/tree.h"
 #include "sheet/sheet.h"
-#include "tree/faults.h"
-#include "tree/tree.h"
 
 #define ALL_NAME "_all"
 #define CONTROL_NAME ".parquetfs"

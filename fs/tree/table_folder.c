@@ -2,9 +2,9 @@
 
 #include <stdio.h>
 
+#include "fs/tree/tables.h"
 #include "table/step.h"
 #include "text/describe.h"
-#include "tree/tables.h"
 #include "view/view.h"
 
 #define TABLE_STEM "table"

@@ -4,7 +4,7 @@
 #include <errno.h>
 
 #include "dataset/dataset.h"
-#include "tree/tables.h"
+#include "fs/tree/tables.h"
 
 #define HISTORY_NAME "history.csv"
 

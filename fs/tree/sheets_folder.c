@@ -1,7 +1,7 @@
 /* sheets/: the table in pieces for spreadsheet programs. */
 
-#include "tree/sheet_names.h"
-#include "tree/tables.h"
+#include "fs/tree/sheet_names.h"
+#include "fs/tree/tables.h"
 
 struct pieces {
     char title[NAME_MAX + 1];

@@ -5,8 +5,8 @@
 #pragma once
 
 #include "base/access.h"
+#include "fs/tree/node.h"
 #include "text/dialect.h"
-#include "tree/node.h"
 #include "view/content.h"
 #include "view/engine.h"
 

@@ -1,7 +1,7 @@
 /* The table behind a table folder, kept in the engine's cache and checked against its source. */
 #pragma once
 
-#include "tree/internal.h"
+#include "fs/tree/internal.h"
 
 /* Zero it first, and release it whatever the result. */
 struct held_table {

@@ -1,0 +1,21 @@
+# Free of FUSE, so that the commands and most tests need no mount.
+tree_sources = files(
+  'column_names.c',
+  'columns_folder.c',
+  'control_folder.c',
+  'faults.c',
+  'folder.c',
+  'node.c',
+  'resolve.c',
+  'sheet_names.c',
+  'sheets_folder.c',
+  'table_folder.c',
+  'tables.c',
+  'tree.c',
+)
+
+tree = declare_dependency(
+  link_with: static_library('tree', tree_sources, include_directories: '../..', dependencies: decode),
+  include_directories: '../..',
+  dependencies: decode,
+)

@@ -1,0 +1,9 @@
+program_sources = files(
+  'cat.c',
+  'check.c',
+  'index.c',
+  'main.c',
+  'option_list.c',
+  'options.c',
+  'worklist.c',
+)

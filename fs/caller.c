@@ -61,7 +61,8 @@ void caller_begin(struct caller *caller, fuse_req_t fuse, fuse_ino_t number)
     caller->inode = inodes_get(caller->server->inodes, number);
     caller->thread = fuse_req_ctx(fuse)->pid;
     caller->waiter = (struct waiter){.gave_up = gave_up};
-    caller->request = (struct request){.waiter = &caller->waiter};
+    caller->request = (struct request){0};
+    waiter_swap(&caller->waiter);
     caller->groups = NULL;
 }
 
@@ -126,6 +127,7 @@ void caller_end(struct caller *caller, enum status status)
             caller_report(caller);
         fuse_reply_err(caller->fuse, code_for(caller));
     }
+    waiter_swap(NULL);
     request_release(&caller->request);
     free(caller->groups);
 }

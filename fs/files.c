@@ -63,7 +63,7 @@ static enum status measure(struct caller *caller, struct inode *inode, uint64_t 
     if (!open)
         TRY(new_content(caller, inode, &own));
 
-    enum status status = content_size(open ? open : own, &caller->waiter, bytes, &caller->error);
+    enum status status = content_size(open ? open : own, bytes, &caller->error);
     content_release(&own);
     if (open)
         inodes_unuse(inodes, inode);
@@ -159,7 +159,7 @@ static enum status open_file(struct caller *caller, struct inode *inode,
 
     struct handle *handle;
     TRY(handle_new(server, inode, &handle, &caller->error));
-    enum status status = content_open(content, &caller->waiter, &handle->reader, &caller->error);
+    enum status status = content_open(content, &handle->reader, &caller->error);
     file->keep_cache = true;
     if (status == OK) {
         lookahead_note_open(server->lookahead, inode->node);
@@ -249,13 +249,12 @@ static enum status reply_pieces(void *context, const struct span *pieces, size_t
 static enum status read_file(struct reading *reading, struct reader *reader)
 {
     struct caller *caller = &reading->caller;
-    TRY(reader_read(reader, reading->offset, reading->size, &caller->waiter, reply_pieces, reading,
-                    &caller->error));
+    TRY(reader_read(reader, reading->offset, reading->size, reply_pieces, reading, &caller->error));
     if (reading->replied)
         return OK;
 
     uint64_t end;
-    TRY(content_size(reader->content, &caller->waiter, &end, &caller->error));
+    TRY(content_size(reader->content, &end, &caller->error));
     TRY(set_end(reading, end, &caller->error));
     if (reading->offset > end && !reading->direct)
         file_end_wait_to_mislead(&reading->caller.inode->end);

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 
-#include "base/cpu.h"
 #include "base/log.h"
+#include "base/machine.h"
 #include "base/place.h"
 #include "mount_point.h"
 #include "pruner.h"
@@ -120,7 +120,7 @@ static enum status serve_mounted(struct server *server, bool foreground, struct 
     if (!foreground)
         log_to_syslog();
     server->process = getpid();
-    server->may_linger = cpu_count() > 1;
+    server->may_linger = machine_cpus() > 1;
     raise_descriptor_limit();
     return run_loop(server, error);
 }

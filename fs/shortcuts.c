@@ -25,14 +25,14 @@ bool shortcut_try_size(struct tree *tree, struct node *file, struct request *req
 {
     if (!shortcut_suits(file))
         return false;
-    struct waiter *patient = request->waiter;
+
     struct waiter brief = {.gave_up = give_up, .next_poll_ns = clock_now_ns() + SIZING_LIMIT_NS};
     struct error ignored;
     struct content *content = NULL;
-    request->waiter = &brief;
+    struct waiter *patient = waiter_swap(&brief);
     bool sized = tree_content(tree, file, request, &content, &ignored) == OK &&
-                 content_size(content, &brief, bytes, &ignored) == OK;
-    request->waiter = patient;
+                 content_size(content, bytes, &ignored) == OK;
+    waiter_swap(patient);
     content_release(&content);
     return sized;
 }
@@ -83,8 +83,7 @@ void shortcut_store(struct caller *caller, struct handle *handle)
     if (size.state != SIZE_KNOWN || size.bytes == 0 || size.bytes > SMALL_TEXT_BYTES ||
         !shortcut_suits(storing.inode->node))
         return;
-    if (reader_read(handle->reader, 0, size.bytes, &caller->waiter, store_pieces, &storing,
-                    &caller->error) != OK)
+    if (reader_read(handle->reader, 0, size.bytes, store_pieces, &storing, &caller->error) != OK)
         caller_report(caller);
 }
 

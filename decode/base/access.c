@@ -34,11 +34,11 @@ bool acl_read(const char *path, struct acl *acl)
 }
 
 /* For anyone but the owner. Entries are sorted by tag, and the mode's group bits are the mask. */
-static bool acl_grants(const struct acl *acl, const struct user *user, const struct stat *facts,
-                       int wanted)
+static bool acl_grants(const struct acl *acl, const struct user *user,
+                       const struct file_facts *facts, int wanted)
 {
-    const unsigned mask = facts->st_mode >> GROUP_SHIFT;
-    if (acl->count == 0 && is_member(user, facts->st_gid))
+    const unsigned mask = facts->mode >> GROUP_SHIFT;
+    if (acl->count == 0 && is_member(user, facts->group))
         return grants(mask, wanted);
 
     bool in_a_group = false;
@@ -46,20 +46,20 @@ static bool acl_grants(const struct acl *acl, const struct user *user, const str
         if (entry->tag == ACL_USER && entry->id == user->id)
             return grants(entry->rights & mask, wanted);
         if ((entry->tag == ACL_GROUP && is_member(user, entry->id)) ||
-            (entry->tag == ACL_GROUP_OBJ && is_member(user, facts->st_gid))) {
+            (entry->tag == ACL_GROUP_OBJ && is_member(user, facts->group))) {
             if (grants(entry->rights & mask, wanted))
                 return true;
             in_a_group = true;
         }
     }
-    return !in_a_group && grants(facts->st_mode, wanted);
+    return !in_a_group && grants(facts->mode, wanted);
 }
 
-enum status access_check(const struct user *user, int descriptor, const struct stat *facts,
+enum status access_check(const struct user *user, int descriptor, const struct file_facts *facts,
                          int wanted, struct error *error)
 {
-    if (user->id == facts->st_uid)
-        return grants(facts->st_mode >> OWNER_SHIFT, wanted) ? OK : access_refuse(error);
+    if (user->id == facts->owner)
+        return grants(facts->mode >> OWNER_SHIFT, wanted) ? OK : access_refuse(error);
 
     /* fgetxattr() does not take an O_PATH descriptor. */
     char path[sizeof "/proc/self/fd/2147483647"];

@@ -2,10 +2,10 @@
 #pragma once
 
 #include <stdint.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/file_facts.h"
 
 #define ACL_ATTRIBUTE "system.posix_acl_access"
 #define MAX_ACL_ENTRIES 1000
@@ -41,7 +41,8 @@ struct user {
  * `wanted` is R_OK, X_OK or both. A refusal is ERR_DENIED with no system code.
  */
 MUST_CHECK enum status access_check(const struct user *user, int descriptor,
-                                    const struct stat *facts, int wanted, struct error *error);
+                                    const struct file_facts *facts, int wanted,
+                                    struct error *error);
 
 /* Refuses a FUSE mount at the real path `folder` that only its owner may enter. */
 MUST_CHECK enum status access_check_mount(int descriptor, const char *folder, struct error *error);

@@ -47,10 +47,10 @@ void arena_reset(struct arena *arena)
         return;
     }
     /* One chunk as large as the last round lets the next one run without malloc. */
-    size_t limit = arena->limit;
+    const struct arena emptied = {.limit = arena->limit, .is_batch = arena->is_batch};
     size_t wanted = arena->used + arena->used / 4;
     arena_release(arena);
-    arena->limit = limit;
+    *arena = emptied;
     if (wanted)
         add_chunk(arena, MIN(wanted, KEPT_BYTES));
 }

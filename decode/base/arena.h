@@ -10,6 +10,7 @@ struct arena {
     size_t charged;  /* see arena_charge() */
     size_t reserved; /* bytes taken from malloc */
     size_t limit;    /* on `used` plus `charged`; 0 for none */
+    bool is_batch;   /* the limit only bounds a batch, which can be tried with fewer rows */
     bool over_limit; /* an allocation since the last reset has failed for that reason */
 };
 
@@ -32,10 +33,11 @@ MUST_CHECK bool arena_charge(struct arena *arena, size_t bytes);
 struct span arena_copy(struct arena *arena, struct span bytes);
 char *arena_printf(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* Explains a failed allocation: ERR_LIMIT or ERR_MEMORY. */
+/* Explains a failed allocation: ERR_BATCH_FULL, ERR_LIMIT or ERR_MEMORY. */
 static inline enum status arena_error(const struct arena *arena, struct error *error)
 {
     if (arena->over_limit)
-        return FAIL(error, ERR_LIMIT, "needs more than the limit of %zu MiB", arena->limit / MIB);
+        return FAIL(error, arena->is_batch ? ERR_BATCH_FULL : ERR_LIMIT,
+                    "needs more than the limit of %zu MiB", arena->limit / MIB);
     return error_memory(error);
 }

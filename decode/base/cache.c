@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/list.h"
+#include "base/once.h"
 
 #define FIRST_BUCKET_COUNT 1024
 /* Spent entries linger this long for a thread that runs a little behind the others. */
@@ -17,19 +18,20 @@
 struct cache_entry {
     struct cache *cache; /* NULL after cache_bypass() */
     struct cache_key key;
+    struct once filled;
     struct cache_value value;
     /* Guarded by the cache's lock. */
     struct cache_entry *chain; /* the rest of the bucket, or of a list of victims */
     struct link idle;          /* in `kept` or `spent` exactly while unpinned */
     size_t pins;
     enum cache_hint hint;
-    bool filling;
+    size_t counted; /* its part of the cache's `used` */
     bool hashed;
 };
 
 struct cache {
+    struct budget budget;
     pthread_mutex_t lock;
-    pthread_cond_t filled;
     struct cache_entry **buckets;
     size_t bucket_count;
     struct link kept; /* oldest first */
@@ -38,15 +40,19 @@ struct cache {
     struct cache_stats stats;
 };
 
-static size_t entry_bytes(const struct cache_entry *entry)
+static void count_bytes(struct cache *cache, struct cache_entry *entry)
 {
-    return entry->value.bytes + entry->value.bytes / HOLE_SHARE + sizeof *entry + BOOKKEEPING_BYTES;
+    size_t bytes = entry->value.bytes;
+    cache->stats.used -= entry->counted;
+    entry->counted = bytes + bytes / HOLE_SHARE + sizeof *entry + BOOKKEEPING_BYTES;
+    cache->stats.used += entry->counted;
 }
 
 static struct cache_entry **bucket_of(const struct cache *cache, const struct cache_key *key)
 {
     const uint64_t golden = 0x9e3779b97f4a7c15;
-    uint64_t hash = ((key->owner.low ^ key->major) * golden ^ key->minor) * golden;
+    uint64_t hash =
+        ((key->owner.low ^ key->major) * golden ^ key->minor ^ (uintptr_t)key->type) * golden;
     return &cache->buckets[(hash >> 32) & (cache->bucket_count - 1)];
 }
 
@@ -91,8 +97,7 @@ static struct cache_entry *add_entry(struct cache *cache, const struct cache_key
     struct cache_entry *entry = malloc(sizeof *entry);
     if (!entry)
         return NULL;
-    *entry = (struct cache_entry){
-        .cache = cache, .key = *key, .pins = 1, .filling = true, .hashed = true};
+    *entry = (struct cache_entry){.cache = cache, .key = *key, .pins = 1, .hashed = true};
     if (++cache->stats.entries > cache->bucket_count)
         grow_buckets(cache);
     chain_in(cache, entry);
@@ -117,7 +122,7 @@ static void pin(struct cache *cache, struct cache_entry *entry)
         return;
     list_remove(&entry->idle);
     if (entry->hint == CACHE_SPENT)
-        cache->spent_bytes -= entry_bytes(entry);
+        cache->spent_bytes -= entry->counted;
 }
 
 static void unpin(struct cache *cache, struct cache_entry *entry, enum cache_hint hint)
@@ -125,9 +130,11 @@ static void unpin(struct cache *cache, struct cache_entry *entry, enum cache_hin
     assert(entry->pins > 0);
     if (--entry->pins > 0)
         return;
+    if (!once_is_done(&entry->filled))
+        unhash(cache, entry);
     entry->hint = entry->hashed ? hint : CACHE_SPENT;
     if (entry->hint == CACHE_SPENT)
-        cache->spent_bytes += entry_bytes(entry);
+        cache->spent_bytes += entry->counted;
     if (entry->hashed)
         list_append(hint == CACHE_SPENT ? &cache->spent : &cache->kept, &entry->idle);
     else
@@ -136,7 +143,7 @@ static void unpin(struct cache *cache, struct cache_entry *entry, enum cache_hin
 
 static struct cache_entry *next_victim(struct cache *cache)
 {
-    bool over_budget = cache->stats.used > cache->stats.budget;
+    bool over_budget = cache->stats.used > cache->stats.limit;
     if (!list_is_empty(&cache->spent)) {
         struct cache_entry *oldest = CONTAINER_OF(cache->spent.next, struct cache_entry, idle);
         if (over_budget || !oldest->hashed || cache->spent_bytes > SPENT_BYTES)
@@ -149,7 +156,8 @@ static struct cache_entry *next_victim(struct cache *cache)
 
 static void destroy_entry(struct cache_entry *entry)
 {
-    entry->value.destroy(entry->value.data);
+    if (once_is_done(&entry->filled))
+        entry->key.type->destroy(entry->value.data);
     free(entry);
 }
 
@@ -159,8 +167,8 @@ static void trim_and_unlock(struct cache *cache)
     for (struct cache_entry *entry; (entry = next_victim(cache));) {
         pin(cache, entry);
         unhash(cache, entry);
-        cache->stats.evictions += cache->stats.used > cache->stats.budget;
-        cache->stats.used -= entry_bytes(entry);
+        cache->stats.evictions += cache->stats.used > cache->stats.limit;
+        cache->stats.used -= entry->counted;
         entry->chain = victims;
         victims = entry;
     }
@@ -173,14 +181,7 @@ static void trim_and_unlock(struct cache *cache)
     }
 }
 
-static void set_value(struct cache *cache, struct cache_entry *entry, struct cache_value value)
-{
-    entry->value = value;
-    entry->filling = false;
-    cache->stats.used += entry_bytes(entry);
-}
-
-struct cache *cache_new(size_t budget)
+struct cache *cache_new(struct budget budget)
 {
     struct cache *cache = calloc(1, sizeof *cache);
     struct cache_entry **buckets = calloc(FIRST_BUCKET_COUNT, sizeof(struct cache_entry *));
@@ -191,12 +192,12 @@ struct cache *cache_new(size_t budget)
     }
     /* It is held for nanoseconds, so a thread had better spin than sleep. */
     cache->lock = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
-    pthread_cond_init(&cache->filled, NULL);
+    cache->budget = budget;
     cache->buckets = buckets;
     cache->bucket_count = FIRST_BUCKET_COUNT;
     list_init(&cache->kept);
     list_init(&cache->spent);
-    cache->stats.budget = budget;
+    cache->stats.limit = budget.usual;
     return cache;
 }
 
@@ -205,71 +206,73 @@ void cache_free(struct cache *cache)
     if (!cache)
         return;
     pthread_mutex_lock(&cache->lock);
-    cache->stats.budget = 0;
+    cache->stats.limit = 0;
     trim_and_unlock(cache);
     assert(cache->stats.entries == 0);
-    pthread_cond_destroy(&cache->filled);
+
     pthread_mutex_destroy(&cache->lock);
     free(cache->buckets);
     free(cache);
 }
 
-enum status cache_get(struct cache *cache, struct cache_key key, cache_fill_fn *fill, void *context,
-                      struct cache_entry **entry, struct error *error)
+struct filling {
+    struct cache_entry *entry;
+    void *context;
+};
+
+static enum status fill_entry(void *context, struct error *error)
 {
-    pthread_mutex_lock(&cache->lock);
-    struct cache_entry *found;
-    while ((found = look_up(cache, &key)) && found->filling)
-        pthread_cond_wait(&cache->filled, &cache->lock);
-    if (found) {
-        pin(cache, found);
-        cache->stats.hits++;
-        pthread_mutex_unlock(&cache->lock);
-        *entry = found;
-        return OK;
-    }
-    cache->stats.misses++;
-    struct cache_entry *added = add_entry(cache, &key);
-    pthread_mutex_unlock(&cache->lock);
-    if (!added)
+    const struct filling *filling = context;
+    struct cache_entry *entry = filling->entry;
+    TRY(entry->key.type->fill(filling->context, &entry->value, error));
+    if (entry->cache)
+        cache_charge(entry, 0);
+    return OK;
+}
+
+/* Takes the pin on `pinned`, which is NULL if memory was short. */
+static enum status await_value(struct cache_entry *pinned, void *context,
+                               struct cache_entry **entry, struct error *error)
+{
+    if (!pinned)
         return error_memory(error);
-
-    struct cache_value value = {0};
-    enum status status = fill(context, &value, error);
-
-    pthread_mutex_lock(&cache->lock);
-    if (status == OK) {
-        set_value(cache, added, value);
-        *entry = added;
-    } else {
-        unhash(cache, added);
-        free(added);
-    }
-    pthread_cond_broadcast(&cache->filled);
-    trim_and_unlock(cache);
+    enum status status =
+        once_run(&pinned->filled, fill_entry, &(struct filling){pinned, context}, error);
+    if (status == OK)
+        *entry = pinned;
+    else
+        cache_release(&pinned, CACHE_KEEP);
     return status;
 }
 
-enum status cache_bypass(cache_fill_fn *fill, void *context, struct cache_entry **entry,
+enum status cache_get(struct cache *cache, struct cache_key key, void *context,
+                      struct cache_entry **entry, struct error *error)
+{
+    pthread_mutex_lock(&cache->lock);
+    struct cache_entry *found = look_up(cache, &key);
+    ++*(found ? &cache->stats.hits : &cache->stats.misses);
+    if (found)
+        pin(cache, found);
+    else
+        found = add_entry(cache, &key);
+    pthread_mutex_unlock(&cache->lock);
+    return await_value(found, context, entry, error);
+}
+
+enum status cache_bypass(const struct cache_type *type, void *context, struct cache_entry **entry,
                          struct error *error)
 {
-    struct cache_value value = {0};
-    TRY(fill(context, &value, error));
     struct cache_entry *made = malloc(sizeof *made);
-    if (!made) {
-        value.destroy(value.data);
-        return error_memory(error);
-    }
-    *made = (struct cache_entry){.value = value};
-    *entry = made;
-    return OK;
+    if (made)
+        *made = (struct cache_entry){.key.type = type};
+    return await_value(made, context, entry, error);
 }
 
 struct cache_entry *cache_find(struct cache *cache, struct cache_key key)
 {
     pthread_mutex_lock(&cache->lock);
     struct cache_entry *entry = look_up(cache, &key);
-    if (entry && entry->filling)
+    if (entry && !once_is_done(&entry->filled))
         entry = NULL;
     if (entry) {
         pin(cache, entry);
@@ -293,12 +296,14 @@ void cache_put(struct cache *cache, struct cache_key key, struct cache_value val
     struct cache_entry *entry = look_up(cache, &key) ? NULL : add_entry(cache, &key);
     bool added = entry != NULL;
     if (added) {
-        set_value(cache, entry, value);
+        entry->value = value;
+        entry->filled.state = ONCE_DONE;
+        count_bytes(cache, entry);
         unpin(cache, entry, CACHE_KEEP);
     }
     trim_and_unlock(cache);
     if (!added)
-        value.destroy(value.data);
+        key.type->destroy(value.data);
 }
 
 void *cache_data(const struct cache_entry *entry)
@@ -346,9 +351,8 @@ void cache_charge(struct cache_entry *entry, ptrdiff_t bytes)
     struct cache *cache = entry->cache;
     pthread_mutex_lock(&cache->lock);
     assert(entry->pins > 0);
-    cache->stats.used -= entry_bytes(entry);
     entry->value.bytes += (size_t)bytes;
-    cache->stats.used += entry_bytes(entry);
+    count_bytes(cache, entry);
     trim_and_unlock(cache);
 }
 
@@ -359,9 +363,9 @@ void cache_forget(struct cache_entry *entry)
     pthread_mutex_unlock(&entry->cache->lock);
 }
 
-size_t cache_budget(const struct cache *cache)
+const struct budget *cache_budget(const struct cache *cache)
 {
-    return cache->stats.budget;
+    return &cache->budget;
 }
 
 struct cache_stats cache_stats(struct cache *cache)

@@ -6,23 +6,31 @@
  */
 #pragma once
 
+#include "base/budget.h"
 #include "base/digest.h"
 #include "base/error.h"
 
 struct cache;
 struct cache_entry;
 
-/* Name an owner's kind in its digest, or keep `major` distinct among the owner's entries. */
-struct cache_key {
-    struct digest owner;
-    uint64_t major;
-    uint64_t minor;
-};
-
 struct cache_value {
     void *data;
     size_t bytes;
+};
+
+/* One kind of value. The module that makes such values defines it, once. */
+struct cache_type {
+    /* Makes the value for a miss, outside the lock. Only cache_get() and cache_bypass() need it. */
+    enum status (*fill)(void *context, struct cache_value *value, struct error *error);
     void (*destroy)(void *data);
+};
+
+/* Keys of different types never meet, so each type gives the other members its own meaning. */
+struct cache_key {
+    const struct cache_type *type;
+    struct digest owner;
+    uint64_t major;
+    uint64_t minor;
 };
 
 enum cache_hint {
@@ -31,7 +39,7 @@ enum cache_hint {
 };
 
 struct cache_stats {
-    size_t budget;
+    size_t limit;
     size_t used;
     size_t entries;
     uint64_t hits;
@@ -39,23 +47,17 @@ struct cache_stats {
     uint64_t evictions; /* for want of room */
 };
 
-/* Makes the value for a miss. Runs outside the lock. */
-typedef enum status cache_fill_fn(void *context, struct cache_value *value, struct error *error);
-
-struct cache *cache_new(size_t budget);
+struct cache *cache_new(struct budget budget);
 /* Every pin from outside the cache must have been released. */
 void cache_free(struct cache *cache);
 
-/*
- * Pins the entry for `key`, calling `fill` on a miss. Others who want it meanwhile wait. A failure
- * is not cached: each of them then tries for itself.
- */
-MUST_CHECK enum status cache_get(struct cache *cache, struct cache_key key, cache_fill_fn *fill,
-                                 void *context, struct cache_entry **entry, struct error *error);
+/* Pins the entry for `key`. A miss is filled as by once_run(), so a failure is not cached. */
+MUST_CHECK enum status cache_get(struct cache *cache, struct cache_key key, void *context,
+                                 struct cache_entry **entry, struct error *error);
 
 /* An entry outside any cache, for a value that nobody else will want. It can only be released. */
-MUST_CHECK enum status cache_bypass(cache_fill_fn *fill, void *context, struct cache_entry **entry,
-                                    struct error *error);
+MUST_CHECK enum status cache_bypass(const struct cache_type *type, void *context,
+                                    struct cache_entry **entry, struct error *error);
 
 /* Pins the entry if it is there and filled; otherwise NULL. Never waits. */
 struct cache_entry *cache_find(struct cache *cache, struct cache_key key);
@@ -83,5 +85,5 @@ void cache_charge(struct cache_entry *entry, ptrdiff_t bytes);
 /* Hides a pinned entry from later lookups; it is destroyed with its last pin. */
 void cache_forget(struct cache_entry *entry);
 
-size_t cache_budget(const struct cache *cache);
+const struct budget *cache_budget(const struct cache *cache);
 struct cache_stats cache_stats(struct cache *cache);

@@ -1,6 +1,5 @@
 #include "base/cpu.h"
 
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -37,10 +36,4 @@ __attribute__((constructor)) static void choose_level(void)
     enum cpu_level best = cpu_detect();
     while (cpu_level < best && !(ceiling && strcmp(ceiling, cpu_level_name(cpu_level)) == 0))
         cpu_level++;
-}
-
-unsigned cpu_count(void)
-{
-    cpu_set_t allowed;
-    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (unsigned)CPU_COUNT(&allowed) : 1;
 }

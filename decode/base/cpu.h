@@ -37,6 +37,3 @@ const char *cpu_level_name(enum cpu_level level);
 #define KERNEL_DECLARE(table) extern const struct table table##_baseline
 #define KERNEL(table) (&table##_baseline)
 #endif
-
-/* How many CPUs this process may use. */
-unsigned cpu_count(void);

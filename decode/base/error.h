@@ -20,6 +20,8 @@ enum status {
     ERR_CHANGED, /* the source is no longer the one that was opened */
     ERR_MEMORY,
     ERR_CANCELLED,
+    /* No fault: a scan tries again with fewer rows, so this never leaves one. */
+    ERR_BATCH_FULL,
 };
 
 struct error {

@@ -43,7 +43,8 @@ bool place_is_shunned(const char *path)
 }
 
 /* Takes `descriptor`. */
-static void stand_at(struct walk *walk, int descriptor, const char *path, const struct stat *facts)
+static void stand_at(struct walk *walk, int descriptor, const char *path,
+                     const struct file_facts *facts)
 {
     if (walk->descriptor >= 0)
         close(walk->descriptor);
@@ -52,11 +53,11 @@ static void stand_at(struct walk *walk, int descriptor, const char *path, const 
     memcpy(walk->place->path, path, strlen(path) + 1);
 }
 
-static enum status open_name(int folder, const char *name, int *descriptor, struct stat *facts,
-                             struct error *error)
+static enum status open_name(int folder, const char *name, int *descriptor,
+                             struct file_facts *facts, struct error *error)
 {
     *descriptor = openat(folder, name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
-    if (*descriptor >= 0 && fstat(*descriptor, facts) == 0)
+    if (*descriptor >= 0 && file_facts_of_open(*descriptor, facts))
         return OK;
     enum status status = fail_to_open(error, errno);
     if (*descriptor >= 0)
@@ -67,7 +68,7 @@ static enum status open_name(int folder, const char *name, int *descriptor, stru
 static enum status go_to_root(struct walk *walk, struct error *error)
 {
     int descriptor;
-    struct stat facts = {0};
+    struct file_facts facts = {0};
     TRY(open_name(AT_FDCWD, "/", &descriptor, &facts, error));
     stand_at(walk, descriptor, "/", &facts);
     return OK;
@@ -114,14 +115,14 @@ static enum status enter(struct walk *walk, const char *name, struct error *erro
         return fail_to_open(error, ENOENT);
 
     int descriptor;
-    struct stat facts = {0};
+    struct file_facts facts = {0};
     TRY(open_name(walk->descriptor, name, &descriptor, &facts, error));
-    if (S_ISLNK(facts.st_mode)) {
+    if (S_ISLNK(facts.mode)) {
         enum status status = follow(walk, descriptor, error);
         close(descriptor);
         return status;
     }
-    bool other_device = facts.st_dev != walk->place->facts.st_dev;
+    bool other_device = facts.device != walk->place->facts.device;
     stand_at(walk, descriptor, path, &facts);
     return user && other_device ? access_check_mount(descriptor, path, error) : OK;
 }
@@ -147,9 +148,9 @@ enum status place_find(const struct place_query *query, struct place *place, str
         return fail_to_open(error, ENAMETOOLONG);
 
     if (query->in_real_folder && !query->user && !place_is_shunned(query->path)) {
-        if (lstat(query->path, &place->facts) != 0)
+        if (!file_facts_of_link(query->path, &place->facts))
             return fail_to_open(error, errno);
-        if (!S_ISLNK(place->facts.st_mode)) {
+        if (!S_ISLNK(place->facts.mode)) {
             memcpy(place->path, query->path, path_size);
             return OK;
         }

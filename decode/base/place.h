@@ -10,7 +10,7 @@
 
 struct place {
     char path[PATH_MAX]; /* absolute and free of links */
-    struct stat facts;
+    struct file_facts facts;
 };
 
 struct place_query {

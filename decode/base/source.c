@@ -11,7 +11,13 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
+#include "base/once.h"
+#include "base/waiter.h"
+
 #define PREFETCH_STEP_BYTES MIB
+/* How coarse the times of a file can be: a kernel tick, or on FAT and its kin two seconds. */
+#define FINE_TICK_NS (10 * MILLISECOND_NS)
+#define COARSE_TICK_NS (2 * SECOND_NS)
 
 /* Kernel headers before 5.17 lack these. */
 #ifndef FUSE_SUPER_MAGIC
@@ -23,10 +29,12 @@
 
 struct source {
     uint64_t size;
+    struct once settled;
+    bool remote;              /* set by then */
     pthread_mutex_t sweeping; /* two sweeps at once would be all seeks */
     pthread_mutex_t lock;
     /* Guarded by `lock`; `descriptor` is constant while there are holders. */
-    struct stat facts;
+    struct file_facts facts;
     size_t holders;
     int descriptor;
     bool displaced; /* `path` names another file now, or none */
@@ -40,9 +48,9 @@ static bool same_time(struct timespec a, struct timespec b)
     return a.tv_sec == b.tv_sec && a.tv_nsec == b.tv_nsec;
 }
 
-static bool same_size_and_mtime(const struct stat *a, const struct stat *b)
+static bool same_size_and_mtime(const struct file_facts *a, const struct file_facts *b)
 {
-    return a->st_size == b->st_size && same_time(a->st_mtim, b->st_mtim);
+    return a->size == b->size && same_time(a->modified, b->modified);
 }
 
 static enum status fail_changed(struct error *error)
@@ -50,20 +58,10 @@ static enum status fail_changed(struct error *error)
     return FAIL(error, ERR_CHANGED, "the file changed while it was being read; open it again");
 }
 
-struct digest source_version(const char *path, const struct stat *facts)
-{
-    const int64_t numbers[] = {facts->st_size, facts->st_mtim.tv_sec, facts->st_mtim.tv_nsec,
-                               facts->st_ctim.tv_sec, facts->st_ctim.tv_nsec};
-    struct digest version = {0};
-    digest_add_text(&version, path);
-    digest_add(&version, numbers, sizeof numbers);
-    return version;
-}
-
-enum status source_new(const char *path, const struct stat *facts, struct source **source,
+enum status source_new(const char *path, const struct file_facts *facts, struct source **source,
                        struct error *error)
 {
-    if (!S_ISREG(facts->st_mode))
+    if (!S_ISREG(facts->mode))
         return FAIL(error, ERR_UNSUPPORTED, "not a regular file");
     size_t path_size = strlen(path) + 1;
     struct source *made = calloc(1, sizeof *made + path_size);
@@ -71,7 +69,7 @@ enum status source_new(const char *path, const struct stat *facts, struct source
         return error_memory(error);
     pthread_mutex_init(&made->sweeping, NULL);
     pthread_mutex_init(&made->lock, NULL);
-    made->size = (uint64_t)facts->st_size;
+    made->size = facts->size;
     made->facts = *facts;
     made->descriptor = -1;
     memcpy(made->path, path, path_size);
@@ -89,6 +87,29 @@ void source_free(struct source *source)
     free(source);
 }
 
+static bool is_on_remote_filesystem(int descriptor)
+{
+    static const uint32_t remote[] = {FUSE_SUPER_MAGIC, NFS_SUPER_MAGIC,  SMB2_SUPER_MAGIC,
+                                      CIFS_SUPER_MAGIC, CEPH_SUPER_MAGIC, V9FS_MAGIC};
+    struct statfs filesystem;
+    if (fstatfs(descriptor, &filesystem) != 0)
+        return false;
+    for (size_t i = 0; i < COUNT_OF(remote); i++) {
+        if ((uint32_t)filesystem.f_type == remote[i])
+            return true;
+    }
+    return false;
+}
+
+/* Network filesystems may number a file anew whenever the kernel has forgotten it. */
+static bool is_same_version(int descriptor, const struct file_facts *now,
+                            const struct file_facts *before)
+{
+    return S_ISREG(now->mode) && same_size_and_mtime(now, before) &&
+           same_time(now->changed, before->changed) &&
+           (file_is_same(now, before) || is_on_remote_filesystem(descriptor));
+}
+
 static enum status open_same_version(struct source *source, struct error *error)
 {
     /* O_NONBLOCK, because a FIFO may have taken the name. */
@@ -96,12 +117,11 @@ static enum status open_same_version(struct source *source, struct error *error)
     if (descriptor < 0)
         return errno == ENOENT ? fail_changed(error) : error_system(error, errno, "cannot open");
 
-    struct stat now;
+    struct file_facts now;
     enum status status = OK;
-    if (fstat(descriptor, &now) != 0)
+    if (!file_facts_of_open(descriptor, &now))
         status = error_system(error, errno, "cannot open");
-    else if (!S_ISREG(now.st_mode) || !same_size_and_mtime(&now, &source->facts) ||
-             !same_time(now.st_ctim, source->facts.st_ctim))
+    else if (!is_same_version(descriptor, &now, &source->facts))
         status = fail_changed(error);
 
     if (status == OK)
@@ -111,6 +131,34 @@ static enum status open_same_version(struct source *source, struct error *error)
     return status;
 }
 
+/* A time in the future comes from another machine's clock, and waiting for it proves nothing. */
+static bool is_within_a_tick(struct timespec time)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME_COARSE, &now);
+    double age_ns = (double)(now.tv_sec - time.tv_sec) * SECOND_NS + (now.tv_nsec - time.tv_nsec);
+    return age_ns > -(double)FINE_TICK_NS &&
+           age_ns < (time.tv_nsec ? FINE_TICK_NS : COARSE_TICK_NS);
+}
+
+/*
+ * Two kinds of write leave the times as we saw them: one that begins within the same tick, and one
+ * that is still copying, since the kernel stamps a file first. So the tick is waited out. Then
+ * SEEK_DATA waits for the copy, as it needs the inode's lock, which write() holds throughout.
+ */
+static enum status settle(void *context, struct error *error)
+{
+    struct source *source = context;
+    const struct timespec pause = timespec_of(MILLISECOND_NS);
+    while (is_within_a_tick(source->facts.changed)) {
+        TRY(waiter_check(error));
+        nanosleep(&pause, NULL);
+    }
+    lseek(source->descriptor, 0, SEEK_DATA);
+    source->remote = is_on_remote_filesystem(source->descriptor);
+    return OK;
+}
+
 enum status source_hold(struct source *source, struct error *error)
 {
     pthread_mutex_lock(&source->lock);
@@ -118,6 +166,10 @@ enum status source_hold(struct source *source, struct error *error)
     if (status == OK)
         source->holders++;
     pthread_mutex_unlock(&source->lock);
+    TRY(status);
+    status = once_run(&source->settled, settle, source, error);
+    if (status != OK)
+        source_drop(source);
     return status;
 }
 
@@ -136,28 +188,27 @@ void source_drop(struct source *source)
  * Only ctime shows an overwrite whose mtime was put back, but linking, renaming and replacing
  * the file move ctime too. Those leave other traces, and leave the bytes alone.
  */
-static bool only_names_changed(struct source *source, const struct stat *now)
+static bool only_names_changed(struct source *source, const struct file_facts *now)
 {
-    if (now->st_nlink != source->facts.st_nlink)
+    if (now->links != source->facts.links)
         return true;
     if (source->displaced)
         return false;
-    struct stat named;
-    source->displaced = stat(source->path, &named) != 0 || named.st_ino != now->st_ino ||
-                        named.st_dev != now->st_dev;
+    struct file_facts named;
+    source->displaced = !file_facts_at(source->path, &named) || !file_is_same(&named, now);
     return source->displaced;
 }
 
 static enum status check_unchanged(struct source *source, struct error *error)
 {
-    struct stat now;
+    struct file_facts now;
     enum status status = OK;
     pthread_mutex_lock(&source->lock);
-    if (fstat(source->descriptor, &now) != 0) {
+    if (!file_facts_of_open(source->descriptor, &now)) {
         status = error_system(error, errno, "cannot read");
     } else if (!same_size_and_mtime(&now, &source->facts)) {
         status = fail_changed(error);
-    } else if (!same_time(now.st_ctim, source->facts.st_ctim)) {
+    } else if (!same_time(now.changed, source->facts.changed)) {
         if (only_names_changed(source, &now))
             source->facts = now;
         else
@@ -189,18 +240,18 @@ enum status source_read(struct source *source, uint64_t offset, size_t size, voi
     return check_unchanged(source, error);
 }
 
-bool source_is_remote(struct source *source)
+bool source_is_remote(const struct source *source)
 {
-    static const uint32_t remote[] = {FUSE_SUPER_MAGIC, NFS_SUPER_MAGIC,  SMB2_SUPER_MAGIC,
-                                      CIFS_SUPER_MAGIC, CEPH_SUPER_MAGIC, V9FS_MAGIC};
-    struct statfs facts;
-    if (fstatfs(source->descriptor, &facts) != 0)
-        return false;
-    for (size_t i = 0; i < COUNT_OF(remote); i++) {
-        if ((uint32_t)facts.f_type == remote[i])
-            return true;
-    }
-    return false;
+    return source->remote;
+}
+
+struct digest source_stored_version(struct source *source)
+{
+    pthread_mutex_lock(&source->lock);
+    struct file_facts facts = source->facts;
+    pthread_mutex_unlock(&source->lock);
+    facts.inode = source->remote ? 0 : facts.inode;
+    return file_version(source->path, &facts);
 }
 
 void source_prefetch(struct source *source, uint64_t offset, uint64_t size)
@@ -248,8 +299,8 @@ static enum status append_contents(struct source *source, size_t limit, struct b
 enum status source_read_whole(const char *path, size_t limit, struct buffer *out,
                               struct error *error)
 {
-    struct stat facts;
-    if (stat(path, &facts) != 0)
+    struct file_facts facts;
+    if (!file_facts_at(path, &facts))
         return error_system(error, errno, "cannot open");
     struct source *source;
     TRY(source_new(path, &facts, &source, error));

@@ -7,23 +7,22 @@
  */
 #pragma once
 
-#include <sys/stat.h>
-
 #include "base/buffer.h"
 #include "base/digest.h"
 #include "base/error.h"
+#include "base/file_facts.h"
 
 struct source;
 
-/* The identity of the file at `path` as `facts` found it. It survives a network remount. */
-struct digest source_version(const char *path, const struct stat *facts);
-
 /* Opens nothing. `facts` says which version is meant. */
-MUST_CHECK enum status source_new(const char *path, const struct stat *facts,
+MUST_CHECK enum status source_new(const char *path, const struct file_facts *facts,
                                   struct source **source, struct error *error);
 void source_free(struct source *source);
 
-/* Keeps the file open, and so readable even after it is replaced, until source_drop(). */
+/*
+ * Keeps the file open, and so readable even after it is replaced, until source_drop(). The first
+ * time, it waits until no write can go on, or begin, without changing the file's times.
+ */
 MUST_CHECK enum status source_hold(struct source *source, struct error *error);
 void source_drop(struct source *source);
 
@@ -32,7 +31,10 @@ MUST_CHECK enum status source_read(struct source *source, uint64_t offset, size_
                                    struct error *error);
 
 /* Whether a held source is on a filesystem where every seek costs a round trip. */
-bool source_is_remote(struct source *source);
+bool source_is_remote(const struct source *source);
+
+/* The version of a held source, as it can be known again after a network remount. */
+struct digest source_stored_version(struct source *source);
 
 /* Reads a range of a held source in one sweep, so that the kernel has it for smaller reads. */
 void source_prefetch(struct source *source, uint64_t offset, uint64_t size);

@@ -2,7 +2,7 @@
 
 #include <time.h>
 
-#define SECOND_NS 1000000000
+static _Thread_local struct waiter *current;
 
 uint64_t clock_now_ns(void)
 {
@@ -11,8 +11,16 @@ uint64_t clock_now_ns(void)
     return (uint64_t)now.tv_sec * SECOND_NS + (uint64_t)now.tv_nsec;
 }
 
-enum status waiter_check(struct waiter *waiter, struct error *error)
+struct waiter *waiter_swap(struct waiter *waiter)
 {
+    struct waiter *before = current;
+    current = waiter;
+    return before;
+}
+
+enum status waiter_check(struct error *error)
+{
+    struct waiter *waiter = current;
     if (!waiter)
         return OK;
     uint64_t now = clock_now_ns();
@@ -24,23 +32,22 @@ enum status waiter_check(struct waiter *waiter, struct error *error)
     return waiter->gone ? FAIL(error, ERR_CANCELLED, "interrupted") : OK;
 }
 
-enum status waiter_wait(struct waiter *waiter, pthread_cond_t *condition, pthread_mutex_t *lock,
-                        struct error *error)
+enum status waiter_wait(pthread_cond_t *condition, pthread_mutex_t *lock, struct error *error)
 {
+    struct waiter *waiter = current;
     if (!waiter) {
         pthread_cond_wait(condition, lock);
         return OK;
     }
     if (!waiter->next_poll_ns)
         waiter->next_poll_ns = clock_now_ns() + WAITER_POLL_NS;
-    const struct timespec deadline = {(time_t)(waiter->next_poll_ns / SECOND_NS),
-                                      (long)(waiter->next_poll_ns % SECOND_NS)};
+    const struct timespec deadline = timespec_of(waiter->next_poll_ns);
     pthread_cond_clockwait(condition, lock, CLOCK_MONOTONIC, &deadline);
     if (!waiter->gone && clock_now_ns() < waiter->next_poll_ns)
         return OK;
 
     pthread_mutex_unlock(lock);
-    enum status status = waiter_check(waiter, error);
+    enum status status = waiter_check(error);
     pthread_mutex_lock(lock);
     return status;
 }

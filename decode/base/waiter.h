@@ -1,4 +1,7 @@
-/* Whoever waits for long work. The work asks now and then whether it is still wanted. */
+/*
+ * Cancellation. A thread works for at most one waiter, and long work asks now and then whether that
+ * waiter is still there. It belongs to the thread, so that no loop or wait can be left out.
+ */
 #pragma once
 
 #include <pthread.h>
@@ -6,21 +9,31 @@
 
 #include "base/error.h"
 
-#define WAITER_POLL_NS ((uint64_t)40 * 1000 * 1000)
+#define MILLISECOND_NS ((uint64_t)1000 * 1000)
+#define SECOND_NS (1000 * MILLISECOND_NS)
+#define WAITER_POLL_NS (40 * MILLISECOND_NS)
 
-/* Embed it, zeroed but for `gave_up`. One thread uses it at a time. NULL waits for ever. */
+/* Embed it, zeroed but for `gave_up`. One thread uses it at a time. */
 struct waiter {
     bool (*gave_up)(struct waiter *waiter); /* may be slow: called once per WAITER_POLL_NS */
     uint64_t next_poll_ns;
     bool gone;
 };
 
-/* ERR_CANCELLED once the waiter has given up. Cheap enough to call per batch or per file. */
-MUST_CHECK enum status waiter_check(struct waiter *waiter, struct error *error);
+/* Makes this thread work for `waiter`, or for nobody if NULL. Returns the one before. */
+struct waiter *waiter_swap(struct waiter *waiter);
+
+/* ERR_CANCELLED once the thread's waiter has given up. Cheap enough to call per batch or file. */
+MUST_CHECK enum status waiter_check(struct error *error);
 
 /* Waits on a condition, but no longer than until the next poll; then checks the waiter. */
-MUST_CHECK enum status waiter_wait(struct waiter *waiter, pthread_cond_t *condition,
-                                   pthread_mutex_t *lock, struct error *error);
+MUST_CHECK enum status waiter_wait(pthread_cond_t *condition, pthread_mutex_t *lock,
+                                   struct error *error);
 
 /* CLOCK_MONOTONIC. */
 uint64_t clock_now_ns(void);
+
+static inline struct timespec timespec_of(uint64_t ns)
+{
+    return (struct timespec){(time_t)(ns / SECOND_NS), (long)(ns % SECOND_NS)};
+}

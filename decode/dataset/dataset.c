@@ -24,21 +24,19 @@ static enum status fail_not_a_lake(const char *folder, struct error *error)
 }
 
 enum status dataset_open(struct cache *cache, const char *folder, const char *version,
-                         struct waiter *waiter, struct table **table, struct error *error)
+                         struct table **table, struct error *error)
 {
-    struct lake_request request = {
-        .cache = cache, .folder = folder, .version = version, .waiter = waiter};
+    struct lake_request request = {.cache = cache, .folder = folder, .version = version};
     TRY(find_format(&request, error));
     if (request.format)
         return lake_open(&request, table, error);
-    return version ? fail_not_a_lake(folder, error)
-                   : folder_open(cache, folder, waiter, table, error);
+    return version ? fail_not_a_lake(folder, error) : folder_open(cache, folder, table, error);
 }
 
-enum status dataset_history(struct cache *cache, const char *folder, struct waiter *waiter,
-                            struct buffer *out, struct error *error)
+enum status dataset_history(struct cache *cache, const char *folder, struct buffer *out,
+                            struct error *error)
 {
-    struct lake_request request = {.cache = cache, .folder = folder, .waiter = waiter};
+    struct lake_request request = {.cache = cache, .folder = folder};
     TRY(find_format(&request, error));
     return request.format ? lake_history(&request, out, error) : fail_not_a_lake(folder, error);
 }

@@ -34,12 +34,10 @@ MUST_CHECK enum status dataset_find_parquet_file(const char *path, bool *found,
  * table_prepare(), which is also where a broken table fails.
  */
 MUST_CHECK enum status dataset_open(struct cache *cache, const char *folder, const char *version,
-                                    struct waiter *waiter, struct table **table,
-                                    struct error *error);
+                                    struct table **table, struct error *error);
 
 /* Appends the text of a lake's _versions/history.csv. */
-MUST_CHECK enum status dataset_history(struct cache *cache, const char *folder,
-                                       struct waiter *waiter, struct buffer *out,
+MUST_CHECK enum status dataset_history(struct cache *cache, const char *folder, struct buffer *out,
                                        struct error *error);
 
 /* Names every file and folder that dataset_history() would read, without reading them. */

@@ -113,7 +113,7 @@ const char *path_below(const char *folder, const char *path)
 }
 
 enum status path_resolve(const char **path, bool in_real_folder, struct arena *arena,
-                         struct stat *facts, struct error *error)
+                         struct file_facts *facts, struct error *error)
 {
     struct place place;
     TRY(place_find(&(struct place_query){.path = *path, .in_real_folder = in_real_folder}, &place,

@@ -1,10 +1,9 @@
 /* The names in a folder, and what names and paths tell. */
 #pragma once
 
-#include <sys/stat.h>
-
 #include "base/arena.h"
 #include "base/buffer.h"
+#include "base/file_facts.h"
 
 struct listing_entry {
     const char *name;
@@ -36,7 +35,7 @@ const char *path_below(const char *folder, const char *path);
  * `in_real_folder` only the last name may be one. Messages do not name the path.
  */
 MUST_CHECK enum status path_resolve(const char **path, bool in_real_folder, struct arena *arena,
-                                    struct stat *facts, struct error *error);
+                                    struct file_facts *facts, struct error *error);
 
 /* Whether a failure to reach a path means that there is no such file. */
 bool error_is_absence(const struct error *error);

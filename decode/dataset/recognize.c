@@ -48,7 +48,7 @@ enum status dataset_find_parquet_file(const char *path, bool *found, struct erro
         return OK;
     struct place place;
     enum status status = place_find(&(struct place_query){.path = path}, &place, error);
-    if (status == OK && S_ISREG(place.facts.st_mode))
+    if (status == OK && S_ISREG(place.facts.mode))
         status = recognize_parquet_magic(place.path, found, error);
     return status == OK || status == ERR_DENIED || error_is_absence(error) ? OK : status;
 }
@@ -105,19 +105,19 @@ static bool is_partition_folder(const char *folder, const char *name)
     struct place place;
     struct error ignored;
     return recognize_partition_name(name) && find_in(folder, name, &place, &ignored) == OK &&
-           S_ISDIR(place.facts.st_mode);
+           S_ISDIR(place.facts.mode);
 }
 
 /* Whatever has the name counts, a dead link too. */
 static enum status holds(const char *folder, const char *name, bool *found, struct error *error)
 {
     char path[PATH_MAX];
-    struct stat facts;
+    struct file_facts facts;
     *found = false;
     TRY(place_join(folder, name, path, error));
     if (place_is_shunned(path))
         return OK;
-    *found = lstat(path, &facts) == 0;
+    *found = file_facts_of_link(path, &facts);
     return *found || errno == ENOENT ? OK : error_system(error, errno, "%s: cannot open", path);
 }
 
@@ -132,7 +132,7 @@ static enum status find_log(const char *folder, enum dataset_kind *kind, struct 
     struct place log;
     if (find_in(folder, ICEBERG_LOG_FOLDER, &log, error) != OK)
         return error_is_absence(error) ? OK : error_prefix(error, "%s/" ICEBERG_LOG_FOLDER, folder);
-    if (S_ISDIR(log.facts.st_mode))
+    if (S_ISDIR(log.facts.mode))
         TRY(find_entry(log.path, is_metadata_file, &found, error));
     if (found)
         *kind = DATASET_ICEBERG;

@@ -14,7 +14,7 @@
 /* Old parquet-mr leaves the dictionary page's header out of the chunk's size. */
 #define UNDECLARED_BYTES 100
 
-struct request {
+struct page_request {
     const struct chunk_pages *pages;
     uint64_t offset;
     const struct page_header *header;
@@ -35,19 +35,16 @@ struct sweep {
     struct byte_range range;
 };
 
-static void destroy_nothing(void *data)
-{
-    (void)data;
-}
-
 static enum status sweep(void *context, struct cache_value *value, struct error *error)
 {
     (void)error;
     const struct sweep *request = context;
     source_prefetch(request->source, request->range.offset, request->range.size);
-    *value = (struct cache_value){.destroy = destroy_nothing};
+    *value = (struct cache_value){0};
     return OK;
 }
+
+static const struct cache_type cached_sweep = {sweep, free};
 
 /*
  * Columns take turns, page by page, and over a network each turn would be a request. So a chunk is
@@ -62,10 +59,10 @@ static void fetch_ahead(const struct chunk_pages *pages, uint64_t offset, size_t
          at += SWEEP_BYTES) {
         struct sweep request = {file->source,
                                 {range.offset + at, MIN(range.size - at, SWEEP_BYTES)}};
-        struct cache_key key = {{~file->id.low, file->id.high}, pages->number, at};
+        struct cache_key key = {&cached_sweep, file->id, pages->number, at};
         struct cache_entry *entry = NULL;
         struct error ignored;
-        if (cache_get(file->cache, key, sweep, &request, &entry, &ignored) == OK)
+        if (cache_get(file->cache, key, &request, &entry, &ignored) == OK)
             cache_release(&entry, CACHE_KEEP);
     }
 }
@@ -154,7 +151,7 @@ static void destroy_page(void *data)
     free(loaded);
 }
 
-static enum status wrap_page(struct page *page, const struct request *request,
+static enum status wrap_page(struct page *page, const struct page_request *request,
                              struct cache_value *value, struct error *error)
 {
     bool needs_spans = request->header->kind == PAGE_DICTIONARY &&
@@ -175,13 +172,13 @@ static enum status wrap_page(struct page *page, const struct request *request,
         loaded->entries = loaded + 1;
     }
     request->pages->loader->loaded_bytes += loaded->memory;
-    *value = (struct cache_value){loaded, loaded->memory, destroy_page};
+    *value = (struct cache_value){loaded, loaded->memory};
     return OK;
 }
 
 static enum status fill_page(void *context, struct cache_value *value, struct error *error)
 {
-    const struct request *request = context;
+    const struct page_request *request = context;
     const struct chunk_pages *pages = request->pages;
     const struct page_header *header = request->header;
     struct span stored;
@@ -198,10 +195,12 @@ static enum status fill_page(void *context, struct cache_value *value, struct er
     return wrap_page(page, request, value, error);
 }
 
+static const struct cache_type cached_page = {fill_page, destroy_page};
+
 /* The dictionary has a key of its own, so that a walk never takes it for a data page. */
 static struct cache_key key_of(const struct chunk_pages *pages, uint64_t offset, bool dictionary)
 {
-    return (struct cache_key){pages->loader->file->id, pages->number,
+    return (struct cache_key){&cached_page, pages->loader->file->id, pages->number,
                               dictionary ? UINT64_MAX : offset};
 }
 
@@ -209,11 +208,11 @@ static enum status load_page(const struct chunk_pages *pages, uint64_t offset,
                              const struct page_header *header, struct cache_entry **page,
                              struct error *error)
 {
-    struct request request = {pages, offset, header};
+    struct page_request request = {pages, offset, header};
     struct cache_key key = key_of(pages, offset, header->kind == PAGE_DICTIONARY);
-    enum status status = pages->unshared ? cache_bypass(fill_page, &request, page, error)
-                                         : cache_get(pages->loader->file->cache, key, fill_page,
-                                                     &request, page, error);
+    enum status status = pages->unshared
+                             ? cache_bypass(&cached_page, &request, page, error)
+                             : cache_get(pages->loader->file->cache, key, &request, page, error);
     return at_offset(status, offset, error);
 }
 

@@ -152,7 +152,8 @@ size_t column_set_start(struct column_set *set, size_t group, uint64_t first, si
 /* A page is in memory while it is decoded anyway, so the largest one comes on top. */
 static size_t allowance(const struct column_set *set)
 {
-    return MAX(cache_budget(set->loader.file->cache) / 2, LEAST_ALLOWANCE) + set->largest_pinned;
+    return MAX(cache_budget(set->loader.file->cache)->usual / 2, LEAST_ALLOWANCE) +
+           set->largest_pinned;
 }
 
 static void switch_to_slabs(struct column_set *set)
@@ -195,7 +196,7 @@ static enum status read_from_slab(struct column_set *set, struct column *column,
     if (status == OK) {
         slab_read(&column->slabs, column->reader.pages.leaf, set->first_row % set->slab_rows,
                   set->rows, &column->batch);
-    } else if (status == ERR_LIMIT && set->slab_rows > 1) {
+    } else if (status == ERR_BATCH_FULL && set->slab_rows > 1) {
         set->slab_rows /= 2;
         set->adapted = true;
     }
@@ -216,7 +217,7 @@ static enum status read_column(struct column_set *set, struct column *column, st
     if (status != OK || set->pinned <= allowance(set))
         return status;
     switch_to_slabs(set);
-    return FAIL(error, ERR_LIMIT, "the current pages do not fit in memory together");
+    return FAIL(error, ERR_BATCH_FULL, "the current pages do not fit in memory together");
 }
 
 static enum status name_chunk(const struct column *column, size_t group, struct error *error)

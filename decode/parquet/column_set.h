@@ -28,7 +28,8 @@ size_t column_set_start(struct column_set *set, size_t group, uint64_t first, si
 MUST_CHECK enum status column_set_read(struct column_set *set, uint32_t leaf, struct arena *arena,
                                        const struct column_batch **batch, struct error *error);
 
-/* After ERR_LIMIT: true if the set has changed how it reads, so that the same batch may succeed. */
+/* After ERR_BATCH_FULL: true if the set has changed how it reads, so that the same batch may
+ * succeed. */
 bool column_set_adapted(struct column_set *set);
 
 /* See scan_read_dictionary(). */

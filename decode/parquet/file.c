@@ -5,10 +5,10 @@
 
 #include "parquet/landmarks.h"
 
-struct request {
+struct file_request {
     struct cache *cache;
     const char *path;
-    const struct stat *facts;
+    const struct file_facts *facts;
     struct digest version;
 };
 
@@ -21,11 +21,12 @@ static void destroy(void *data)
     free(file);
 }
 
-static enum status read_file(struct parquet_file *file, const struct request *request,
+static enum status read_file(struct parquet_file *file, const struct file_request *request,
                              struct error *error)
 {
     TRY(source_new(request->path, request->facts, &file->source, error));
     TRY(source_hold(file->source, error));
+    file->stored_id = source_stored_version(file->source);
     enum status status = footer_read(&file->footer, file->source, error);
     source_drop(file->source);
     TRY(status);
@@ -36,15 +37,16 @@ static enum status read_file(struct parquet_file *file, const struct request *re
                 MIN(file->footer.groups[group].chunks[leaf].uncompressed_size, UINT32_MAX);
     }
     file->cache = request->cache;
+    digest_add_span(&file->stored_id, file->footer.bytes);
     file->id = request->version;
-    digest_add_span(&file->id, file->footer.bytes);
+    digest_add_digest(&file->id, file->stored_id);
     file->landmarks = landmarks_new(file->footer.group_count * file->footer.leaf_count);
     return file->landmarks ? OK : error_memory(error);
 }
 
 static enum status fill(void *context, struct cache_value *value, struct error *error)
 {
-    const struct request *request = context;
+    const struct file_request *request = context;
     struct parquet_file *file = calloc(1, sizeof *file);
     if (!file)
         return error_memory(error);
@@ -55,24 +57,25 @@ static enum status fill(void *context, struct cache_value *value, struct error *
     }
     size_t bytes =
         sizeof *file + file->footer.arena.reserved + sizeof *request->facts + strlen(request->path);
-    *value = (struct cache_value){file, bytes, destroy};
+    *value = (struct cache_value){file, bytes};
     return OK;
 }
 
-enum status parquet_file_open(struct cache *cache, const char *path, const struct stat *facts,
+static const struct cache_type cached_file = {fill, destroy};
+
+enum status parquet_file_open(struct cache *cache, const char *path, const struct file_facts *facts,
                               struct parquet_file **file, struct error *error)
 {
-    struct stat current;
-    if (!facts && stat(path, &current) != 0)
+    struct file_facts current;
+    if (!facts && !file_facts_at(path, &current))
         return error_system(error, errno, "%s", path);
 
-    struct request request = {cache, path, facts ? facts : &current, {0}};
-    request.version = source_version(path, request.facts);
-    struct cache_key key = {request.version, 0, 0};
-    digest_add_text(&key.owner, "footer");
+    struct file_request request = {cache, path, facts ? facts : &current, {0}};
+    request.version = file_version(path, request.facts);
+    struct cache_key key = {&cached_file, .owner = request.version};
 
     struct cache_entry *entry;
-    if (cache_get(cache, key, fill, &request, &entry, error) != OK)
+    if (cache_get(cache, key, &request, &entry, error) != OK)
         return error_prefix(error, "%s", path);
     *file = cache_data(entry);
     atomic_store_explicit(&(*file)->entry, entry, memory_order_relaxed);

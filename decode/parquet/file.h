@@ -8,7 +8,8 @@
 #include "parquet/footer.h"
 
 struct parquet_file {
-    struct digest id; /* of the path, size, times and footer */
+    struct digest id;        /* of the file's version and its footer */
+    struct digest stored_id; /* the same from source_stored_version() */
     struct footer footer;
     uint64_t page_bytes; /* of all pages, decompressed, as declared */
     struct source *source;
@@ -22,7 +23,7 @@ struct parquet_file {
  * keeps no descriptor: see source_hold(). Failures name the file.
  */
 MUST_CHECK enum status parquet_file_open(struct cache *cache, const char *path,
-                                         const struct stat *facts, struct parquet_file **file,
+                                         const struct file_facts *facts, struct parquet_file **file,
                                          struct error *error);
 
 /* Clears the pointer. NULL is fine. */

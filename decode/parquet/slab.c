@@ -14,7 +14,7 @@ struct slab {
     struct column_batch whole;
 };
 
-struct request {
+struct slab_request {
     struct column_reader *column;
     struct slab_rows rows;
 };
@@ -75,20 +75,21 @@ static enum status copy_batch(const struct column_batch *batch, const struct typ
         .level_count = batch->level_count, .value_count = batch->value_count, .entries = values};
     slab->whole.definition = copy_bytes(&end, batch->definition, batch->level_count);
     slab->whole.repetition = copy_bytes(&end, batch->repetition, batch->level_count);
-    *value = (struct cache_value){slab, bytes, free};
+    *value = (struct cache_value){slab, bytes};
     return OK;
 }
 
 static enum status fill(void *context, struct cache_value *value, struct error *error)
 {
-    const struct request *request = context;
+    const struct slab_request *request = context;
     struct column_reader *column = request->column;
     const struct leaf *leaf = column->pages.leaf;
     const struct row_group *group = &column->pages.loader->file->footer.groups[request->rows.group];
     size_t expected =
         request->rows.count * slab_row_bytes(leaf, &group->chunks[column->leaf], group->rows);
     struct arena arena = {.limit = request->rows.count > 1 ? expected * SLAB_OVERSHOOT + 8 * MIB
-                                                           : MAX_ROW_BYTES};
+                                                           : MAX_ROW_BYTES,
+                          .is_batch = request->rows.count > 1};
     struct column_batch batch;
     enum status status = column_read(column, request->rows.group, request->rows.first,
                                      request->rows.count, &arena, &batch, error);
@@ -98,6 +99,8 @@ static enum status fill(void *context, struct cache_value *value, struct error *
     arena_release(&arena);
     return status;
 }
+
+static const struct cache_type cached_slab = {fill, free};
 
 static void advance(struct slab_reader *reader, const struct column_batch *whole,
                     const struct leaf *leaf, size_t rows)
@@ -123,8 +126,8 @@ enum status slab_enter(struct slab_reader *reader, struct column_reader *column,
                        const struct slab_rows *rows, bool wait, struct error *error)
 {
     const struct parquet_file *file = column->pages.loader->file;
-    /* Pages are filed under the plain id. */
-    struct cache_key key = {{file->id.low + rows->count, ~file->id.high},
+    struct cache_key key = {&cached_slab,
+                            {file->id.low + rows->count, file->id.high},
                             parquet_file_chunk(file, rows->group, column->leaf),
                             rows->first};
     if (memcmp(&key, &reader->key, sizeof key) != 0) {
@@ -135,8 +138,7 @@ enum status slab_enter(struct slab_reader *reader, struct column_reader *column,
     }
     if (reader->slab || (!wait && cache_contains(file->cache, key)))
         return OK;
-    return cache_get(file->cache, key, fill, &(struct request){column, *rows}, &reader->slab,
-                     error);
+    return cache_get(file->cache, key, &(struct slab_request){column, *rows}, &reader->slab, error);
 }
 
 void slab_read(struct slab_reader *reader, const struct leaf *leaf, size_t row, size_t rows,

@@ -25,7 +25,7 @@ struct slab_rows {
 
 /*
  * Pins the slab of these rows, making it if need be. Without `wait`, it pins only one that it has
- * to make. A slab far larger than the footer suggests is ERR_LIMIT. Leaves `column` with no pins.
+ * to make. One far larger than the footer suggests is ERR_BATCH_FULL. Leaves `column` with no pins.
  */
 MUST_CHECK enum status slab_enter(struct slab_reader *reader, struct column_reader *column,
                                   const struct slab_rows *rows, bool wait, struct error *error);

@@ -52,37 +52,35 @@ void sheets_free(struct sheets *sheets)
     free(sheets);
 }
 
-static enum status measure_extent(struct table *table, struct waiter *waiter, struct extent *extent,
-                                  struct error *error)
+static enum status measure_extent(void *context, struct cache_value *value, struct error *error)
 {
-    TRY(table_count_rows(table, waiter, &extent->rows, error));
+    struct table *table = context;
+    struct extent *extent = malloc(sizeof *extent);
+    if (!extent)
+        return error_memory(error);
     struct arena arena = {0};
     const struct field *columns;
     enum status status =
         field_flatten(&table->schema, &table->schema, &arena, &columns, &extent->columns, error);
     arena_release(&arena);
+    if (status == OK)
+        status = table_count_rows(table, &extent->rows, error);
+    if (status == OK)
+        *value = (struct cache_value){extent, sizeof *extent};
+    else
+        free(extent);
     return status;
 }
 
-/* Not through cache_get(): those who wait for another's count could not give up. */
-static enum status find_extent(struct table *table, struct waiter *waiter, struct extent *extent,
-                               struct error *error)
+static enum status find_extent(struct table *table, struct extent *extent, struct error *error)
 {
-    TRY(table_prepare(table, waiter, error));
-    struct cache_key key = {.owner = table->id};
-    digest_add_text(&key.owner, "extent");
-    struct cache_entry *entry = cache_find(table->cache, key);
-    if (entry) {
-        *extent = *(const struct extent *)cache_data(entry);
-        cache_release(&entry, CACHE_KEEP);
-        return OK;
-    }
-    TRY(measure_extent(table, waiter, extent, error));
-    struct extent *kept = malloc(sizeof *kept);
-    if (kept) {
-        *kept = *extent;
-        cache_put(table->cache, key, (struct cache_value){kept, sizeof *kept, free});
-    }
+    static const struct cache_type cached_extent = {measure_extent, free};
+    struct cache_entry *entry;
+    TRY(table_prepare(table, error));
+    TRY(cache_get(table->cache, (struct cache_key){&cached_extent, .owner = table->id}, table,
+                  &entry, error));
+    *extent = *(const struct extent *)cache_data(entry);
+    cache_release(&entry, CACHE_KEEP);
     return OK;
 }
 
@@ -98,21 +96,21 @@ static uint64_t rows_per_piece(const struct sheets *sheets, size_t columns)
     return MAX(fitting - fitting % unit, 1);
 }
 
-enum status sheet_count(const struct sheets *sheets, struct table *table, struct waiter *waiter,
-                        size_t *pieces, struct error *error)
+enum status sheet_count(const struct sheets *sheets, struct table *table, size_t *pieces,
+                        struct error *error)
 {
     struct extent extent;
-    TRY(find_extent(table, waiter, &extent, error));
+    TRY(find_extent(table, &extent, error));
     *pieces = extent.rows ? (extent.rows - 1) / rows_per_piece(sheets, extent.columns) + 1 : 1;
     return OK;
 }
 
 enum status sheet_new(const struct sheets *sheets, struct engine *engine, struct table *table,
                       size_t piece, enum sheet_format format, const char *title, const char *label,
-                      struct waiter *waiter, struct content **content, struct error *error)
+                      struct content **content, struct error *error)
 {
     struct extent extent;
-    TRY(find_extent(table, waiter, &extent, error));
+    TRY(find_extent(table, &extent, error));
     uint64_t most = rows_per_piece(sheets, extent.columns);
     uint64_t before = piece * most;
     struct workbook_plan plan = {
@@ -122,7 +120,7 @@ enum status sheet_new(const struct sheets *sheets, struct engine *engine, struct
     else
         TRY(step_rows(table, before + 1, before + plan.rows, &plan.table, error));
 
-    enum status status = table_prepare(plan.table, waiter, error);
+    enum status status = table_prepare(plan.table, error);
     if (status == OK)
         status = format == SHEET_XLSX
                      ? workbook_new(engine, &plan, content, error)

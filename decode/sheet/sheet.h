@@ -20,11 +20,11 @@ MUST_CHECK enum status sheets_new(const struct text_options *options, uint64_t p
 void sheets_free(struct sheets *sheets);
 
 /* How many pieces a table makes: at least 1. Counts its rows, once. */
-MUST_CHECK enum status sheet_count(const struct sheets *sheets, struct table *table,
-                                   struct waiter *waiter, size_t *pieces, struct error *error);
+MUST_CHECK enum status sheet_count(const struct sheets *sheets, struct table *table, size_t *pieces,
+                                   struct error *error);
 
 /* Piece `piece`, from 0, as view_new() gives a view. `title` names the worksheet. */
 MUST_CHECK enum status sheet_new(const struct sheets *sheets, struct engine *engine,
                                  struct table *table, size_t piece, enum sheet_format format,
-                                 const char *title, const char *label, struct waiter *waiter,
-                                 struct content **content, struct error *error);
+                                 const char *title, const char *label, struct content **content,
+                                 struct error *error);

@@ -72,13 +72,13 @@ static enum status measure_batch(void *context, struct scan *scan, const struct 
 }
 
 static enum status measure_part(struct measuring *measuring, const struct table *table,
-                                struct part *part, struct waiter *waiter, struct error *error)
+                                struct part *part, struct error *error)
 {
     if (part->first_row == part->end_row)
         return OK;
     TRY(field_flatten(&table->schema, &part->root, &part->arena, &measuring->columns,
                       &measuring->count, error));
-    return scan_part(part, waiter, measure_batch, measuring, error);
+    return scan_part(part, measure_batch, measuring, error);
 }
 
 static enum status measure_header(const struct table *table, uint8_t *widths, struct error *error)
@@ -94,18 +94,18 @@ static enum status measure_header(const struct table *table, uint8_t *widths, st
     return status;
 }
 
-enum status widths_find(struct table *table, const struct scalar_options *options,
-                        struct waiter *waiter, uint8_t *widths, struct error *error)
+enum status widths_find(struct table *table, const struct scalar_options *options, uint8_t *widths,
+                        struct error *error)
 {
-    TRY(table_prepare(table, waiter, error));
+    TRY(table_prepare(table, error));
     TRY(measure_header(table, widths, error));
     struct measuring measuring = {.options = options, .widths = widths};
     for (size_t i = 0; i < table->part_count; i++) {
-        TRY(waiter_check(waiter, error));
+        TRY(waiter_check(error));
         struct part part;
-        enum status status = table_open_part(table, i, waiter, &part, error);
+        enum status status = table_open_part(table, i, &part, error);
         if (status == OK)
-            status = measure_part(&measuring, table, &part, waiter, error);
+            status = measure_part(&measuring, table, &part, error);
         part_release(&part);
         TRY(status);
     }

@@ -6,4 +6,4 @@
 
 /* Sets a width in characters for each column, as field_flatten() numbers them. Reads the rows. */
 MUST_CHECK enum status widths_find(struct table *table, const struct scalar_options *options,
-                                   struct waiter *waiter, uint8_t *widths, struct error *error);
+                                   uint8_t *widths, struct error *error);

@@ -8,6 +8,7 @@
 
 #include <stdlib.h>
 
+#include "base/once.h"
 #include "sheet/package.h"
 #include "sheet/widths.h"
 #include "table/step.h"
@@ -19,11 +20,7 @@
 /* What the cache keeps. Like an idle view, it holds no table. */
 struct frame {
     _Atomic uint64_t size; /* 0 until it is known */
-    atomic_bool finished;  /* nothing changes after this */
-
-    pthread_mutex_t lock;
-    pthread_cond_t idle;
-    bool busy; /* one reader is working on all that follows, without the lock */
+    struct once finished;  /* guards all that follows, which does not change afterwards */
 
     size_t sheets_done;
     bool head_done; /* of the next sheet: its widths are found, and its checksum is begun */
@@ -71,8 +68,7 @@ static bool known_size(struct content *content, uint64_t *size)
     return *size != 0;
 }
 
-static enum status find_size(struct content *content, struct waiter *waiter, uint64_t *size,
-                             struct error *error)
+static enum status find_size(struct content *content, uint64_t *size, struct error *error)
 {
     if (known_size(content, size))
         return OK;
@@ -80,7 +76,7 @@ static enum status find_size(struct content *content, struct waiter *waiter, uin
     struct package_sheet sheets[MAX_WORKSHEETS] = {0};
     for (size_t i = 0; i < workbook->sheet_count; i++) {
         sheets[i].columns = columns_of(workbook, i);
-        TRY(content_size(workbook->views[i], waiter, &sheets[i].rows_size, error));
+        TRY(content_size(workbook->views[i], &sheets[i].rows_size, error));
     }
     struct package package = package_of(workbook, sheets);
     struct zip zip = {0};
@@ -96,13 +92,11 @@ static enum status find_size(struct content *content, struct waiter *waiter, uin
 
 /* Finishing the frame. A reader that gives up leaves its progress to the next. */
 
-static enum status begin_sheet(struct workbook *workbook, size_t index, struct waiter *waiter,
-                               struct error *error)
+static enum status begin_sheet(struct workbook *workbook, size_t index, struct error *error)
 {
     struct frame *frame = workbook->frame;
     uint8_t *widths = frame->widths + index * WORKSHEET_MAX_COLUMNS;
-    TRY(widths_find(workbook->tables[index], &workbook->style->options.scalar, waiter, widths,
-                    error));
+    TRY(widths_find(workbook->tables[index], &workbook->style->options.scalar, widths, error));
     frame->sheets[index] = (struct package_sheet){columns_of(workbook, index), .widths = widths};
 
     struct package package = package_of(workbook, frame->sheets);
@@ -127,28 +121,28 @@ static enum status add_to_checksum(void *context, const struct span *pieces, siz
 }
 
 static enum status checksum_rows(struct package_sheet *sheet, struct reader *rows,
-                                 struct waiter *waiter, struct error *error)
+                                 struct error *error)
 {
     for (;;) {
         uint64_t offset = sheet->rows_size;
-        TRY(waiter_check(waiter, error));
-        TRY(reader_read(rows, offset, CHECKSUM_STEP_BYTES, waiter, add_to_checksum, sheet, error));
+        TRY(waiter_check(error));
+        TRY(reader_read(rows, offset, CHECKSUM_STEP_BYTES, add_to_checksum, sheet, error));
         if (sheet->rows_size - offset < CHECKSUM_STEP_BYTES)
             return OK;
     }
 }
 
-static enum status finish_frame(struct workbook_reader *reader, struct waiter *waiter,
-                                struct error *error)
+static enum status finish_frame(void *context, struct error *error)
 {
+    struct workbook_reader *reader = context;
     struct workbook *workbook = workbook_of(reader->reader.content);
     struct frame *frame = workbook->frame;
     for (; frame->sheets_done < workbook->sheet_count; frame->sheets_done++) {
         size_t index = frame->sheets_done;
         if (!frame->head_done)
-            TRY(begin_sheet(workbook, index, waiter, error));
+            TRY(begin_sheet(workbook, index, error));
         frame->head_done = true;
-        TRY(checksum_rows(&frame->sheets[index], reader->rows[index], waiter, error));
+        TRY(checksum_rows(&frame->sheets[index], reader->rows[index], error));
         frame->head_done = false;
     }
     struct package package = package_of(workbook, frame->sheets);
@@ -161,54 +155,32 @@ static enum status finish_frame(struct workbook_reader *reader, struct waiter *w
     frame->bytes = zip.bytes;
     frame->size = zip_size(&zip);
     cache_charge(workbook->entry, (ptrdiff_t)zip.bytes.capacity);
-    frame->finished = true;
     return OK;
-}
-
-static enum status await_frame(struct workbook_reader *reader, struct frame *frame,
-                               struct waiter *waiter, struct error *error)
-{
-    if (frame->finished)
-        return OK;
-    enum status status = OK;
-    pthread_mutex_lock(&frame->lock);
-    while (status == OK && frame->busy)
-        status = waiter_wait(waiter, &frame->idle, &frame->lock, error);
-    if (status == OK && !frame->finished) {
-        frame->busy = true;
-        pthread_mutex_unlock(&frame->lock);
-        status = finish_frame(reader, waiter, error);
-        pthread_mutex_lock(&frame->lock);
-        frame->busy = false;
-        pthread_cond_broadcast(&frame->idle);
-    }
-    pthread_mutex_unlock(&frame->lock);
-    return status;
 }
 
 /* Reading. */
 
 /* The rest of a run of bytes that all come from the frame, or all from one view. */
-struct stretch {
+struct workbook_piece {
     struct reader *rows; /* NULL for the frame */
     uint64_t offset;     /* within the one or the other */
     uint64_t size;
 };
 
-static struct stretch stretch_at(const struct workbook_reader *reader, uint64_t offset)
+static struct workbook_piece piece_at(const struct workbook_reader *reader, uint64_t offset)
 {
     const struct workbook *workbook = workbook_of(reader->reader.content);
     uint64_t rows_before = 0;
     for (size_t i = 0; i < workbook->sheet_count; i++) {
         const struct package_sheet *sheet = &workbook->frame->sheets[i];
         if (offset < sheet->rows_offset)
-            return (struct stretch){NULL, offset - rows_before, sheet->rows_offset - offset};
+            return (struct workbook_piece){NULL, offset - rows_before, sheet->rows_offset - offset};
         uint64_t within = offset - sheet->rows_offset;
         if (within < sheet->rows_size)
-            return (struct stretch){reader->rows[i], within, sheet->rows_size - within};
+            return (struct workbook_piece){reader->rows[i], within, sheet->rows_size - within};
         rows_before += sheet->rows_size;
     }
-    return (struct stretch){NULL, offset - rows_before, workbook->frame->size - offset};
+    return (struct workbook_piece){NULL, offset - rows_before, workbook->frame->size - offset};
 }
 
 static enum status collect(void *context, const struct span *pieces, size_t count,
@@ -219,37 +191,35 @@ static enum status collect(void *context, const struct span *pieces, size_t coun
     return buffer_check(context, error);
 }
 
-static enum status read_stretch(const struct frame *frame, struct stretch stretch, size_t size,
-                                struct waiter *waiter, content_sink_fn *sink, void *context,
-                                struct error *error)
+static enum status read_piece(const struct frame *frame, struct workbook_piece piece, size_t size,
+                              content_sink_fn *sink, void *context, struct error *error)
 {
-    if (stretch.rows)
-        return reader_read(stretch.rows, stretch.offset, size, waiter, sink, context, error);
-    return sink(context, &(struct span){frame->bytes.data + stretch.offset, size}, 1, error);
+    if (piece.rows)
+        return reader_read(piece.rows, piece.offset, size, sink, context, error);
+    return sink(context, &(struct span){frame->bytes.data + piece.offset, size}, 1, error);
 }
 
 static enum status read_workbook(struct reader *base, uint64_t offset, size_t size,
-                                 struct waiter *waiter, content_sink_fn *sink, void *context,
-                                 struct error *error)
+                                 content_sink_fn *sink, void *context, struct error *error)
 {
     struct workbook_reader *reader = CONTAINER_OF(base, struct workbook_reader, reader);
     struct frame *frame = workbook_of(base->content)->frame;
-    TRY(await_frame(reader, frame, waiter, error));
+    TRY(once_run(&frame->finished, finish_frame, reader, error));
     uint64_t total = frame->size;
     if (offset >= total)
         return sink(context, NULL, 0, error);
     size = MIN(size, total - offset);
-    struct stretch stretch = stretch_at(reader, offset);
-    if (size <= stretch.size)
-        return read_stretch(frame, stretch, size, waiter, sink, context, error);
+    struct workbook_piece piece = piece_at(reader, offset);
+    if (size <= piece.size)
+        return read_piece(frame, piece, size, sink, context, error);
 
-    /* The few reads that cross from one stretch to the next are put together in a copy. */
+    /* The few reads that cross from one piece to the next are put together in a copy. */
     struct buffer copy = {0};
     enum status status = OK;
-    for (size_t done = 0; status == OK && done < size; done += stretch.size) {
-        stretch = stretch_at(reader, offset + done);
-        stretch.size = MIN(stretch.size, size - done);
-        status = read_stretch(frame, stretch, stretch.size, waiter, collect, &copy, error);
+    for (size_t done = 0; status == OK && done < size; done += piece.size) {
+        piece = piece_at(reader, offset + done);
+        piece.size = MIN(piece.size, size - done);
+        status = read_piece(frame, piece, piece.size, collect, &copy, error);
     }
     if (status == OK)
         status = sink(context, &(struct span){copy.data, copy.size}, 1, error);
@@ -265,8 +235,7 @@ static void close_reader(struct reader *base)
     free(reader);
 }
 
-static enum status open_reader(struct content *content, struct waiter *waiter,
-                               struct reader **reader, struct error *error)
+static enum status open_reader(struct content *content, struct reader **reader, struct error *error)
 {
     struct workbook *workbook = workbook_of(content);
     struct workbook_reader *made = calloc(1, sizeof *made);
@@ -275,7 +244,7 @@ static enum status open_reader(struct content *content, struct waiter *waiter,
     made->reader.content = content;
     enum status status = OK;
     for (size_t i = 0; status == OK && i < workbook->sheet_count; i++)
-        status = content_open(workbook->views[i], waiter, &made->rows[i], error);
+        status = content_open(workbook->views[i], &made->rows[i], error);
     if (status == OK)
         *reader = &made->reader;
     else
@@ -288,8 +257,6 @@ static enum status open_reader(struct content *content, struct waiter *waiter,
 static void frame_free(void *data)
 {
     struct frame *frame = data;
-    pthread_mutex_destroy(&frame->lock);
-    pthread_cond_destroy(&frame->idle);
     buffer_release(&frame->bytes);
     free(frame);
 }
@@ -301,11 +268,11 @@ static enum status frame_new(void *context, struct cache_value *value, struct er
     struct frame *frame = calloc(1, bytes);
     if (!frame)
         return error_memory(error);
-    pthread_mutex_init(&frame->lock, NULL);
-    pthread_cond_init(&frame->idle, NULL);
-    *value = (struct cache_value){frame, bytes, frame_free};
+    *value = (struct cache_value){frame, bytes};
     return OK;
 }
+
+static const struct cache_type cached_frame = {frame_new, frame_free};
 
 static void release(struct content *content)
 {
@@ -330,11 +297,10 @@ static enum status attach(struct workbook *workbook, struct engine *engine,
         TRY(view_new(engine, workbook->tables[i], plan->style, plan->label, &workbook->views[i],
                      error));
     }
-    struct cache_key key = {.owner = plan->table->id};
-    digest_add_text(&key.owner, "workbook");
+    struct cache_key key = {&cached_frame, .owner = plan->table->id};
     digest_add_text(&key.owner, plan->title);
     digest_add_digest(&key.owner, plan->style->id);
-    TRY(cache_get(engine_cache(engine), key, frame_new, workbook, &workbook->entry, error));
+    TRY(cache_get(engine_cache(engine), key, workbook, &workbook->entry, error));
     workbook->frame = cache_data(workbook->entry);
     return OK;
 }

@@ -5,7 +5,7 @@
 struct file_table {
     struct table table;
     struct parquet_file *file; /* once prepared */
-    struct stat facts;
+    struct file_facts facts;
     char path[];
 };
 
@@ -15,7 +15,7 @@ static struct file_table *file_table_of(struct table *table)
 }
 
 enum status part_open_file(struct part *part, struct cache *cache, const char *path,
-                           const struct stat *facts, struct error *error)
+                           const struct file_facts *facts, struct error *error)
 {
     TRY(parquet_file_open(cache, path, facts, &part->file, error));
     part->end_row = part->file->footer.rows;
@@ -23,9 +23,8 @@ enum status part_open_file(struct part *part, struct cache *cache, const char *p
     return OK;
 }
 
-static enum status prepare(struct table *table, struct waiter *waiter, struct error *error)
+static enum status prepare(struct table *table, struct error *error)
 {
-    (void)waiter;
     struct file_table *self = file_table_of(table);
     TRY(parquet_file_open(table->cache, self->path, &self->facts, &self->file, error));
     table->schema = self->file->footer.root;
@@ -36,11 +35,10 @@ static enum status prepare(struct table *table, struct waiter *waiter, struct er
 }
 
 /* The table's pin keeps the footer cached, so this finds it even if the file is gone. */
-static enum status open_part(struct table *table, size_t index, struct waiter *waiter,
-                             struct part *part, struct error *error)
+static enum status open_part(struct table *table, size_t index, struct part *part,
+                             struct error *error)
 {
     (void)index;
-    (void)waiter;
     struct file_table *self = file_table_of(table);
     return part_open_file(part, table->cache, self->path, &self->facts, error);
 }
@@ -59,7 +57,7 @@ static void destroy(struct table *table)
     free(self);
 }
 
-enum status file_table_new(struct cache *cache, const char *path, const struct stat *facts,
+enum status file_table_new(struct cache *cache, const char *path, const struct file_facts *facts,
                            struct table **table, struct error *error)
 {
     static const struct table_ops ops = {prepare, open_part, visit_sources, destroy};
@@ -67,7 +65,7 @@ enum status file_table_new(struct cache *cache, const char *path, const struct s
     struct file_table *self = calloc(1, sizeof *self + path_size);
     if (!self)
         return error_memory(error);
-    table_init(&self->table, &ops, cache, source_version(path, facts), NULL);
+    table_init(&self->table, &ops, cache, file_version(path, facts), NULL);
     self->facts = *facts;
     memcpy(self->path, path, path_size);
     *table = &self->table;

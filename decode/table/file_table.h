@@ -5,9 +5,9 @@
 
 /* Reads nothing yet. `facts` is stat() of `path`, which should be absolute and free of links. */
 MUST_CHECK enum status file_table_new(struct cache *cache, const char *path,
-                                      const struct stat *facts, struct table **table,
+                                      const struct file_facts *facts, struct table **table,
                                       struct error *error);
 
 /* Fills a zeroed part with all the rows and columns of a file. `facts` may be NULL. */
 MUST_CHECK enum status part_open_file(struct part *part, struct cache *cache, const char *path,
-                                      const struct stat *facts, struct error *error);
+                                      const struct file_facts *facts, struct error *error);

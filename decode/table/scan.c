@@ -1,5 +1,6 @@
 #include "table/scan.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -122,6 +123,7 @@ static enum status try_batch(struct scan *scan, uint64_t first, size_t rows, sca
     scan->assembly.rows = rows;
     scan->batch = (struct batch){first, first + rows, rows, NULL};
     arena_reset(&scan->arena);
+    scan->arena.is_batch = rows > 1;
     scan->arena.limit = rows > 1 ? BATCH_MEMORY : MAX_ROW_BYTES;
     if (scan->part->filters)
         TRY(apply_filters(scan, error));
@@ -134,15 +136,16 @@ static enum status fit_batch(struct scan *scan, uint64_t first, uint64_t end, sc
     for (;;) {
         size_t rows = MIN(MAX(scan->ideal_rows >> scan->halvings, 1), end - first);
         enum status status = try_batch(scan, first, rows, handle, context, error);
-        if (status != ERR_LIMIT) {
+        if (status == ERR_LIMIT && scan->assembly.rows == 1)
+            return error_prefix(error, "row %" PRIu64, first + 1);
+        if (status != ERR_BATCH_FULL) {
             if (scan->halvings && scan->arena.used + scan->arena.charged < BATCH_MEMORY / 4)
                 scan->halvings--;
             return status;
         }
         if (column_set_adapted(scan->assembly.columns))
             continue;
-        if (scan->assembly.rows == 1)
-            return error_prefix(error, "row %" PRIu64, first + 1);
+        assert(scan->assembly.rows > 1);
         while (scan->ideal_rows >> scan->halvings > scan->assembly.rows / 2)
             scan->halvings++;
     }
@@ -158,6 +161,7 @@ static enum status step(struct scan *scan, uint64_t *row, uint64_t end, scan_bat
         if (!filter->narrow)
             continue;
         arena_reset(&scan->arena);
+        scan->arena.is_batch = false;
         scan->arena.limit = MAX_ROW_BYTES;
         TRY(filter->narrow(filter, scan, &first, &end, error));
         if (first == end) {
@@ -173,23 +177,20 @@ static enum status step(struct scan *scan, uint64_t *row, uint64_t end, scan_bat
 enum status scan_step(struct scan *scan, uint64_t *row, uint64_t end, scan_batch_fn *handle,
                       void *context, struct error *error)
 {
+    TRY(waiter_check(error));
     if (step(scan, row, end, handle, context, error) != OK)
         return error_prefix(error, "%s", path_of(scan->part));
     return OK;
 }
 
-enum status scan_part(struct part *part, struct waiter *waiter, scan_batch_fn *handle,
-                      void *context, struct error *error)
+enum status scan_part(struct part *part, scan_batch_fn *handle, void *context, struct error *error)
 {
     if (part->first_row == part->end_row)
         return OK;
     struct scan *scan = NULL;
     enum status status = scan_new(part, &scan, error);
-    for (uint64_t row = part->first_row; status == OK && row < part->end_row;) {
-        status = waiter_check(waiter, error);
-        if (status == OK)
-            status = scan_step(scan, &row, part->end_row, handle, context, error);
-    }
+    for (uint64_t row = part->first_row; status == OK && row < part->end_row;)
+        status = scan_step(scan, &row, part->end_row, handle, context, error);
     scan_free(scan);
     return status;
 }

@@ -15,7 +15,7 @@ struct batch {
 };
 
 /*
- * Handles a batch. If it fails with ERR_LIMIT, as when the scan's arena is full, it is called
+ * Handles a batch. If it fails with ERR_BATCH_FULL, as when the scan's arena is full, it is called
  * again with fewer of the same rows, so it should leave no trace until it can succeed.
  */
 typedef enum status scan_batch_fn(void *context, struct scan *scan, const struct batch *batch,
@@ -33,14 +33,14 @@ struct row_estimate scan_estimate(struct scan *scan, uint64_t row);
 
 /*
  * Handles one batch that starts at `*row`, and moves `*row` past it, to at most `end`. Rows that
- * the filters rule out unread are passed without a call. Failures name the file.
+ * the filters rule out unread are passed without a call. Failures name the file. Checks the waiter.
  */
 MUST_CHECK enum status scan_step(struct scan *scan, uint64_t *row, uint64_t end,
                                  scan_batch_fn *handle, void *context, struct error *error);
 
-/* Scans all of a part. `waiter` may be NULL. */
-MUST_CHECK enum status scan_part(struct part *part, struct waiter *waiter, scan_batch_fn *handle,
-                                 void *context, struct error *error);
+/* Scans all of a part.  */
+MUST_CHECK enum status scan_part(struct part *part, scan_batch_fn *handle, void *context,
+                                 struct error *error);
 
 /* A top-level field for the current batch's kept rows. Valid until the batch ends. */
 MUST_CHECK enum status scan_read(struct scan *scan, const struct field *field, struct vector *out,

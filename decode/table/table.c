@@ -2,16 +2,6 @@
 
 #include "table/scan.h"
 
-enum readiness {
-    UNPREPARED,
-    PREPARING,
-    PREPARED
-};
-
-/* Two threads seldom prepare one table at once, so all tables share the means to wait for it. */
-static pthread_mutex_t preparing_lock = PTHREAD_MUTEX_INITIALIZER;
-static pthread_cond_t preparing_ended = PTHREAD_COND_INITIALIZER;
-
 void part_release(struct part *part)
 {
     for (struct filter *filter = part->filters; filter; filter = filter->next) {
@@ -40,8 +30,7 @@ void table_init(struct table *table, const struct table_ops *ops, struct cache *
                             .id = id,
                             .input = input ? table_retain(input) : NULL,
                             .cache = cache,
-                            .references = 1,
-                            .readiness = UNPREPARED};
+                            .references = 1};
 }
 
 struct table *table_retain(struct table *table)
@@ -61,34 +50,24 @@ void table_release(struct table **table)
     }
 }
 
-enum status table_prepare(struct table *table, struct waiter *waiter, struct error *error)
+static enum status prepare(void *context, struct error *error)
 {
-    if (table->readiness == PREPARED)
-        return OK;
+    struct table *table = context;
     if (table->input)
-        TRY(table_prepare(table->input, waiter, error));
-
-    enum status status = OK;
-    pthread_mutex_lock(&preparing_lock);
-    while (status == OK && table->readiness == PREPARING)
-        status = waiter_wait(waiter, &preparing_ended, &preparing_lock, error);
-    if (status == OK && table->readiness == UNPREPARED) {
-        table->readiness = PREPARING;
-        pthread_mutex_unlock(&preparing_lock);
-        status = table->ops->prepare(table, waiter, error);
-        pthread_mutex_lock(&preparing_lock);
-        table->readiness = status == OK ? PREPARED : UNPREPARED;
-        pthread_cond_broadcast(&preparing_ended);
-    }
-    pthread_mutex_unlock(&preparing_lock);
-    return status;
+        TRY(table_prepare(table->input, error));
+    return table->ops->prepare(table, error);
 }
 
-enum status table_open_part(struct table *table, size_t index, struct waiter *waiter,
-                            struct part *part, struct error *error)
+enum status table_prepare(struct table *table, struct error *error)
+{
+    return once_run(&table->prepared, prepare, table, error);
+}
+
+enum status table_open_part(struct table *table, size_t index, struct part *part,
+                            struct error *error)
 {
     *part = (struct part){0};
-    return table->ops->open_part(table, index, waiter, part, error);
+    return table->ops->open_part(table, index, part, error);
 }
 
 struct table *table_base(struct table *table)
@@ -114,16 +93,15 @@ static enum status count_batch(void *context, struct scan *scan, const struct ba
     return OK;
 }
 
-enum status table_count_rows(struct table *table, struct waiter *waiter, uint64_t *rows,
-                             struct error *error)
+enum status table_count_rows(struct table *table, uint64_t *rows, struct error *error)
 {
     uint64_t total = 0;
     for (size_t i = 0; i < table->part_count; i++) {
-        TRY(waiter_check(waiter, error));
+        TRY(waiter_check(error));
         struct part part;
-        enum status status = table_open_part(table, i, waiter, &part, error);
+        enum status status = table_open_part(table, i, &part, error);
         if (status == OK && part.filters)
-            status = scan_part(&part, waiter, count_batch, &total, error);
+            status = scan_part(&part, count_batch, &total, error);
         else
             total += part.end_row - part.first_row;
         part_release(&part);

@@ -10,6 +10,7 @@
 
 #include <stdatomic.h>
 
+#include "base/once.h"
 #include "base/waiter.h"
 #include "parquet/file.h"
 
@@ -57,15 +58,15 @@ struct table;
  * Gets each file or folder that a table's contents come from. `facts` is the version of a file that
  * the table will read; NULL for a folder, or if the table reads whichever version it finds.
  */
-typedef enum status table_source_fn(void *context, const char *path, const struct stat *facts,
+typedef enum status table_source_fn(void *context, const char *path, const struct file_facts *facts,
                                     struct error *error);
 
 struct table_ops {
     /* Sets `schema` and `part_count`. Called by one thread at a time, until it has succeeded. */
-    enum status (*prepare)(struct table *table, struct waiter *waiter, struct error *error);
+    enum status (*prepare)(struct table *table, struct error *error);
     /* Fills a zeroed part. Called from many threads, and again for the same part. */
-    enum status (*open_part)(struct table *table, size_t index, struct waiter *waiter,
-                             struct part *part, struct error *error);
+    enum status (*open_part)(struct table *table, size_t index, struct part *part,
+                             struct error *error);
     /* Only for a table with no `input`. Works whether or not prepare() would. */
     enum status (*visit_sources)(struct table *table, table_source_fn *visit, void *context,
                                  struct error *error);
@@ -87,7 +88,7 @@ struct table {
     size_t memory;              /* bytes of heap that it keeps, for the cache */
 
     atomic_size_t references;
-    atomic_int readiness;
+    struct once prepared;
 };
 
 /* Starts with one reference, and retains `input`. */
@@ -98,12 +99,11 @@ struct table *table_retain(struct table *table);
 void table_release(struct table **table);
 
 /* Prepares the input, then the table. Reads footers and logs, never pages. Cheap when done. */
-MUST_CHECK enum status table_prepare(struct table *table, struct waiter *waiter,
-                                     struct error *error);
+MUST_CHECK enum status table_prepare(struct table *table, struct error *error);
 
 /* For a prepared table. `part` is overwritten, and must be released whatever the result. */
-MUST_CHECK enum status table_open_part(struct table *table, size_t index, struct waiter *waiter,
-                                       struct part *part, struct error *error);
+MUST_CHECK enum status table_open_part(struct table *table, size_t index, struct part *part,
+                                       struct error *error);
 
 MUST_CHECK enum status table_visit_sources(struct table *table, table_source_fn *visit,
                                            void *context, struct error *error);
@@ -112,5 +112,4 @@ MUST_CHECK enum status table_visit_sources(struct table *table, table_source_fn 
 struct table *table_base(struct table *table);
 
 /* Counts the rows of a prepared table. It decodes only what filters need. */
-MUST_CHECK enum status table_count_rows(struct table *table, struct waiter *waiter, uint64_t *rows,
-                                        struct error *error);
+MUST_CHECK enum status table_count_rows(struct table *table, uint64_t *rows, struct error *error);

@@ -75,7 +75,7 @@ static enum status pack_dictionary(const struct span *cells, size_t count, struc
         if (cells[i].size != packed->common_size)
             packed->common_size = SIZE_MAX;
     }
-    *value = (struct cache_value){packed, bytes, free};
+    *value = (struct cache_value){packed, bytes};
     return OK;
 }
 
@@ -92,6 +92,8 @@ static enum status fill_dictionary(void *context, struct cache_value *value, str
     arena_release(&arena);
     return status;
 }
+
+static const struct cache_type cached_dictionary_text = {fill_dictionary, free};
 
 void dictionary_text_leave(struct dictionary_text *dictionary, struct cache *cache,
                            enum cache_hint hint)
@@ -114,14 +116,13 @@ static enum status pin_dictionary(const struct cell_job *job, const struct vecto
     dictionary->id = vector->dictionary;
 
     /* A lake's schema may give the same stored values another type. */
-    struct cache_key key = {vector->dictionary, job->null.size, 0};
+    struct cache_key key = {&cached_dictionary_text, vector->dictionary, job->null.size, 0};
     digest_add_digest(&key.owner, job->style->id);
     digest_add_span(&key.owner, glue_after);
     type_add_to_digest(&vector->field->type, &key.owner);
     dictionary->key = key;
-    return cache_get(job->cache, key, fill_dictionary,
-                     &(struct dictionary_request){job, vector, glue_after}, &dictionary->entry,
-                     error);
+    return cache_get(job->cache, key, &(struct dictionary_request){job, vector, glue_after},
+                     &dictionary->entry, error);
 }
 
 static bool is_costly(const struct type *type)

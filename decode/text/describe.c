@@ -19,11 +19,10 @@ struct outline {
     struct buffer type; /* of the column at hand */
 };
 
-static enum status outline_init(struct outline *outline, struct table *table, struct waiter *waiter,
-                                struct error *error)
+static enum status outline_init(struct outline *outline, struct table *table, struct error *error)
 {
-    TRY(table_prepare(table, waiter, error));
-    TRY(table_count_rows(table, waiter, &outline->rows, error));
+    TRY(table_prepare(table, error));
+    TRY(table_count_rows(table, &outline->rows, error));
     return field_flatten(&table->schema, &table->schema, &outline->arena, &outline->columns,
                          &outline->column_count, error);
 }
@@ -35,16 +34,16 @@ static struct span outline_type(struct outline *outline, size_t column)
     return buffer_span(&outline->type);
 }
 
-typedef enum status description_fn(struct outline *outline, struct table *table,
-                                   struct waiter *waiter, struct buffer *out, struct error *error);
+typedef enum status description_fn(struct outline *outline, struct table *table, struct buffer *out,
+                                   struct error *error);
 
-static enum status describe(description_fn *write, struct table *table, struct waiter *waiter,
-                            struct buffer *out, struct error *error)
+static enum status describe(description_fn *write, struct table *table, struct buffer *out,
+                            struct error *error)
 {
     struct outline outline = {0};
-    enum status status = outline_init(&outline, table, waiter, error);
+    enum status status = outline_init(&outline, table, error);
     if (status == OK)
-        status = write(&outline, table, waiter, out, error);
+        status = write(&outline, table, out, error);
     if (status == OK && (outline.type.failed || out->failed))
         status = error_memory(error);
     buffer_release(&outline.type);
@@ -83,10 +82,9 @@ static const char *plural(uint64_t count)
     return count == 1 ? "" : "s";
 }
 
-static enum status write_schema(struct outline *outline, struct table *table, struct waiter *waiter,
-                                struct buffer *out, struct error *error)
+static enum status write_schema(struct outline *outline, struct table *table, struct buffer *out,
+                                struct error *error)
 {
-    (void)waiter;
     buffer_printf(out, "%" PRIu64 " row%s, %zu column%s\n", outline->rows, plural(outline->rows),
                   outline->column_count, plural(outline->column_count));
     const char *remark = table_base(table)->remark;
@@ -124,8 +122,8 @@ static void write_columns(struct outline *outline, struct buffer *out)
     buffer_append_text(out, "\n  ]");
 }
 
-static enum status write_metadata(struct outline *outline, struct table *table,
-                                  struct waiter *waiter, struct buffer *out, struct error *error)
+static enum status write_metadata(struct outline *outline, struct table *table, struct buffer *out,
+                                  struct error *error)
 {
     buffer_printf(out, "{\n  \"rows\": %" PRIu64, outline->rows);
     write_columns(outline, out);
@@ -134,19 +132,17 @@ static enum status write_metadata(struct outline *outline, struct table *table,
         buffer_append_text(out, ",\n  \"remark\": ");
         escape_append(escaping_json(false), span_of(remark), out);
     }
-    TRY(describe_files(table_base(table), waiter, out, error));
+    TRY(describe_files(table_base(table), out, error));
     buffer_append_text(out, "\n}\n");
     return OK;
 }
 
-enum status describe_schema(struct table *table, struct waiter *waiter, struct buffer *out,
-                            struct error *error)
+enum status describe_schema(struct table *table, struct buffer *out, struct error *error)
 {
-    return describe(write_schema, table, waiter, out, error);
+    return describe(write_schema, table, out, error);
 }
 
-enum status describe_metadata(struct table *table, struct waiter *waiter, struct buffer *out,
-                              struct error *error)
+enum status describe_metadata(struct table *table, struct buffer *out, struct error *error)
 {
-    return describe(write_metadata, table, waiter, out, error);
+    return describe(write_metadata, table, out, error);
 }

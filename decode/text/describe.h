@@ -5,9 +5,9 @@
 #include "table/table.h"
 
 /* Appends schema.txt. */
-MUST_CHECK enum status describe_schema(struct table *table, struct waiter *waiter,
-                                       struct buffer *out, struct error *error);
+MUST_CHECK enum status describe_schema(struct table *table, struct buffer *out,
+                                       struct error *error);
 
 /* Appends metadata.json. */
-MUST_CHECK enum status describe_metadata(struct table *table, struct waiter *waiter,
-                                         struct buffer *out, struct error *error);
+MUST_CHECK enum status describe_metadata(struct table *table, struct buffer *out,
+                                         struct error *error);

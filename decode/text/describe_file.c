@@ -184,14 +184,13 @@ static void append_member(const struct part *part, struct buffer *out)
     buffer_append_byte(out, '}');
 }
 
-static enum status append_members(struct table *table, struct waiter *waiter, struct buffer *out,
-                                  struct error *error)
+static enum status append_members(struct table *table, struct buffer *out, struct error *error)
 {
     const char *separator = "\n    ";
     buffer_append_text(out, ",\n  \"files\": [");
     for (size_t i = 0; i < table->part_count; i++) {
         struct part part;
-        enum status status = table_open_part(table, i, waiter, &part, error);
+        enum status status = table_open_part(table, i, &part, error);
         if (status == OK && part.file) {
             buffer_append_text(out, separator);
             append_member(&part, out);
@@ -200,19 +199,18 @@ static enum status append_members(struct table *table, struct waiter *waiter, st
         part_release(&part);
         TRY(status);
         TRY(check_size(out, error));
-        TRY(waiter_check(waiter, error));
+        TRY(waiter_check(error));
     }
     buffer_append_text(out, "\n  ]");
     return OK;
 }
 
-enum status describe_files(struct table *table, struct waiter *waiter, struct buffer *out,
-                           struct error *error)
+enum status describe_files(struct table *table, struct buffer *out, struct error *error)
 {
     if (!table->only_source)
-        return append_members(table, waiter, out, error);
+        return append_members(table, out, error);
     struct part part;
-    enum status status = table_open_part(table, 0, waiter, &part, error);
+    enum status status = table_open_part(table, 0, &part, error);
     if (status == OK)
         status = append_footer(part.file, out, error);
     part_release(&part);

@@ -8,5 +8,4 @@
  * Appends members to an open JSON object, each after a comma: all of the footer for a table that
  * is one file, and a line per file for a data set. `table` is prepared, and is not a step.
  */
-MUST_CHECK enum status describe_files(struct table *table, struct waiter *waiter,
-                                      struct buffer *out, struct error *error);
+MUST_CHECK enum status describe_files(struct table *table, struct buffer *out, struct error *error);

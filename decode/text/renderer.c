@@ -5,10 +5,10 @@
 #include "text/cells.h"
 
 static enum status open_part(struct renderer *renderer, struct table *table, size_t index,
-                             struct waiter *waiter, struct error *error)
+                             struct error *error)
 {
     struct part *part = &renderer->part;
-    TRY(table_open_part(table, index, waiter, part, error));
+    TRY(table_open_part(table, index, part, error));
     if (part->first_row == part->end_row)
         return OK;
 
@@ -21,13 +21,13 @@ static enum status open_part(struct renderer *renderer, struct table *table, siz
 }
 
 enum status renderer_new(struct table *table, size_t index, const struct style *style,
-                         struct waiter *waiter, struct renderer **renderer, struct error *error)
+                         struct renderer **renderer, struct error *error)
 {
     struct renderer *made = malloc(sizeof *made);
     if (!made)
         return error_memory(error);
     *made = (struct renderer){.style = style, .cache = table->cache};
-    enum status status = open_part(made, table, index, waiter, error);
+    enum status status = open_part(made, table, index, error);
     if (status == OK)
         *renderer = made;
     else

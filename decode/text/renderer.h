@@ -32,8 +32,7 @@ struct renderer {
 
 /* Opens part `index` of a prepared table, which must outlive the renderer. Reads no page. */
 MUST_CHECK enum status renderer_new(struct table *table, size_t index, const struct style *style,
-                                    struct waiter *waiter, struct renderer **renderer,
-                                    struct error *error);
+                                    struct renderer **renderer, struct error *error);
 void renderer_free(struct renderer *renderer);
 
 MUST_CHECK enum status renderer_estimate(struct renderer *renderer, uint64_t row,

@@ -83,7 +83,7 @@ enum status draft_write(struct draft *draft, draft_document_fn *write, void *con
                         struct arena *arena, struct span *cells, struct error *error)
 {
     draft->room = arena->limit ? arena->limit : MAX_ROW_BYTES;
-    struct arena scratch = {.limit = draft->room};
+    struct arena scratch = {.limit = draft->room, .is_batch = arena->is_batch};
     enum status status = write_all(draft, write, context, count, &scratch, arena, cells, error);
     arena_release(&scratch);
     for (struct draft_lane *lane = draft->lanes; lane; lane = lane->next)

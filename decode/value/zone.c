@@ -177,9 +177,9 @@ enum status zone_load(const char *name, struct time_zone **zone, struct error *e
     if (!folder || !*folder)
         folder = DEFAULT_FOLDER;
     char path[PATH_MAX];
-    struct stat facts;
+    struct file_facts facts;
     if (strstr(name, "..") || snprintf(path, sizeof path, "%s/%s", folder, name) >= PATH_MAX ||
-        stat(path, &facts) != 0 || !S_ISREG(facts.st_mode))
+        !file_facts_at(path, &facts) || !S_ISREG(facts.mode))
         return FAIL(error, ERR_USAGE,
                     "unknown time zone \"%.200s\": expected a name under %s (package tzdata), such "
                     "as Europe/Paris",

@@ -28,29 +28,23 @@ static struct fixed_content *fixed_of(struct content *content)
     return CONTAINER_OF(content, struct fixed_content, content);
 }
 
-static enum status fixed_size(struct content *content, struct waiter *waiter, uint64_t *size,
-                              struct error *error)
+static enum status fixed_size(struct content *content, uint64_t *size, struct error *error)
 {
-    (void)waiter;
     (void)error;
     *size = fixed_of(content)->bytes.size;
     return OK;
 }
 
-static enum status fixed_open(struct content *content, struct waiter *waiter,
-                              struct reader **reader, struct error *error)
+static enum status fixed_open(struct content *content, struct reader **reader, struct error *error)
 {
-    (void)waiter;
     (void)error;
     *reader = &fixed_of(content)->reader;
     return OK;
 }
 
 static enum status fixed_read(struct reader *reader, uint64_t offset, size_t size,
-                              struct waiter *waiter, content_sink_fn *sink, void *context,
-                              struct error *error)
+                              content_sink_fn *sink, void *context, struct error *error)
 {
-    (void)waiter;
     const struct buffer *bytes = &fixed_of(reader->content)->bytes;
     if (offset >= bytes->size)
         return sink(context, NULL, 0, error);

@@ -15,12 +15,10 @@ typedef enum status content_sink_fn(void *context, const struct span *pieces, si
                                     struct error *error);
 
 struct content_ops {
-    enum status (*size)(struct content *content, struct waiter *waiter, uint64_t *size,
-                        struct error *error);
-    enum status (*open)(struct content *content, struct waiter *waiter, struct reader **reader,
-                        struct error *error);
-    enum status (*read)(struct reader *reader, uint64_t offset, size_t size, struct waiter *waiter,
-                        content_sink_fn *sink, void *context, struct error *error);
+    enum status (*size)(struct content *content, uint64_t *size, struct error *error);
+    enum status (*open)(struct content *content, struct reader **reader, struct error *error);
+    enum status (*read)(struct reader *reader, uint64_t offset, size_t size, content_sink_fn *sink,
+                        void *context, struct error *error);
     void (*close)(struct reader *reader);
     void (*release)(struct content *content);
 };
@@ -35,17 +33,17 @@ struct reader {
 };
 
 /* The exact size. Work done for a waiter that gives up is kept. */
-MUST_CHECK static inline enum status content_size(struct content *content, struct waiter *waiter,
-                                                  uint64_t *size, struct error *error)
+MUST_CHECK static inline enum status content_size(struct content *content, uint64_t *size,
+                                                  struct error *error)
 {
-    return content->ops->size(content, waiter, size, error);
+    return content->ops->size(content, size, error);
 }
 
 /* Sizes nothing. Fails if the content is already known to be broken. */
-MUST_CHECK static inline enum status content_open(struct content *content, struct waiter *waiter,
-                                                  struct reader **reader, struct error *error)
+MUST_CHECK static inline enum status content_open(struct content *content, struct reader **reader,
+                                                  struct error *error)
 {
-    return content->ops->open(content, waiter, reader, error);
+    return content->ops->open(content, reader, error);
 }
 
 /*
@@ -53,11 +51,10 @@ MUST_CHECK static inline enum status content_open(struct content *content, struc
  * without calling it. Returns what the sink returns. Many threads may share a reader.
  */
 MUST_CHECK static inline enum status reader_read(struct reader *reader, uint64_t offset,
-                                                 size_t size, struct waiter *waiter,
-                                                 content_sink_fn *sink, void *context,
+                                                 size_t size, content_sink_fn *sink, void *context,
                                                  struct error *error)
 {
-    return reader->content->ops->read(reader, offset, size, waiter, sink, context, error);
+    return reader->content->ops->read(reader, offset, size, sink, context, error);
 }
 
 /* Both clear the pointer. NULL is fine. */

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/machine.h"
 #include "view/state.h"
 
 enum status engine_new(const struct engine_options *options, struct engine **engine,
@@ -20,7 +21,7 @@ enum status engine_new(const struct engine_options *options, struct engine **eng
     pthread_cond_init(&made->task_ended, NULL);
     made->idle_count = idle_count;
     made->one_pass = options->one_pass;
-    made->cache = cache_new(options->cache_bytes);
+    made->cache = cache_new(budget_make(options->cache_bytes, machine_memory(), threads));
     made->index_folder = options->index_folder ? strdup(options->index_folder) : NULL;
     if (!made->cache || (options->index_folder && !made->index_folder)) {
         engine_free(made);

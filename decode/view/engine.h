@@ -6,7 +6,7 @@
 struct engine;
 
 struct engine_options {
-    size_t cache_bytes;
+    size_t cache_bytes; /* 0 for the default, which may grow */
     unsigned threads;
     bool one_pass;            /* nothing will be read twice, so nothing is kept for that */
     const char *index_folder; /* NULL for none; made when first needed */

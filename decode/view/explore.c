@@ -56,7 +56,7 @@ static struct plan make_plan(const struct view *view, uint64_t offset)
     bool is_first = offset == view->header.size;
     bool for_reader = has_reader_near(view, offset);
     bool retain = view->sizers && !view->engine->one_pass &&
-                  view->retained < cache_budget(view->engine->cache) / 3 * 2;
+                  view->retained < cache_budget(view->engine->cache)->usual / 3 * 2;
     struct plan plan = {.retain = retain && !for_reader && offset > RUN_BYTES,
                         .render = is_first || for_reader || (retain && view->costly_to_measure)};
     plan.pace = retain && !plan.render ? PACE_RETAIN : PACE_STREAM;
@@ -114,7 +114,7 @@ static enum status split(struct task *task, struct stretch *stretch, const struc
     if (plan->retain && !heap_expect(cache_stats(view->engine->cache).used,
                                      plan->render ? stretch_bytes : page_bytes)) {
         engine_lock(view->engine);
-        view->retained = cache_budget(view->engine->cache);
+        view->retained = cache_budget(view->engine->cache)->usual;
         engine_unlock(view->engine);
     }
     return OK;
@@ -153,7 +153,7 @@ static enum status publish(struct task *task, struct stretch *stretch, uint64_t 
     if (text_bytes) {
         buffer_shrink(text);
         cache_put(view->engine->cache, task_text_key(view, &block),
-                  (struct cache_value){text->data, text_bytes, free});
+                  (struct cache_value){text->data, text_bytes});
         *text = (struct buffer){0};
     }
 
@@ -298,12 +298,12 @@ static bool knows_up_to(const struct survey *survey, uint64_t end)
 }
 
 /* A small view is done before a worker would wake, and busy workers must not hold up `head`. */
-static enum status explore_start_here(struct view *view, struct waiter *waiter, struct error *error)
+static enum status explore_start_here(struct view *view, struct error *error)
 {
     struct engine *engine = view->engine;
     if (view->survey.next_part > 0 || engine->callers_surveying >= engine->workers.most)
         return OK;
-    struct task task = {.view = view, .waiter = waiter};
+    struct task task = {.view = view};
     engine->callers_surveying++;
     enum status status = explore(&task, error);
     engine->callers_surveying--;
@@ -313,11 +313,10 @@ static enum status explore_start_here(struct view *view, struct waiter *waiter, 
     return status;
 }
 
-static enum status wait_until(struct view *view, uint64_t end, struct waiter *waiter,
-                              struct error *error)
+static enum status wait_until(struct view *view, uint64_t end, struct error *error)
 {
     survey_forgive(&view->survey);
-    TRY(explore_start_here(view, waiter, error));
+    TRY(explore_start_here(view, error));
     while (!knows_up_to(&view->survey, end)) {
         const struct error *failure = survey_failure(&view->survey);
         if (failure) {
@@ -326,19 +325,18 @@ static enum status wait_until(struct view *view, uint64_t end, struct waiter *wa
         }
         if (!view_post(view, end != UINT64_MAX && end - view->survey.known_bytes < RUN_BYTES))
             return FAIL(error, ERR_MEMORY, "cannot start a thread");
-        TRY(waiter_wait(waiter, &view->progress, &view->engine->workers.lock, error));
+        TRY(waiter_wait(&view->progress, &view->engine->workers.lock, error));
     }
     return OK;
 }
 
-enum status explore_until(struct view *view, uint64_t end, struct waiter *waiter,
-                          struct error *error)
+enum status explore_until(struct view *view, uint64_t end, struct error *error)
 {
     if (knows_up_to(&view->survey, end))
         return OK;
     if (view->waiters++ == 0)
         list_append(&view->engine->sizing, &view->sizing);
-    enum status status = wait_until(view, end, waiter, error);
+    enum status status = wait_until(view, end, error);
     if (--view->waiters == 0)
         list_remove(&view->sizing);
     return status;

@@ -20,7 +20,7 @@ struct gathering {
 /* Enough for every worker to be a run or two ahead, but all readers must fit in the cache. */
 static uint64_t window_bytes(const struct engine *engine)
 {
-    uint64_t share = cache_budget(engine->cache) / 4 / engine->reader_count;
+    uint64_t share = cache_budget(engine->cache)->usual / 4 / engine->reader_count;
     return MIN(((uint64_t)engine->workers.most + 1) * RUN_BYTES, share);
 }
 
@@ -76,8 +76,7 @@ static struct cache_entry *remember_text(struct engine *engine, struct view_read
 
 /* Adds the bytes from `*offset` to the end of their block, or to `end`. */
 static enum status gather_block(struct view *view, struct view_reader *reader, uint64_t *offset,
-                                uint64_t end, struct waiter *waiter, struct gathering *gathering,
-                                struct error *error)
+                                uint64_t end, struct gathering *gathering, struct error *error)
 {
     if (gathering->count == MOST_PIECES)
         copy_pieces(gathering);
@@ -89,7 +88,7 @@ static enum status gather_block(struct view *view, struct view_reader *reader, u
     /* Behind a long sequence, the kernel's cache or the pipe has the text. */
     enum pace pace = reader->streak > RUN_BYTES ? PACE_STREAM : PACE_GLANCE;
     enum cache_hint hint = pace_hint(pace);
-    enum status status = render_block(view, index, pace, waiter, &text, error);
+    enum status status = render_block(view, index, pace, &text, error);
     struct cache_entry *old =
         status == OK ? remember_text(view->engine, reader, text, block.bytes) : NULL;
     engine_unlock(view->engine);
@@ -106,8 +105,7 @@ static enum status gather_block(struct view *view, struct view_reader *reader, u
 }
 
 static enum status gather(struct view *view, struct view_reader *reader, uint64_t offset,
-                          uint64_t end, struct waiter *waiter, struct gathering *gathering,
-                          struct error *error)
+                          uint64_t end, struct gathering *gathering, struct error *error)
 {
     if (offset < MIN(end, view->header.size)) {
         size_t size = MIN(end, view->header.size) - offset;
@@ -115,7 +113,7 @@ static enum status gather(struct view *view, struct view_reader *reader, uint64_
         offset += size;
     }
     while (offset < end)
-        TRY(gather_block(view, reader, &offset, end, waiter, gathering, error));
+        TRY(gather_block(view, reader, &offset, end, gathering, error));
     if (!gathering->copied.size && !gathering->copied.failed)
         return OK;
     copy_pieces(gathering);
@@ -123,8 +121,8 @@ static enum status gather(struct view *view, struct view_reader *reader, uint64_
     return buffer_check(&gathering->copied, error);
 }
 
-enum status view_read(struct reader *reader, uint64_t offset, size_t size, struct waiter *waiter,
-                      content_sink_fn *sink, void *context, struct error *error)
+enum status view_read(struct reader *reader, uint64_t offset, size_t size, content_sink_fn *sink,
+                      void *context, struct error *error)
 {
     struct view_reader *self = CONTAINER_OF(reader, struct view_reader, reader);
     struct view *view = CONTAINER_OF(reader->content, struct view, content);
@@ -137,7 +135,7 @@ enum status view_read(struct reader *reader, uint64_t offset, size_t size, struc
     engine_lock(view->engine);
     follow(view, self, offset, end);
     list_append(&view->readers, &own.link);
-    enum status status = explore_until(view, end, waiter, error);
+    enum status status = explore_until(view, end, error);
     list_remove(&own.link);
     end = MIN(end, view->survey.known_bytes);
     if (status == OK)
@@ -146,7 +144,7 @@ enum status view_read(struct reader *reader, uint64_t offset, size_t size, struc
     TRY(status);
 
     struct gathering gathering = {0};
-    status = gather(view, self, offset, end, waiter, &gathering, error);
+    status = gather(view, self, offset, end, &gathering, error);
     if (status == OK)
         status = sink(context, gathering.pieces, gathering.count, error);
     release_pieces(&gathering);

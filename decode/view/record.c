@@ -45,7 +45,7 @@ static struct digest record_key(const struct renderer *renderer, enum record_nam
 {
     const struct part *part = &renderer->part;
     struct digest key = renderer->style->id;
-    digest_add_digest(&key, part->file->id);
+    digest_add_digest(&key, part->file->stored_id);
     digest_add_digest(&key, part->filters_id);
     digest_add_number(&key, part->first_row);
     digest_add_number(&key, part->end_row);
@@ -75,7 +75,7 @@ static void destroy_bytes(void *bytes)
 
 static struct cache_value value_of(struct buffer *bytes)
 {
-    return (struct cache_value){bytes, sizeof *bytes + bytes->capacity + SLACK, destroy_bytes};
+    return (struct cache_value){bytes, sizeof *bytes + bytes->capacity + SLACK};
 }
 
 static enum status load(void *context, struct cache_value *value, struct error *error)
@@ -90,11 +90,13 @@ static enum status load(void *context, struct cache_value *value, struct error *
     return OK;
 }
 
+static const struct cache_type cached_record = {load, destroy_bytes};
+
 static struct cache_entry *pin_record(struct cache *cache, const char *folder, struct digest key)
 {
     struct error ignored;
     struct cache_entry *entry;
-    enum status status = cache_get(cache, (struct cache_key){.owner = key}, load,
+    enum status status = cache_get(cache, (struct cache_key){&cached_record, .owner = key},
                                    &(struct load_request){folder, key}, &entry, &ignored);
     return status == OK ? entry : NULL;
 }
@@ -121,14 +123,15 @@ void record_save(const struct renderer *renderer, struct span entries, const cha
 
     /* The same file may be a whole part of several tables, with other columns in each. */
     struct digest key = record_key(renderer, RECORD_OF_PART);
-    struct cache_entry *taken = cache_find(renderer->cache, (struct cache_key){.owner = key});
+    struct cache_entry *taken =
+        cache_find(renderer->cache, (struct cache_key){&cached_record, .owner = key});
     if (taken || renderer->part.projected)
         key = record_key(renderer, RECORD_OF_SELECTION);
     cache_release(&taken, CACHE_KEEP);
 
     if (folder)
         store_save(folder, key, buffer_span(bytes));
-    cache_put(renderer->cache, (struct cache_key){.owner = key}, value_of(bytes));
+    cache_put(renderer->cache, (struct cache_key){&cached_record, .owner = key}, value_of(bytes));
 }
 
 static bool parse(struct span bytes, struct record *record)

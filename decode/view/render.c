@@ -41,11 +41,13 @@ static enum status fill(void *context, struct cache_value *value, struct error *
     struct buffer text = {0};
     enum status status = write_block(context, &text, error);
     if (status == OK)
-        *value = (struct cache_value){text.data, text.capacity + SLACK, free};
+        *value = (struct cache_value){text.data, text.capacity + SLACK};
     else
         buffer_release(&text);
     return status;
 }
+
+const struct cache_type cached_text = {fill, free};
 
 static struct block *block_at(const struct view *view, size_t index)
 {
@@ -61,8 +63,8 @@ static enum status render_claimed(struct task *task, size_t index, enum pace pac
     struct view *view = task->view;
     struct request request = {task, *block_at(view, index), pace};
     engine_unlock(view->engine);
-    enum status status = cache_get(view->engine->cache, task_text_key(view, &request.block), fill,
-                                   &request, text, error);
+    enum status status =
+        cache_get(view->engine->cache, task_text_key(view, &request.block), &request, text, error);
     engine_lock(view->engine);
     block_at(view, index)->claimed = false;
     pthread_cond_broadcast(&view->progress);
@@ -129,16 +131,15 @@ void render_ahead(struct task *task)
 /* Each renderer takes memory, so callers render a few at a time: one, if the cache is small. */
 static bool caller_may_render(const struct engine *engine)
 {
-    size_t most = MIN(engine->workers.most, cache_budget(engine->cache) / BUDGET_PER_CALLER);
+    size_t most = MIN(engine->workers.most, cache_budget(engine->cache)->usual / BUDGET_PER_CALLER);
     return engine->callers_rendering < MAX(most, 1);
 }
 
 static enum status render_here(struct view *view, size_t index, enum pace pace,
-                               struct waiter *waiter, struct cache_entry **text,
-                               struct error *error)
+                               struct cache_entry **text, struct error *error)
 {
     struct engine *engine = view->engine;
-    struct task task = {.view = view, .waiter = waiter};
+    struct task task = {.view = view};
     engine->callers_rendering++;
     block_at(view, index)->claimed = true;
     enum status status = render_claimed(&task, index, pace, text, error);
@@ -150,8 +151,8 @@ static enum status render_here(struct view *view, size_t index, enum pace pace,
     return status;
 }
 
-enum status render_block(struct view *view, size_t index, enum pace pace, struct waiter *waiter,
-                         struct cache_entry **text, struct error *error)
+enum status render_block(struct view *view, size_t index, enum pace pace, struct cache_entry **text,
+                         struct error *error)
 {
     struct engine *engine = view->engine;
     for (;;) {
@@ -160,10 +161,10 @@ enum status render_block(struct view *view, size_t index, enum pace pace, struct
         if (*text)
             return OK;
         if (block->claimed)
-            TRY(waiter_wait(waiter, &view->progress, &engine->workers.lock, error));
+            TRY(waiter_wait(&view->progress, &engine->workers.lock, error));
         else if (!caller_may_render(engine))
-            TRY(waiter_wait(waiter, &engine->task_ended, &engine->workers.lock, error));
+            TRY(waiter_wait(&engine->task_ended, &engine->workers.lock, error));
         else
-            return render_here(view, index, pace, waiter, text, error);
+            return render_here(view, index, pace, text, error);
     }
 }

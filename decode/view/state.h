@@ -87,7 +87,6 @@ struct view_reader {
 /* One thread's turn at a view. */
 struct task {
     struct view *view;
-    struct waiter *waiter;
     struct renderer *renderer;
     size_t part;
     size_t admitted_bytes; /* its share of the engine's `working_bytes` */
@@ -120,6 +119,7 @@ enum pace task_long_pace(const struct task *task);
 void task_release(struct task *task);
 /* Frees a view's idle renderers, and with them their files. */
 void task_forget_view(struct view *view);
+extern const struct cache_type cached_text;
 /* Under which a block's text is cached. */
 struct cache_key task_text_key(const struct view *view, const struct block *block);
 
@@ -129,8 +129,7 @@ bool explore_is_wanted(const struct view *view);
 /* Explores the next wanted stretch, if there is one. Its own failure goes to the survey. */
 MUST_CHECK enum status explore(struct task *task, struct error *error);
 /* Waits until the blocks up to offset `end` are known, or all are. The caller is a demand. */
-MUST_CHECK enum status explore_until(struct view *view, uint64_t end, struct waiter *waiter,
-                                     struct error *error);
+MUST_CHECK enum status explore_until(struct view *view, uint64_t end, struct error *error);
 
 /* render.c: the text of known blocks. The same. */
 
@@ -138,13 +137,11 @@ bool render_ahead_is_wanted(const struct view *view);
 void render_ahead(struct task *task);
 /* Pins the text of block `index`: from the cache, from the thread that is at it, or made here. */
 MUST_CHECK enum status render_block(struct view *view, size_t index, enum pace pace,
-                                    struct waiter *waiter, struct cache_entry **text,
-                                    struct error *error);
+                                    struct cache_entry **text, struct error *error);
 
 /* read.c: see reader_read(). */
 MUST_CHECK enum status view_read(struct reader *reader, uint64_t offset, size_t size,
-                                 struct waiter *waiter, content_sink_fn *sink, void *context,
-                                 struct error *error);
+                                 content_sink_fn *sink, void *context, struct error *error);
 
 /* With the lock: gets a worker going if there is anything to do. False if none can start. */
 static inline bool view_post(struct view *view, bool urgent)

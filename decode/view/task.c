@@ -25,14 +25,14 @@ static struct renderer *take_idle(struct engine *engine, const struct view *view
 static enum status admit(struct task *task, struct error *error)
 {
     struct engine *engine = task->view->engine;
-    size_t limit = cache_budget(engine->cache) + OVERDRAFT_BYTES;
+    size_t limit = cache_budget(engine->cache)->usual + OVERDRAFT_BYTES;
     /* One table of huge pages must leave room for the others. */
     size_t most = limit / 4 * 3;
     enum status status = OK;
     engine_lock(engine);
     while (status == OK && engine->working_bytes > 0 &&
            engine->working_bytes + MIN(task->view->working_bytes, most) > limit)
-        status = waiter_wait(task->waiter, &engine->task_ended, &engine->workers.lock, error);
+        status = waiter_wait(&engine->task_ended, &engine->workers.lock, error);
     task->admitted_bytes = status == OK ? MIN(task->view->working_bytes, most) : 0;
     engine->working_bytes += task->admitted_bytes;
     engine_unlock(engine);
@@ -49,7 +49,7 @@ enum status task_use_part(struct task *task, size_t part, struct error *error)
         task->renderer = take_idle(view->engine, view, part);
     }
     if (!task->renderer)
-        return renderer_new(view->table, part, view->style, task->waiter, &task->renderer, error);
+        return renderer_new(view->table, part, view->style, &task->renderer, error);
     renderer_clear(task->renderer);
     return OK;
 }
@@ -58,7 +58,7 @@ enum status task_check(struct task *task, struct error *error)
 {
     if (task->view->demand == 0)
         return FAIL(error, ERR_CANCELLED, "interrupted");
-    return waiter_check(task->waiter, error);
+    return waiter_check(error);
 }
 
 /* Passed pages make way for the next ones, unless all of the table's fit the cache with ease. */
@@ -67,7 +67,7 @@ enum pace task_long_pace(const struct task *task)
     const struct engine *engine = task->view->engine;
     const struct parquet_file *file = task->renderer->part.file;
     bool keep = !engine->one_pass && task->view->table->part_count == 1 &&
-                file->page_bytes <= cache_budget(engine->cache) / 8;
+                file->page_bytes <= cache_budget(engine->cache)->usual / 8;
     return keep ? PACE_RETAIN : PACE_STREAM;
 }
 
@@ -94,7 +94,7 @@ void task_release(struct task *task)
         return;
     /* A cache that is too small for the current pages would drop them before the next task. */
     size_t working_bytes = dropped ? renderer_working_bytes(dropped) : 0;
-    bool pinned = working_bytes > cache_budget(engine->cache) / 4 * 3;
+    bool pinned = working_bytes > cache_budget(engine->cache)->usual / 4 * 3;
     if (dropped && !pinned)
         renderer_pause(dropped);
 
@@ -119,6 +119,8 @@ void task_forget_view(struct view *view)
 
 struct cache_key task_text_key(const struct view *view, const struct block *block)
 {
-    return (struct cache_key){
-        {view->id.low + block->part, view->id.high}, block->first_row, block->end_row};
+    return (struct cache_key){&cached_text,
+                              {view->id.low + block->part, view->id.high},
+                              block->first_row,
+                              block->end_row};
 }

@@ -63,12 +63,14 @@ static bool run_job(struct job *job)
     view->users++;
     cache_retain(view->entry);
     struct worker_waiter waiter = {{.gave_up = nobody_wants_it}, view};
-    struct task task = {.view = view, .waiter = &waiter.waiter};
+    struct task task = {.view = view};
+    waiter_swap(&waiter.waiter);
     struct error error;
     if (ahead)
         render_ahead(&task);
     else if (explore(&task, &error) != OK)
         pthread_cond_broadcast(&view->progress);
+    waiter_swap(NULL);
     if (view->demand > 0)
         workers_relist(&engine->workers, job);
     engine_unlock(engine);
@@ -78,9 +80,9 @@ static bool run_job(struct job *job)
     return true;
 }
 
-static enum status start(struct view *view, struct waiter *waiter, struct error *error)
+static enum status start(struct view *view, struct error *error)
 {
-    TRY(table_prepare(view->table, waiter, error));
+    TRY(table_prepare(view->table, error));
     engine_lock(view->engine);
     bool started = view->started;
     engine_unlock(view->engine);
@@ -105,10 +107,9 @@ static enum status start(struct view *view, struct waiter *waiter, struct error 
 }
 
 /* Starts the view, and keeps a lone source open so that it can be replaced under us. */
-static enum status prepare(struct view *view, struct waiter *waiter, struct source **held,
-                           struct error *error)
+static enum status prepare(struct view *view, struct source **held, struct error *error)
 {
-    TRY(start(view, waiter, error));
+    TRY(start(view, error));
     *held = view->table->only_source;
     if (*held && source_hold(*held, error) != OK)
         return error_prefix(error, "%s", source_path(*held));
@@ -139,19 +140,18 @@ static bool known_size(struct content *content, uint64_t *size)
     return known;
 }
 
-static enum status find_size(struct content *content, struct waiter *waiter, uint64_t *size,
-                             struct error *error)
+static enum status find_size(struct content *content, uint64_t *size, struct error *error)
 {
     struct view *view = view_of(content);
     struct source *held;
     if (known_size(content, size))
         return OK;
-    TRY(prepare(view, waiter, &held, error));
+    TRY(prepare(view, &held, error));
 
     engine_lock(view->engine);
     view->demand++;
     view->sizers++;
-    enum status status = explore_until(view, UINT64_MAX, waiter, error);
+    enum status status = explore_until(view, UINT64_MAX, error);
     if (status == OK)
         *size = view->survey.known_bytes;
     view->sizers--;
@@ -172,15 +172,14 @@ static void close_reader(struct reader *reader)
     free(self);
 }
 
-static enum status open_reader(struct content *content, struct waiter *waiter,
-                               struct reader **reader, struct error *error)
+static enum status open_reader(struct content *content, struct reader **reader, struct error *error)
 {
     struct view *view = view_of(content);
     struct view_reader *made = calloc(1, sizeof *made);
     if (!made)
         return error_memory(error);
     made->reader.content = content;
-    if (prepare(view, waiter, &made->held, error) != OK) {
+    if (prepare(view, &made->held, error) != OK) {
         free(made);
         return error_status(error);
     }
@@ -231,19 +230,21 @@ static enum status create(void *context, struct cache_value *value, struct error
     list_init(&view->readers);
     survey_init(&view->survey);
     memcpy(view->label, request->label, bytes - sizeof *view);
-    *value = (struct cache_value){view, bytes, destroy};
+    *value = (struct cache_value){view, bytes};
     return OK;
 }
+
+static const struct cache_type cached_view = {create, destroy};
 
 enum status view_new(struct engine *engine, struct table *table, const struct style *style,
                      const char *label, struct content **content, struct error *error)
 {
     struct request request = {engine, style, table->id, label};
     digest_add_digest(&request.id, style->id);
-    /* No block is empty, so this key is not a block's. */
+
     struct cache_entry *entry;
-    TRY(cache_get(engine->cache, (struct cache_key){.owner = request.id}, create, &request, &entry,
-                  error));
+    TRY(cache_get(engine->cache, (struct cache_key){&cached_view, .owner = request.id}, &request,
+                  &entry, error));
 
     struct view *view = cache_data(entry);
     engine_lock(engine);

@@ -21,18 +21,19 @@ static enum status fill_names(void *context, struct cache_value *value, struct e
     const struct names_plan *plan = context;
     struct column_names *names;
     TRY(column_names_new(plan->schema, plan->unicode, &names, error));
-    *value = (struct cache_value){names, sizeof *names + names->arena.reserved, destroy_names};
+    *value = (struct cache_value){names, sizeof *names + names->arena.reserved};
     return OK;
 }
+
+static const struct cache_type cached_names = {fill_names, destroy_names};
 
 /* Pins the column names of a prepared table. */
 static enum status pin_names(const struct call *call, struct table *table,
                              struct cache_entry **entry)
 {
-    struct cache_key key = {.owner = table->id};
-    digest_add_text(&key.owner, "column names");
+    struct cache_key key = {&cached_names, .owner = table->id};
     struct names_plan plan = {&table->schema, call->tree->unicode};
-    return cache_get(call->tree->cache, key, fill_names, &plan, entry, call->error);
+    return cache_get(call->tree->cache, key, &plan, entry, call->error);
 }
 
 static enum status find_column(const struct call *call, struct table *table, const char *name,

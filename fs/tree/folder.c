@@ -33,7 +33,8 @@ static enum status mirror_dead_link(const struct call *call, const char *name,
 {
     bool unreachable = is_unreachable(call->error);
     if (unreachable && dataset_has_parquet_name(name) && !place_is_shunned(mirror->path) &&
-        lstat(mirror->path, &mirror->target.facts) == 0 && S_ISLNK(mirror->target.facts.st_mode)) {
+        file_facts_of_link(mirror->path, &mirror->target.facts) &&
+        S_ISLNK(mirror->target.facts.mode)) {
         mirror->kind = NODE_FILE_TABLE;
         return OK;
     }
@@ -50,7 +51,7 @@ static enum status mirror_entry(const struct call *call, const struct node *fold
     if (call_find(call, mirror->path, 0, &mirror->target) != OK)
         return mirror_dead_link(call, name, mirror);
 
-    mirror->kind = S_ISDIR(mirror->target.facts.st_mode) ? NODE_FOLDER : NODE_FILE_TABLE;
+    mirror->kind = S_ISDIR(mirror->target.facts.mode) ? NODE_FOLDER : NODE_FILE_TABLE;
     if (mirror->kind == NODE_FOLDER || dataset_has_parquet_name(name))
         return OK;
     if (call->request->user)
@@ -152,14 +153,14 @@ static enum status list_entries(const struct call *call, const struct node *fold
                                 const struct place *checked, DIR *stream,
                                 const struct listing *listing)
 {
-    struct stat opened;
+    struct file_facts opened;
     if (call->request->user &&
-        (fstat(dirfd(stream), &opened) != 0 || opened.st_dev != checked->facts.st_dev ||
-         opened.st_ino != checked->facts.st_ino))
+        (!file_facts_of_open(dirfd(stream), &opened) || opened.device != checked->facts.device ||
+         opened.inode != checked->facts.inode))
         return access_refuse(call->error);
 
     for (;;) {
-        TRY(waiter_check(call->request->waiter, call->error));
+        TRY(waiter_check(call->error));
         errno = 0;
         const struct dirent *entry = readdir(stream);
         if (!entry)
@@ -193,12 +194,12 @@ enum status folder_list(const struct call *call, struct node *folder, const stru
 }
 
 /* The history changes with the files that it is read from. */
-static enum status add_to_version(void *context, const char *path, const struct stat *facts,
+static enum status add_to_version(void *context, const char *path, const struct file_facts *facts,
                                   struct error *error)
 {
     (void)error;
     if (facts)
-        digest_add_digest(context, source_version(path, facts));
+        digest_add_digest(context, file_version(path, facts));
     else
         digest_add_text(context, path);
     return OK;
@@ -230,8 +231,7 @@ enum status history_content(const struct call *call, const struct node *file,
     const char *lake = node_origin(file)->detail;
     struct buffer text = {0};
     struct digest version = {0};
-    enum status status =
-        dataset_history(call->tree->cache, lake, call->request->waiter, &text, call->error);
+    enum status status = dataset_history(call->tree->cache, lake, &text, call->error);
     if (status == OK)
         status = check_history(call, lake, &version);
     if (status == OK && !digest_equal(version, file->version.table))

@@ -6,11 +6,10 @@
 #define READ_BITS (S_IRUSR | S_IRGRP | S_IROTH)
 #define SEARCH_BITS (S_IXUSR | S_IXGRP | S_IXOTH)
 
-struct node_facts node_facts_of(const struct stat *source)
+struct node_facts node_facts_of(const struct file_facts *source)
 {
-    uint64_t bytes = S_ISREG(source->st_mode) ? (uint64_t)source->st_size : UINT64_MAX;
-    return (struct node_facts){source->st_uid, source->st_gid, source->st_mode, source->st_mtim,
-                               bytes};
+    uint64_t bytes = S_ISREG(source->mode) ? (uint64_t)source->size : UINT64_MAX;
+    return (struct node_facts){source->owner, source->group, source->mode, source->modified, bytes};
 }
 
 struct node_facts node_facts_shown(enum node_kind kind, struct node_facts source)

@@ -2,10 +2,10 @@
 #pragma once
 
 #include <stdatomic.h>
-#include <sys/stat.h>
 
 #include "base/buffer.h"
 #include "base/digest.h"
+#include "base/file_facts.h"
 
 enum node_kind {
     /* Folders. They stay the same node while their sources change. */
@@ -76,7 +76,7 @@ struct node *node_retain(struct node *node);
 /* Clears the pointer. NULL is fine. */
 void node_release(struct node **node);
 
-struct node_facts node_facts_of(const struct stat *source);
+struct node_facts node_facts_of(const struct file_facts *source);
 
 /* The source's facts with the mode that a node of this kind shows for them. */
 struct node_facts node_facts_shown(enum node_kind kind, struct node_facts source);

@@ -26,11 +26,11 @@ static enum status make_absolute(const char *source, bool is_folder, char path[P
 
 enum status tree_root(const char *source, struct node **root, struct error *error)
 {
-    struct stat found;
-    if (stat(source, &found) != 0)
+    struct file_facts found;
+    if (!file_facts_at(source, &found))
         return error_system(error, errno, "%s", source);
-    bool is_folder = S_ISDIR(found.st_mode);
-    if (!is_folder && !S_ISREG(found.st_mode))
+    bool is_folder = S_ISDIR(found.mode);
+    if (!is_folder && !S_ISREG(found.mode))
         return FAIL(error, ERR_USAGE,
                     "%s: not a regular file or a folder; Parquet is read from its end, so save it "
                     "to a file first",
@@ -55,9 +55,9 @@ static size_t real_start(char *path)
         bool is_all = span_is((struct span){(const uint8_t *)path + end, name_size}, ALL_NAME);
         end += name_size;
         char after = path[end];
-        struct stat facts;
+        struct file_facts facts;
         path[end] = '\0';
-        bool exists = stat(path, &facts) == 0;
+        bool exists = file_facts_at(path, &facts);
         path[end] = after;
         if (!exists)
             break;

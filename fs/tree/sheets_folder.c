@@ -12,8 +12,7 @@ static enum status count_pieces(const struct call *call, const struct node *node
                                 struct table *table, struct pieces *pieces)
 {
     sheet_title(node_origin(node)->detail, pieces->title);
-    return sheet_count(call->tree->sheets, table, call->request->waiter, &pieces->count,
-                       call->error);
+    return sheet_count(call->tree->sheets, table, &pieces->count, call->error);
 }
 
 static enum status find_piece(const struct call *call, const struct pieces *pieces,
@@ -97,5 +96,5 @@ enum status sheet_content(const struct call *call, const struct node *file, stru
     TRY(count_pieces(call, file, table, &pieces));
     TRY(find_piece(call, &pieces, file->name, &sheet));
     return sheet_new(call->tree->sheets, call->tree->engine, table, sheet.piece, sheet.format,
-                     pieces.title, label, call->request->waiter, content, call->error);
+                     pieces.title, label, content, call->error);
 }

@@ -174,11 +174,9 @@ enum status table_text_content(const struct call *call, const struct node *file,
 enum status description_content(const struct call *call, const struct node *file,
                                 struct table *table, struct content **content)
 {
-    struct waiter *waiter = call->request->waiter;
     struct buffer text = {0};
-    enum status status = file->kind == NODE_SCHEMA
-                             ? describe_schema(table, waiter, &text, call->error)
-                             : describe_metadata(table, waiter, &text, call->error);
+    enum status status = file->kind == NODE_SCHEMA ? describe_schema(table, &text, call->error)
+                                                   : describe_metadata(table, &text, call->error);
     if (status == OK)
         status = content_from_buffer(&text, content, call->error);
     buffer_release(&text);

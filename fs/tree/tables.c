@@ -15,12 +15,6 @@
 #define TRUST_LIMIT_NS ((uint64_t)500 * 1000 * 1000)
 #define SLOW_TRUST_FACTOR 2
 
-/* The `major` of our cache keys. */
-enum {
-    KEY_TABLE = 0x74726565,
-    KEY_LISTING,
-};
-
 struct known_table {
     struct table *table;
     struct version version;
@@ -34,9 +28,33 @@ struct known_listing {
     uint64_t trusted_until_ns;
 };
 
+static void destroy_table(void *data)
+{
+    struct known_table *known = data;
+    table_release(&known->table);
+    free(known);
+}
+
+static enum status fill_table(void *context, struct cache_value *value, struct error *error)
+{
+    const struct held_table *fresh = context;
+    struct known_table *known = malloc(sizeof *known);
+    if (!known)
+        return error_memory(error);
+    known->table = table_retain(fresh->table);
+    known->version = fresh->version;
+    known->facts = fresh->facts;
+    atomic_init(&known->charged, fresh->table->memory);
+    *value = (struct cache_value){known, sizeof *known + fresh->table->memory};
+    return OK;
+}
+
+static const struct cache_type cached_table = {fill_table, destroy_table};
+static const struct cache_type cached_listing = {.destroy = free};
+
 static struct cache_key table_key(struct digest version)
 {
-    return (struct cache_key){version, KEY_TABLE, 0};
+    return (struct cache_key){&cached_table, .owner = version};
 }
 
 /* Takes the pin. */
@@ -60,34 +78,13 @@ void held_table_release(struct held_table *held)
     held->table = NULL;
 }
 
-static void destroy_table(void *data)
-{
-    struct known_table *known = data;
-    table_release(&known->table);
-    free(known);
-}
-
-static enum status fill_table(void *context, struct cache_value *value, struct error *error)
-{
-    const struct held_table *fresh = context;
-    struct known_table *known = malloc(sizeof *known);
-    if (!known)
-        return error_memory(error);
-    known->table = table_retain(fresh->table);
-    known->version = fresh->version;
-    known->facts = fresh->facts;
-    atomic_init(&known->charged, fresh->table->memory);
-    *value = (struct cache_value){known, sizeof *known + fresh->table->memory, destroy_table};
-    return OK;
-}
-
 /* Takes `fresh`, and holds it under held->version unless an equal table is there already. */
 static enum status hold_fresh(const struct call *call, struct table *fresh, struct held_table *held)
 {
     struct held_table plan = {.table = fresh, .version = held->version, .facts = held->facts};
     struct cache_entry *entry;
-    enum status status = cache_get(call->tree->cache, table_key(held->version.table), fill_table,
-                                   &plan, &entry, call->error);
+    enum status status =
+        cache_get(call->tree->cache, table_key(held->version.table), &plan, &entry, call->error);
     if (status == OK)
         hold(held, entry);
     table_release(&fresh);
@@ -96,7 +93,7 @@ static enum status hold_fresh(const struct call *call, struct table *fresh, stru
 
 static enum status prepare(const struct call *call, const struct held_table *held)
 {
-    TRY(table_prepare(held->table, call->request->waiter, call->error));
+    TRY(table_prepare(held->table, call->error));
     struct known_table *known = cache_data(held->entry);
     size_t memory = held->table->memory;
     size_t charged = atomic_exchange(&known->charged, memory);
@@ -116,11 +113,11 @@ static enum status find_file(const struct call *call, const struct node *folder,
     struct place place;
     TRY(call_find_source(call, folder->detail, R_OK, &place));
 
-    set_base_version(held, source_version(place.path, &place.facts));
+    set_base_version(held, file_version(place.path, &place.facts));
     held->facts = node_facts_of(&place.facts);
     if (hold_if_known(call, held->version.table, held))
         return OK;
-    if (!S_ISREG(place.facts.st_mode))
+    if (!S_ISREG(place.facts.mode))
         return FAIL(call->error, ERR_UNSUPPORTED, "%s: not a regular file", folder->detail);
 
     struct table *fresh;
@@ -152,37 +149,36 @@ static void trust_listing(const struct call *call, struct cache_key key, struct 
     uint64_t took = now - started_ns;
     uint64_t trust = MAX(MIN(TRUST_FACTOR * took, TRUST_LIMIT_NS), SLOW_TRUST_FACTOR * took);
     *listing = (struct known_listing){version, now + trust};
-    cache_put(call->tree->cache, key, (struct cache_value){listing, sizeof *listing, free});
+    cache_put(call->tree->cache, key, (struct cache_value){listing, sizeof *listing});
 }
 
 /* make and rsync go by mtime, and a folder's own does not move when a file deep in it changes. */
-static enum status keep_latest(void *context, const char *path, const struct stat *facts,
+static enum status keep_latest(void *context, const char *path, const struct file_facts *facts,
                                struct error *error)
 {
     (void)path;
     (void)error;
     struct timespec *latest = context;
     if (facts &&
-        facts->st_mtim.tv_sec >= latest->tv_sec + (facts->st_mtim.tv_nsec < latest->tv_nsec))
-        *latest = facts->st_mtim;
+        facts->modified.tv_sec >= latest->tv_sec + (facts->modified.tv_nsec < latest->tv_nsec))
+        *latest = facts->modified;
     return OK;
 }
 
 static enum status list_dataset(const struct call *call, const struct node *folder,
                                 const struct place *place, struct held_table *held)
 {
-    struct cache_key key = {folder->id, KEY_LISTING, 0};
+    struct cache_key key = {&cached_listing, .owner = folder->id};
     if (hold_if_trusted(call, key, held))
         return OK;
 
     uint64_t started_ns = clock_now_ns();
     const char *version = folder->kind == NODE_VERSION_TABLE ? folder->name : NULL;
     struct table *fresh;
-    TRY(dataset_open(call->tree->cache, place->path, version, call->request->waiter, &fresh,
-                     call->error));
+    TRY(dataset_open(call->tree->cache, place->path, version, &fresh, call->error));
 
     /* The folder's own facts are shown with the table, so they are part of its version. */
-    struct digest id = source_version(place->path, &place->facts);
+    struct digest id = file_version(place->path, &place->facts);
     digest_add_digest(&id, fresh->id);
     set_base_version(held, id);
     trust_listing(call, key, id, started_ns);
@@ -194,7 +190,7 @@ static enum status list_dataset(const struct call *call, const struct node *fold
     return status;
 }
 
-enum status tables_check_source(void *call, const char *path, const struct stat *facts,
+enum status tables_check_source(void *call, const char *path, const struct file_facts *facts,
                                 struct error *error)
 {
     const struct call *asking = call;
@@ -208,7 +204,7 @@ enum status tables_check_source(void *call, const char *path, const struct stat 
         return tree_is_fault(error) ? access_refuse(error) : status;
     }
     /* Otherwise a link to a secret could be listed, and then swapped for a harmless file. */
-    if (facts && (facts->st_dev != place.facts.st_dev || facts->st_ino != place.facts.st_ino))
+    if (facts && (facts->device != place.facts.device || facts->inode != place.facts.inode))
         return access_refuse(error);
     return OK;
 }

@@ -39,5 +39,5 @@ MUST_CHECK enum status tables_new_file(const struct call *call, struct node *fol
                                        const char *name, struct node **file);
 
 /* A table_source_fn for a `struct call`: checks that its user may read the source. */
-MUST_CHECK enum status tables_check_source(void *call, const char *path, const struct stat *facts,
-                                           struct error *error);
+MUST_CHECK enum status tables_check_source(void *call, const char *path,
+                                           const struct file_facts *facts, struct error *error);

@@ -116,7 +116,7 @@ enum status call_find_source(const struct call *call, const char *path, int want
 {
     if (call_find(call, path, wanted, place) == OK)
         return OK;
-    if (call->error->system_code == ENOENT && lstat(path, &place->facts) != 0)
+    if (call->error->system_code == ENOENT && !file_facts_of_link(path, &place->facts))
         return FAIL(call->error, ERR_NOT_FOUND, "%s: no longer there", path);
     return error_prefix(call->error, "%s", path);
 }
@@ -178,7 +178,7 @@ void tree_acl(struct tree *tree, const struct node *node, struct acl *acl)
         return;
     }
     for (size_t i = 0; i < acl->count; i++) {
-        struct node_facts facts = {.mode = (place.facts.st_mode & S_IFMT) | acl->entries[i].rights};
+        struct node_facts facts = {.mode = (place.facts.mode & S_IFMT) | acl->entries[i].rights};
         acl->entries[i].rights = node_facts_shown(node->kind, facts).mode & S_IRWXO;
     }
 }

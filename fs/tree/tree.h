@@ -29,9 +29,8 @@ struct tree_options {
     bool list_table_only;
 };
 
-/* Who is asking. Set `waiter` and `user` and zero the rest. One thread uses it at a time. */
+/* Who is asking. Set `user` and zero the rest. One thread uses it at a time. */
 struct request {
-    struct waiter *waiter;
     const struct user *user; /* whose rights to check at the source; NULL for our own */
 
     /* A request sees one version of a table, however many calls it makes. */

@@ -36,9 +36,9 @@ static enum status read_content(struct content *content, struct buffer *out, str
 {
     uint64_t size;
     struct reader *reader;
-    TRY(content_size(content, NULL, &size, error));
-    TRY(content_open(content, NULL, &reader, error));
-    enum status status = reader_read(reader, 0, size, NULL, collect, out, error);
+    TRY(content_size(content, &size, error));
+    TRY(content_open(content, &reader, error));
+    enum status status = reader_read(reader, 0, size, collect, out, error);
     reader_close(&reader);
     return status;
 }

@@ -21,13 +21,13 @@ struct bench {
 static void bench_init(struct bench *bench)
 {
     struct error error;
-    struct stat facts;
-    bench->cache = cache_new(8 * MIB);
-    REQUIRE(bench->cache && stat(SAMPLE, &facts) == 0);
+    struct file_facts facts;
+    bench->cache = cache_new(budget_make(8 * MIB, 0, 1));
+    REQUIRE(bench->cache && file_facts_at(SAMPLE, &facts));
     REQUIRE(file_table_new(bench->cache, SAMPLE, &facts, &bench->table, &error) == OK);
-    REQUIRE(table_prepare(bench->table, NULL, &error) == OK);
+    REQUIRE(table_prepare(bench->table, &error) == OK);
     REQUIRE(style_new(&dialect_csv, &(struct text_options){0}, &bench->style, &error) == OK);
-    REQUIRE(renderer_new(bench->table, 0, bench->style, NULL, &bench->renderer, &error) == OK);
+    REQUIRE(renderer_new(bench->table, 0, bench->style, &bench->renderer, &error) == OK);
 }
 
 static void bench_release(struct bench *bench)

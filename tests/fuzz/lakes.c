@@ -53,16 +53,16 @@ void fuzz_lake(struct span input)
         fuzz_write(folder, name, fuzz_take_until(&in, SEPARATOR));
     }
 
-    struct cache *cache = cache_new(MIB);
+    struct cache *cache = cache_new(budget_make(MIB, 0, 1));
     struct table *table = NULL;
     struct buffer history = {0};
     struct error error;
     REQUIRE(cache);
-    if (dataset_open(cache, folder, NULL, NULL, &table, &error) == OK)
+    if (dataset_open(cache, folder, NULL, &table, &error) == OK)
         fuzz_read_table(table);
     enum dataset_kind kind;
     if (dataset_find_kind(folder, &kind, &error) == OK && kind != DATASET_FOLDER &&
-        dataset_history(cache, folder, NULL, &history, &error) == OK)
+        dataset_history(cache, folder, &history, &error) == OK)
         fuzz_check_text(buffer_span(&history));
     buffer_release(&history);
     table_release(&table);

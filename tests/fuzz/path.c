@@ -32,9 +32,9 @@ static void read_start(struct tree *tree, struct node *file, struct request *req
     uint64_t size;
     uint64_t read = 0;
     REQUIRE(tree_content(tree, file, request, &content, &error) == OK);
-    REQUIRE(content_size(content, NULL, &size, &error) == OK);
-    REQUIRE(content_open(content, NULL, &reader, &error) == OK);
-    REQUIRE(reader_read(reader, 0, READ_BYTES, NULL, count_bytes, &read, &error) == OK);
+    REQUIRE(content_size(content, &size, &error) == OK);
+    REQUIRE(content_open(content, &reader, &error) == OK);
+    REQUIRE(reader_read(reader, 0, READ_BYTES, count_bytes, &read, &error) == OK);
     REQUIRE(read == MIN(size, READ_BYTES));
     reader_close(&reader);
     content_release(&content);

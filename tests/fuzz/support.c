@@ -117,11 +117,11 @@ struct table *fuzz_file_table(struct cache *cache, struct span contents)
 {
     const char *folder = fuzz_empty_folder();
     char path[PATH_MAX];
-    struct stat facts;
+    struct file_facts facts;
     struct error error;
     struct table *table;
     REQUIRE(snprintf(path, sizeof path, "%s/t.parquet", folder) < PATH_MAX);
-    REQUIRE(fuzz_write(folder, SPAN_LITERAL("t.parquet"), contents) && stat(path, &facts) == 0);
+    REQUIRE(fuzz_write(folder, SPAN_LITERAL("t.parquet"), contents) && file_facts_at(path, &facts));
     REQUIRE(file_table_new(cache, path, &facts, &table, &error) == OK);
     return table;
 }
@@ -161,14 +161,14 @@ void fuzz_read_table(struct table *table)
 {
     static const struct dialect *const dialects[] = {&dialect_csv, &dialect_jsonl};
     struct error error;
-    if (table_prepare(table, NULL, &error) != OK)
+    if (table_prepare(table, &error) != OK)
         return;
     for (size_t d = 0; d < COUNT_OF(dialects); d++) {
         struct style *style;
         REQUIRE(style_new(dialects[d], &(struct text_options){0}, &style, &error) == OK);
         for (size_t i = 0; i < MIN(table->part_count, MOST_PARTS); i++) {
             struct renderer *renderer;
-            if (renderer_new(table, i, style, NULL, &renderer, &error) != OK)
+            if (renderer_new(table, i, style, &renderer, &error) != OK)
                 continue;
             read_part(renderer);
             renderer_free(renderer);

@@ -9,8 +9,8 @@ static void check_descriptions(struct table *table)
 {
     struct buffer text = {0};
     struct error error;
-    if (describe_schema(table, NULL, &text, &error) == OK &&
-        describe_metadata(table, NULL, &text, &error) == OK)
+    if (describe_schema(table, &text, &error) == OK &&
+        describe_metadata(table, &text, &error) == OK)
         fuzz_check_text(buffer_span(&text));
     buffer_release(&text);
 }
@@ -33,11 +33,11 @@ static void read_filtered(struct table *table)
 /* The input is a Parquet file. */
 void fuzz_file(struct span input)
 {
-    struct cache *cache = cache_new(CACHE_BYTES);
+    struct cache *cache = cache_new(budget_make(CACHE_BYTES, 0, 1));
     REQUIRE(cache);
     struct table *table = fuzz_file_table(cache, input);
     struct error error;
-    if (table_prepare(table, NULL, &error) == OK) {
+    if (table_prepare(table, &error) == OK) {
         fuzz_read_table(table);
         read_filtered(table);
         check_descriptions(table);

@@ -29,12 +29,11 @@ static enum status pass_on(void *context, const struct span *pieces, size_t coun
     return stream->sink(stream->context, pieces, count, error);
 }
 
-static enum status read_to_end(struct reader *reader, struct waiter *waiter, struct stream *stream,
-                               struct error *error)
+static enum status read_to_end(struct reader *reader, struct stream *stream, struct error *error)
 {
     for (size_t size = FIRST_READ_BYTES;; size = MIN(2 * size, READ_BYTES)) {
         uint64_t end = stream->offset + size;
-        TRY(reader_read(reader, stream->offset, size, waiter, pass_on, stream, error));
+        TRY(reader_read(reader, stream->offset, size, pass_on, stream, error));
         if (stream->offset < end)
             return OK;
     }
@@ -46,9 +45,9 @@ enum status stream_file(struct tree *tree, struct node *file, struct request *re
     struct content *content;
     TRY(tree_content(tree, file, request, &content, error));
     struct reader *reader = NULL;
-    enum status status = content_open(content, request->waiter, &reader, error);
+    enum status status = content_open(content, &reader, error);
     if (status == OK)
-        status = read_to_end(reader, request->waiter, &(struct stream){sink, context, 0}, error);
+        status = read_to_end(reader, &(struct stream){sink, context, 0}, error);
     reader_close(&reader);
     content_release(&content);
     return status;
@@ -142,10 +141,11 @@ bool command_cat(struct tree *tree, char **paths, size_t count)
 {
     fcntl(STDOUT_FILENO, F_SETPIPE_SZ, (int)PIPE_BYTES); /* it need not be a pipe */
     struct output output = {.waiter.gave_up = is_unread};
+    waiter_swap(&output.waiter);
     bool all_well = true;
     for (size_t i = 0; i < count && !output.failed && !output.closed; i++) {
         struct error error;
-        struct request request = {.waiter = &output.waiter};
+        struct request request = {0};
         struct node *file = NULL;
         enum status status = find_file(tree, paths[i], &request, &file, &error);
         if (status == OK)
@@ -157,5 +157,6 @@ bool command_cat(struct tree *tree, char **paths, size_t count)
         node_release(&file);
         request_release(&request);
     }
+    waiter_swap(NULL);
     return all_well;
 }

@@ -47,16 +47,15 @@ static void log_fault(const struct error *error)
     log_line("%s", error->text);
 }
 
-static enum status size_file(struct tree *tree, struct node *file, struct waiter *waiter,
-                             struct error *error)
+static enum status size_file(struct tree *tree, struct node *file, struct error *error)
 {
-    TRY(waiter_check(waiter, error));
-    struct request request = {.waiter = waiter};
+    TRY(waiter_check(error));
+    struct request request = {0};
     struct content *content = NULL;
     uint64_t size;
     enum status status = tree_content(tree, file, &request, &content, error);
     if (status == OK)
-        status = content_size(content, waiter, &size, error);
+        status = content_size(content, &size, error);
     content_release(&content);
     request_release(&request);
     return status;
@@ -72,11 +71,11 @@ bool command_index(struct tree *tree, char **paths, size_t count)
                                 .engine = tree_engine(tree),
                                 .count = worklist_count(&worklist),
                                 .visible = isatty(STDERR_FILENO) && worklist_count(&worklist) > 0};
+    waiter_swap(&progress.waiter);
     bool all_well = !worklist.complained;
     for (; progress.done < progress.count; progress.done++) {
         struct error error;
-        if (size_file(tree, worklist_file(&worklist, progress.done), &progress.waiter, &error) !=
-            OK) {
+        if (size_file(tree, worklist_file(&worklist, progress.done), &error) != OK) {
             if (progress.visible)
                 fputs(CLEAR_LINE, stderr);
             log_fault(&error);
@@ -84,6 +83,7 @@ bool command_index(struct tree *tree, char **paths, size_t count)
         }
         progress.fraction = 0;
     }
+    waiter_swap(NULL);
     if (progress.visible) {
         draw(&progress);
         fputc('\n', stderr);

@@ -71,7 +71,7 @@ static int print(const char *text)
 static int run(const struct options *options)
 {
     struct error error;
-    heap_prepare(options->tree.engine.cache_bytes);
+    heap_prepare(budget_make(options->tree.engine.cache_bytes, 0, 1).usual);
     switch (options->command) {
     case COMMAND_MOUNT:
         if (mount_serve(&options->mount, &options->tree, &error) != OK)

@@ -5,10 +5,9 @@
 #include <limits.h>
 #include <stdlib.h>
 
-#include "base/cpu.h"
+#include "base/machine.h"
 #include "value/zone.h"
 
-#define DEFAULT_CACHE_BYTES (256 * MIB)
 #define SEE_HELP "; see parquetfs --help"
 
 static const char *const command_names[] = {
@@ -100,11 +99,10 @@ static enum status choose_index_folder(struct options *options, struct error *er
 static enum status fill_defaults(struct options *options, struct error *error)
 {
     struct engine_options *engine = &options->tree.engine;
-    if (engine->cache_bytes == 0)
-        engine->cache_bytes = DEFAULT_CACHE_BYTES;
+
     engine->one_pass = options->command != COMMAND_MOUNT;
     if (engine->threads == 0)
-        engine->threads = cpu_count();
+        engine->threads = machine_cpus();
     TRY(choose_index_folder(options, error));
     if (options->command == COMMAND_INDEX && !engine->index_folder)
         return FAIL(error, ERR_USAGE, "index has nowhere to store sizes; give -o index=FOLDER");

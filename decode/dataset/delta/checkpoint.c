@@ -177,7 +177,7 @@ enum status checkpoint_replay(struct lake_reader *reader, const struct lake_file
     if (status == OK)
         status = choose_members(&checkpoint, file->path, error);
     if (status == OK)
-        status = scan_part(&part, reader->waiter, apply_batch, &checkpoint, error);
+        status = scan_part(&part, apply_batch, &checkpoint, error);
     part_release(&part);
     return status;
 }

@@ -139,7 +139,7 @@ enum status delta_add_data_files(struct lake_reader *reader, const struct replay
 {
     const struct added_file *files = (const struct added_file *)replay->file_list.data;
     for (size_t i = 0; i < replay->file_list.size / sizeof *files; i++) {
-        TRY(waiter_check(reader->waiter, error));
+        TRY(waiter_check(error));
         if (!files[i].removed)
             TRY(add_data_file(reader, schema, &files[i].action, error));
     }

@@ -27,7 +27,7 @@ static enum status replay_json(struct lake_reader *reader, const char *name, str
                                struct error *error)
 {
     const struct lake_file *file;
-    TRY(waiter_check(reader->waiter, error));
+    TRY(waiter_check(error));
     TRY(lake_files_read(&reader->snapshot->files, name, &file, &reader->bytes, error));
     if (replay_commit(replay, buffer_span(&reader->bytes), error) != OK)
         return error_prefix(error, "%s", file->path);
@@ -159,14 +159,14 @@ static enum status append_commit(struct lake_reader *reader, struct history_line
 {
     const struct lake_file *file;
     json_t *line;
-    TRY(waiter_check(reader->waiter, error));
+    TRY(waiter_check(error));
     TRY(lake_files_read(&reader->snapshot->files, name_commit(entry.version).text, &file,
                         &reader->bytes, error));
     if (find_commit_info(buffer_span(&reader->bytes), &line, error) != OK)
         return error_prefix(error, "%s", file->path);
 
     const json_t *info = json_object_get(line, "commitInfo");
-    struct timespec modified = file->facts.st_mtim;
+    struct timespec modified = file->facts.modified;
     entry.millis = (int64_t)((uint64_t)modified.tv_sec * 1000) + modified.tv_nsec / NANOS_PER_MILLI;
     entry.millis = log_json_integer(info, "timestamp", entry.millis);
     entry.millis = log_json_integer(info, "inCommitTimestamp", entry.millis);

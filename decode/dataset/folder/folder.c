@@ -52,10 +52,10 @@ static enum status decode(struct span *text, struct arena *arena, struct error *
 }
 
 static enum status merge_member(struct folder_table *folder, const struct member *member,
-                                struct waiter *waiter, struct arena *scratch, struct error *error)
+                                struct arena *scratch, struct error *error)
 {
     if (member->lake) {
-        TRY(table_prepare(member->lake, waiter, error));
+        TRY(table_prepare(member->lake, error));
         return merge_add(&folder->merge, &member->lake->schema, scratch, error);
     }
     struct parquet_file *file;
@@ -77,16 +77,16 @@ static enum status merge_partitions(struct folder_table *folder, const struct me
     return OK;
 }
 
-static enum status merge_members(struct folder_table *folder, struct waiter *waiter,
-                                 struct arena *scratch, struct error *error)
+static enum status merge_members(struct folder_table *folder, struct arena *scratch,
+                                 struct error *error)
 {
     struct member *members = walk_members(&folder->walk);
     size_t count = walk_member_count(&folder->walk);
     size_t parts = 0;
     for (size_t i = 0; i < count; i++) {
-        TRY(waiter_check(waiter, error));
+        TRY(waiter_check(error));
         arena_reset(scratch);
-        TRY(merge_member(folder, &members[i], waiter, scratch, error));
+        TRY(merge_member(folder, &members[i], scratch, error));
         members[i].first_part = parts;
         parts += members[i].lake ? members[i].lake->part_count : 1;
     }
@@ -98,7 +98,7 @@ static enum status merge_members(struct folder_table *folder, struct waiter *wai
     return merge_finish(&folder->merge, &folder->table.schema, error);
 }
 
-static enum status prepare(struct table *table, struct waiter *waiter, struct error *error)
+static enum status prepare(struct table *table, struct error *error)
 {
     struct folder_table *folder = folder_of(table);
     if (folder->walk_failure.status != OK) {
@@ -106,7 +106,7 @@ static enum status prepare(struct table *table, struct waiter *waiter, struct er
         return error->status;
     }
     struct arena scratch = {0};
-    enum status status = merge_members(folder, waiter, &scratch, error);
+    enum status status = merge_members(folder, &scratch, error);
     arena_release(&scratch);
     if (status == OK)
         table->memory += folder->merge.arena.reserved;
@@ -165,14 +165,13 @@ static const struct span *file_constant(const struct member *member, struct part
     return name ? constant_of_bytes(span_of(name), &part->arena) : NULL;
 }
 
-static enum status open_part(struct table *table, size_t index, struct waiter *waiter,
-                             struct part *part, struct error *error)
+static enum status open_part(struct table *table, size_t index, struct part *part,
+                             struct error *error)
 {
     const struct folder_table *folder = folder_of(table);
     const struct member *member = member_of_part(&folder->walk, index);
-    TRY(member->lake
-            ? table_open_part(member->lake, index - member->first_part, waiter, part, error)
-            : part_open_file(part, table->cache, member->path, &member->facts, error));
+    TRY(member->lake ? table_open_part(member->lake, index - member->first_part, part, error)
+                     : part_open_file(part, table->cache, member->path, &member->facts, error));
 
     struct field *fields;
     TRY(merge_arrange(&folder->merge, &part->root, &part->arena, &fields, error));
@@ -202,14 +201,14 @@ static void destroy(struct table *table)
 
 static const struct table_ops folder_ops = {prepare, open_part, visit_sources, destroy};
 
-enum status folder_open(struct cache *cache, const char *path, struct waiter *waiter,
-                        struct table **table, struct error *error)
+enum status folder_open(struct cache *cache, const char *path, struct table **table,
+                        struct error *error)
 {
     struct folder_table *folder = calloc(1, sizeof *folder);
     if (!folder)
         return error_memory(error);
     struct walk *walk = &folder->walk;
-    enum status status = walk_folder(walk, cache, path, waiter, error);
+    enum status status = walk_folder(walk, cache, path, error);
     if (status != OK && !status_breaks_table(status)) {
         destroy(&folder->table);
         return status;

@@ -4,5 +4,5 @@
 #include "table/table.h"
 
 /* As dataset_open(). */
-MUST_CHECK enum status folder_open(struct cache *cache, const char *path, struct waiter *waiter,
-                                   struct table **table, struct error *error);
+MUST_CHECK enum status folder_open(struct cache *cache, const char *path, struct table **table,
+                                   struct error *error);

@@ -11,7 +11,6 @@
 struct walker {
     struct walk *walk;
     struct cache *cache;
-    struct waiter *waiter;
     size_t entries_seen;
 };
 
@@ -46,13 +45,13 @@ static bool closes_loop(const struct stop *stop)
 
 static bool is_link(const char *path)
 {
-    struct stat facts;
-    return !place_is_shunned(path) && lstat(path, &facts) == 0 && S_ISLNK(facts.st_mode);
+    struct file_facts facts;
+    return !place_is_shunned(path) && file_facts_of_link(path, &facts) && S_ISLNK(facts.mode);
 }
 
 /* Sets the stop's real path and `facts`, or leaves `facts` alone if there is nothing to see. */
 static enum status examine(struct walk *walk, struct stop *stop, const char *name,
-                           struct stat *facts, struct error *error)
+                           struct file_facts *facts, struct error *error)
 {
     if (path_resolve(&stop->path, true, &walk->arena, facts, error) == OK)
         return OK;
@@ -71,13 +70,13 @@ static enum status visit_entry(struct walker *walker, const struct stop *folder,
                         path_join(folder->path, name, &walk->arena), folder->depth + 1};
     if (!stop.name || !stop.path)
         return arena_error(&walk->arena, error);
-    struct stat facts = {0};
+    struct file_facts facts = {0};
     TRY(examine(walk, &stop, name, &facts, error));
-    if (S_ISDIR(facts.st_mode))
+    if (S_ISDIR(facts.mode))
         return closes_loop(&stop) ? OK : enter_folder(walker, &stop, error);
 
-    bool wanted = facts.st_mode && dataset_has_parquet_name(name);
-    if (S_ISREG(facts.st_mode) && !strchr(name, '.'))
+    bool wanted = facts.mode && dataset_has_parquet_name(name);
+    if (S_ISREG(facts.mode) && !strchr(name, '.'))
         TRY(recognize_parquet_magic(stop.path, &wanted, error));
     if (!wanted)
         return OK;
@@ -100,7 +99,7 @@ static enum status visit_listing(struct walker *walker, const struct stop *stop,
         TRY(dataset_find_kind(stop->path, &kind, error));
     if (kind != DATASET_FOLDER) {
         struct member member = {.name = stop->name, .path = stop->path};
-        TRY(dataset_open(walker->cache, stop->path, NULL, walker->waiter, &member.lake, error));
+        TRY(dataset_open(walker->cache, stop->path, NULL, &member.lake, error));
         return add_member(walker->walk, member, error);
     }
     if (listing_has(listing, ".hoodie"))
@@ -114,7 +113,7 @@ static enum status visit_listing(struct walker *walker, const struct stop *stop,
         if (++walker->entries_seen > MAX_DATASET_FILES)
             return FAIL(error, ERR_LIMIT, "%s: the table has more than the limit of %d files",
                         stop->path, MAX_DATASET_FILES);
-        TRY(waiter_check(walker->waiter, error));
+        TRY(waiter_check(error));
         TRY(visit_entry(walker, stop, listing.entries[i].name, error));
     }
     return OK;
@@ -146,12 +145,12 @@ static int compare_members(const void *a, const void *b)
 }
 
 enum status walk_folder(struct walk *walk, struct cache *cache, const char *folder,
-                        struct waiter *waiter, struct error *error)
+                        struct error *error)
 {
-    struct walker walker = {.walk = walk, .cache = cache, .waiter = waiter};
+    struct walker walker = {.walk = walk, .cache = cache};
     struct stop top = {.name = "",
                        .path = (const char *)arena_copy(&walk->arena, span_of(folder)).data};
-    struct stat facts;
+    struct file_facts facts;
     if (!top.path)
         return arena_error(&walk->arena, error);
     if (path_resolve(&top.path, false, &walk->arena, &facts, error) != OK)
@@ -191,7 +190,7 @@ struct digest walk_id(const struct walk *walk)
         const struct member *member = &walk_members(walk)[i];
         digest_add_text(&id, member->name);
         digest_add_digest(&id, member->lake ? member->lake->id
-                                            : source_version(member->path, &member->facts));
+                                            : file_version(member->path, &member->facts));
     }
     return id;
 }

@@ -5,11 +5,11 @@
 #include "table/table.h"
 
 struct member {
-    const char *name;   /* its path below the folder */
-    const char *path;   /* absolute and free of links */
-    struct table *lake; /* NULL for a file */
-    struct stat facts;  /* of a file */
-    size_t first_part;  /* not set by the walk */
+    const char *name;        /* its path below the folder */
+    const char *path;        /* absolute and free of links */
+    struct table *lake;      /* NULL for a file */
+    struct file_facts facts; /* of a file */
+    size_t first_part;       /* not set by the walk */
 };
 
 struct walk {
@@ -20,7 +20,7 @@ struct walk {
 
 /* Fills a zeroed walk. After a failure it holds what was found until then. */
 MUST_CHECK enum status walk_folder(struct walk *walk, struct cache *cache, const char *folder,
-                                   struct waiter *waiter, struct error *error);
+                                   struct error *error);
 void walk_release(struct walk *walk);
 
 /* Covers every name found, and the version of every member. */

@@ -5,8 +5,6 @@
 #include "dataset/bounds.h"
 #include "table/file_table.h"
 
-#define LARGE_SHARE 16 /* of the cache's budget */
-
 struct index_request {
     const struct delete_group *group;
     struct cache *cache;
@@ -57,9 +55,11 @@ static enum status make_index(void *context, struct cache_value *value, struct e
     }
     request->bytes = sizeof *index + index->arena.reserved + index->positions.capacity +
                      index->stretches.capacity;
-    *value = (struct cache_value){index, request->bytes, free_index};
+    *value = (struct cache_value){index, request->bytes};
     return OK;
 }
+
+static const struct cache_type cached_index = {make_index, free_index};
 
 /* Otherwise it would be evicted, and all its files read again, for every data file. */
 static void keep(struct kept_entries *kept, struct cache_entry *index)
@@ -74,10 +74,9 @@ enum status delete_group_index(const struct delete_group *group, const struct sn
                                struct error *error)
 {
     struct index_request request = {.group = group, .cache = snapshot->cache, .add_file = add_file};
-    struct cache_key key = {.owner = group->deletes.id};
-    digest_add_text(&key.owner, "delete index");
-    TRY(cache_get(snapshot->cache, key, make_index, &request, index, error));
-    if (request.bytes > cache_budget(snapshot->cache) / LARGE_SHARE)
+    struct cache_key key = {&cached_index, .owner = group->deletes.id};
+    TRY(cache_get(snapshot->cache, key, &request, index, error));
+    if (request.bytes > budget_share(cache_budget(snapshot->cache), SHARE_SMALL_TABLE))
         keep(snapshot->kept, *index);
     return OK;
 }

@@ -107,7 +107,7 @@ static enum status add_file(struct delete_index *index, const struct delete_grou
             return FAIL(error, ERR_CORRUPT, "%s: the equality delete file lacks the column %.*s",
                         file->file->path, SPAN_PRINT(matcher.keys[i].name));
     }
-    return scan_part(part, NULL, index_batch, &matcher, error);
+    return scan_part(part, index_batch, &matcher, error);
 }
 
 static enum status match_batch(void *context, struct scan *scan, const struct batch *batch,
@@ -138,7 +138,7 @@ enum status equality_deletes_collect(const struct deletes *deletes, const struct
     if (status == OK)
         status = bind_keys(&matcher, group, file->partition, &part, error);
     if (status == OK)
-        status = scan_part(&part, NULL, match_batch, &matcher, error);
+        status = scan_part(&part, match_batch, &matcher, error);
     part_release(&part);
     cache_release(&index, CACHE_KEEP);
     return status;

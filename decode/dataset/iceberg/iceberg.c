@@ -69,7 +69,7 @@ static enum status read_located(struct lake_reader *reader, const struct choice 
                                 const char *location, const struct lake_file **file,
                                 struct error *error)
 {
-    TRY(waiter_check(reader->waiter, error));
+    TRY(waiter_check(error));
     TRY(plan_find_file(reader, choice->metadata.root, location, file, error));
     return lake_file_read_whole(*file, &reader->bytes, error);
 }

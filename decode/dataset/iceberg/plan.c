@@ -131,7 +131,7 @@ static enum status add_delete_file(struct planner *planner, const struct manifes
                        error));
     group->files = file;
     group->newest = MAX(group->newest, entry->sequence);
-    digest_add_digest(&group->deletes.id, source_version(file->file->path, &file->file->facts));
+    digest_add_digest(&group->deletes.id, file_version(file->file->path, &file->file->facts));
     digest_add_number(&group->deletes.id, (uint64_t)entry->sequence);
     return OK;
 }
@@ -219,12 +219,12 @@ enum status plan_data_files(struct lake_reader *reader, const struct manifests *
     if (!reader->snapshot->kept)
         return arena_error(&reader->snapshot->arena, error);
     for (size_t i = 0; i < count; i++) {
-        TRY(waiter_check(reader->waiter, error));
+        TRY(waiter_check(error));
         if (entries[i].kind != ENTRY_DATA)
             TRY(add_deletes(&planner, &entries[i], error));
     }
     for (size_t i = 0; i < count; i++) {
-        TRY(waiter_check(reader->waiter, error));
+        TRY(waiter_check(error));
         if (entries[i].kind == ENTRY_DATA)
             TRY(add_data_file(&planner, &entries[i], error));
     }

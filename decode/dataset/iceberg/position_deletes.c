@@ -82,7 +82,7 @@ static enum status add_file(struct delete_index *index, const struct delete_grou
         return FAIL(error, ERR_CORRUPT,
                     "%s: a position delete file needs the columns file_path and pos",
                     file->file->path);
-    return scan_part(part, NULL, add_batch, &loader, error);
+    return scan_part(part, add_batch, &loader, error);
 }
 
 static enum status add_positions(const struct delete_index *index, const struct data_file *file,

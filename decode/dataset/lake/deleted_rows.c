@@ -61,9 +61,11 @@ static enum status collect_rows(void *context, struct cache_value *value, struct
             return status;
         }
     }
-    *value = (struct cache_value){rows, sizeof *rows + rows->words.capacity, free_row_set};
+    *value = (struct cache_value){rows, sizeof *rows + rows->words.capacity};
     return OK;
 }
+
+static const struct cache_type cached_row_set = {collect_rows, free_row_set};
 
 static void clear_deleted(const struct row_set *rows, uint64_t first, size_t count, uint8_t *keep)
 {
@@ -85,8 +87,9 @@ static enum status apply(struct filter *base, struct scan *scan, uint64_t first,
     (void)scan;
     struct deletion_filter *filter = CONTAINER_OF(base, struct deletion_filter, filter);
     if (!filter->rows)
-        TRY(cache_get(filter->snapshot->cache, (struct cache_key){.owner = filter->id},
-                      collect_rows, filter, &filter->rows, error));
+        TRY(cache_get(filter->snapshot->cache,
+                      (struct cache_key){&cached_row_set, .owner = filter->id}, filter,
+                      &filter->rows, error));
     clear_deleted(cache_data(filter->rows), first, count, keep);
     return OK;
 }

@@ -131,7 +131,7 @@ static enum status collect(const struct deletes *deletes, const struct snapshot 
 enum status deletion_vector_attach(struct deletion_vector vector, struct data_file *file,
                                    struct arena *arena, struct error *error)
 {
-    struct digest id = vector.file ? source_version(vector.file->path, &vector.file->facts)
+    struct digest id = vector.file ? file_version(vector.file->path, &vector.file->facts)
                                    : digest_key(0, vector.inline_bytes);
     digest_add(&id, &vector.frame, sizeof vector.frame);
     digest_add_number(&id, vector.cardinality);

@@ -117,9 +117,9 @@ enum status lake_files_read(struct lake_files *files, const char *name,
 }
 
 /* A folder's times move whenever any file is written into it, which changes no version. */
-static struct digest version_of(const char *path, const struct stat *facts)
+static struct digest version_of(const char *path, const struct file_facts *facts)
 {
-    return S_ISDIR(facts->st_mode) ? digest_key(0, span_of(path)) : source_version(path, facts);
+    return S_ISDIR(facts->mode) ? digest_key(0, span_of(path)) : file_version(path, facts);
 }
 
 struct digest lake_files_id(const struct lake_files *files)
@@ -134,8 +134,8 @@ bool lake_files_are_unchanged(const struct lake_files *files)
 {
     for (size_t i = 0; i < file_count(files); i++) {
         const struct lake_file *file = file_at(files, i);
-        struct stat now;
-        if (lstat(file->path, &now) != 0 ||
+        struct file_facts now;
+        if (!file_facts_of_link(file->path, &now) ||
             !digest_equal(version_of(file->path, &now), version_of(file->path, &file->facts)))
             return false;
     }
@@ -147,7 +147,7 @@ enum status lake_files_visit(const struct lake_files *files, table_source_fn *vi
 {
     for (size_t i = 0; i < file_count(files); i++) {
         const struct lake_file *file = file_at(files, i);
-        TRY(visit(context, file->path, S_ISDIR(file->facts.st_mode) ? NULL : &file->facts, error));
+        TRY(visit(context, file->path, S_ISDIR(file->facts.mode) ? NULL : &file->facts, error));
     }
     return OK;
 }
@@ -184,7 +184,7 @@ enum status lake_file_read(const struct lake_file *file, struct byte_range range
 enum status lake_file_read_whole(const struct lake_file *file, struct buffer *out,
                                  struct error *error)
 {
-    return lake_file_read(file, (struct byte_range){0, (uint64_t)file->facts.st_size}, out, error);
+    return lake_file_read(file, (struct byte_range){0, (uint64_t)file->facts.size}, out, error);
 }
 
 struct location location_split(const char *text)

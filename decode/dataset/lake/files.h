@@ -9,7 +9,7 @@
 struct lake_file {
     struct span name; /* below the table's folder; also a constant for _file */
     const char *path; /* absolute and free of links */
-    struct stat facts;
+    struct file_facts facts;
 };
 
 struct lake_files {

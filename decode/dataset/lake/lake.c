@@ -79,14 +79,13 @@ static enum status order_data_files(struct snapshot *snapshot, struct error *err
 static enum status start_reader(struct lake_reader *reader, const struct lake_request *request,
                                 struct snapshot *snapshot, struct error *error)
 {
-    *reader = (struct lake_reader){
-        .snapshot = snapshot, .waiter = request->waiter, .scratch = {.limit = MAX_SNAPSHOT_BYTES}};
+    *reader = (struct lake_reader){.snapshot = snapshot, .scratch = {.limit = MAX_SNAPSHOT_BYTES}};
     snapshot->cache = request->cache;
     snapshot->arena.limit = MAX_SNAPSHOT_BYTES;
     const struct lake_file *log;
     TRY(lake_files_init(&snapshot->files, request->folder, &snapshot->arena, error));
     TRY(lake_files_find(&snapshot->files, request->format->log_folder, &log, error));
-    if (!S_ISDIR(log->facts.st_mode))
+    if (!S_ISDIR(log->facts.mode))
         return FAIL(error, ERR_CORRUPT, "%s: not a folder", log->path);
     reader->log_path = log->path;
     return listing_read(log->path, &reader->scratch, &reader->log, error);
@@ -134,10 +133,12 @@ static enum status make_reading(void *context, struct cache_value *value, struct
     digest_add_text(&reading->id, reading->failure.text);
     size_t bytes = sizeof *reading + snapshot->arena.reserved + snapshot->data_list.capacity +
                    snapshot->files.list.capacity;
-    *value = (struct cache_value){reading, bytes, free_reading};
+    *value = (struct cache_value){reading, bytes};
     attempt->was_read = true;
     return OK;
 }
+
+static const struct cache_type cached_reading = {make_reading, free_reading};
 
 /* A broken table is always read again: it may be halfway through being copied. */
 static bool is_current(const struct reading *reading)
@@ -155,18 +156,18 @@ static bool is_current(const struct reading *reading)
 static enum status get_reading(const struct lake_request *request, struct cache_entry **entry,
                                struct error *error)
 {
-    struct cache_key key = {.major = request->version != NULL};
+    struct cache_key key = {&cached_reading, .major = request->version != NULL};
     digest_add_text(&key.owner, request->format->log_folder);
     digest_add_text(&key.owner, request->folder);
     digest_add_text(&key.owner, request->version ? request->version : "");
 
     struct attempt attempt = {.request = request};
-    TRY(cache_get(request->cache, key, make_reading, &attempt, entry, error));
+    TRY(cache_get(request->cache, key, &attempt, entry, error));
     if (attempt.was_read || is_current(cache_data(*entry)))
         return OK;
     cache_forget(*entry);
     cache_release(entry, CACHE_SPENT);
-    return cache_get(request->cache, key, make_reading, &attempt, entry, error);
+    return cache_get(request->cache, key, &attempt, entry, error);
 }
 
 static const struct reading *reading_of(struct table *table)
@@ -174,9 +175,8 @@ static const struct reading *reading_of(struct table *table)
     return cache_data(CONTAINER_OF(table, struct lake_table, table)->reading);
 }
 
-static enum status prepare(struct table *table, struct waiter *waiter, struct error *error)
+static enum status prepare(struct table *table, struct error *error)
 {
-    (void)waiter;
     const struct reading *reading = reading_of(table);
     if (reading->failure.status != OK) {
         *error = reading->failure;
@@ -188,10 +188,9 @@ static enum status prepare(struct table *table, struct waiter *waiter, struct er
     return OK;
 }
 
-static enum status open_part(struct table *table, size_t index, struct waiter *waiter,
-                             struct part *part, struct error *error)
+static enum status open_part(struct table *table, size_t index, struct part *part,
+                             struct error *error)
 {
-    (void)waiter;
     const struct snapshot *snapshot = &reading_of(table)->snapshot;
     const struct data_file *data = &snapshot_data_files(snapshot)[index];
     TRY(part_open_file(part, table->cache, data->file->path, &data->file->facts, error));

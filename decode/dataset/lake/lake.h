@@ -9,7 +9,6 @@ struct lake_request {
     struct cache *cache;
     const char *folder;
     const char *version; /* NULL for the current one */
-    struct waiter *waiter;
 };
 
 /* As their namesakes in dataset.h. */

@@ -52,8 +52,7 @@ struct snapshot {
 struct lake_reader {
     struct snapshot *snapshot;
     const char *log_path;
-    struct listing log; /* the names in that folder */
-    struct waiter *waiter;
+    struct listing log;   /* the names in that folder */
     struct arena scratch; /* lasts for the load */
     struct buffer bytes;  /* for the file that is being read */
 };

@@ -84,16 +84,18 @@ static enum status fill_column_list(void *schema, struct cache_value *value, str
         column_list_free(list);
         return status;
     }
-    *value = (struct cache_value){list, sizeof *list + list->arena.reserved, column_list_free};
+    *value = (struct cache_value){list, sizeof *list + list->arena.reserved};
     return OK;
 }
+
+static const struct cache_type cached_column_list = {fill_column_list, column_list_free};
 
 enum status step_columns(struct table *input, size_t first, size_t count, struct table **table,
                          struct error *error)
 {
     struct projection_plan plan = {.count = count, .id = input->id};
     digest_add_text(&plan.id, "columns");
-    TRY(cache_get(input->cache, (struct cache_key){.owner = plan.id}, fill_column_list,
+    TRY(cache_get(input->cache, (struct cache_key){&cached_column_list, .owner = plan.id},
                   &input->schema, &plan.pin, error));
 
     const struct column_list *list = cache_data(plan.pin);

@@ -10,7 +10,6 @@
 struct counter {
     struct part *part;
     struct scan *scan;
-    struct waiter *waiter;
 };
 
 struct stretch {
@@ -32,10 +31,11 @@ static enum status count_batch(void *context, struct scan *scan, const struct ba
     return OK;
 }
 
+static const struct cache_type cached_count = {.destroy = free};
+
 static struct cache_key stretch_key(const struct part *part, struct stretch stretch)
 {
-    struct cache_key key = {part->file->id, stretch.first, stretch.end};
-    digest_add_text(&key.owner, "rows that pass");
+    struct cache_key key = {&cached_count, part->file->id, stretch.first, stretch.end};
     digest_add_digest(&key.owner, part->filters_id);
     return key;
 }
@@ -57,7 +57,7 @@ static void remember_count(const struct part *part, struct stretch stretch, uint
         return;
     *copy = count;
     cache_put(part->file->cache, stretch_key(part, stretch),
-              (struct cache_value){copy, sizeof *copy, free});
+              (struct cache_value){copy, sizeof *copy});
 }
 
 /* A fresh forward search within one stretch. */
@@ -72,7 +72,7 @@ static enum status search_stretch(struct counter *counter, struct stretch stretc
     if (!counter->scan)
         TRY(scan_new(counter->part, &counter->scan, error));
     for (uint64_t row = stretch.first; row < stretch.end && search->counted < search->wanted;) {
-        TRY(waiter_check(counter->waiter, error));
+        TRY(waiter_check(error));
         TRY(scan_step(counter->scan, &row, stretch.end, count_batch, search, error));
     }
     if (search->counted < search->wanted)
@@ -122,8 +122,7 @@ static enum status search_filtered(struct counter *counter, struct row_search *s
     return OK;
 }
 
-enum status part_locate_row(struct part *part, struct row_search *search, struct waiter *waiter,
-                            struct error *error)
+enum status part_locate_row(struct part *part, struct row_search *search, struct error *error)
 {
     if (!part->filters) {
         search->counted = MIN(search->wanted, part->end_row - part->first_row);
@@ -131,7 +130,7 @@ enum status part_locate_row(struct part *part, struct row_search *search, struct
                                             : part->first_row + search->counted - 1;
         return OK;
     }
-    struct counter counter = {.part = part, .waiter = waiter};
+    struct counter counter = {.part = part};
     search->counted = 0;
     enum status status = search_filtered(&counter, search, error);
     scan_free(counter.scan);

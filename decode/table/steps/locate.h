@@ -13,4 +13,4 @@ struct row_search {
 
 /* Counts are kept in the cache, so a search that is repeated or taken further starts ahead. */
 MUST_CHECK enum status part_locate_row(struct part *part, struct row_search *search,
-                                       struct waiter *waiter, struct error *error);
+                                       struct error *error);

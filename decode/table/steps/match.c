@@ -41,9 +41,11 @@ static enum status fill_verdicts(void *context, struct cache_value *value, struc
         free(verdicts);
         return status;
     }
-    *value = (struct cache_value){verdicts, size, free};
+    *value = (struct cache_value){verdicts, size};
     return OK;
 }
+
+static const struct cache_type cached_verdicts = {fill_verdicts, free};
 
 static enum status judge_dictionary(struct match *match, const struct vector *vector,
                                     const uint8_t **verdicts, struct error *error)
@@ -51,11 +53,10 @@ static enum status judge_dictionary(struct match *match, const struct vector *ve
     if (!match->dictionary_verdicts || !digest_equal(match->dictionary, vector->dictionary)) {
         cache_release(&match->dictionary_verdicts, CACHE_KEEP);
         match->dictionary = vector->dictionary;
-        struct cache_key key = {.owner = vector->dictionary};
-        digest_add_text(&key.owner, "verdicts");
+        struct cache_key key = {&cached_verdicts, .owner = vector->dictionary};
         digest_add_digest(&key.owner, match->id);
         struct dictionary_job job = {&match->judge, vector};
-        TRY(cache_get(match->cache, key, fill_verdicts, &job, &match->dictionary_verdicts, error));
+        TRY(cache_get(match->cache, key, &job, &match->dictionary_verdicts, error));
     }
     *verdicts = cache_data(match->dictionary_verdicts);
     return OK;

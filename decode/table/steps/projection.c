@@ -30,9 +30,8 @@ static enum status project(struct projection *projection, struct field *root, st
     return OK;
 }
 
-static enum status prepare(struct table *table, struct waiter *waiter, struct error *error)
+static enum status prepare(struct table *table, struct error *error)
 {
-    (void)waiter;
     struct projection *projection = projection_of(table);
     step_inherit(table);
     TRY(project(projection, &table->schema, &projection->plan.arena, error));
@@ -40,10 +39,10 @@ static enum status prepare(struct table *table, struct waiter *waiter, struct er
     return OK;
 }
 
-static enum status open_part(struct table *table, size_t index, struct waiter *waiter,
-                             struct part *part, struct error *error)
+static enum status open_part(struct table *table, size_t index, struct part *part,
+                             struct error *error)
 {
-    TRY(table_open_part(table->input, index, waiter, part, error));
+    TRY(table_open_part(table->input, index, part, error));
     part->projected = true;
     if (part->first_row == part->end_row) {
         part->root = table->schema;

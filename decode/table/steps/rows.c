@@ -2,7 +2,6 @@
  * The rows/ step. A slice is given by two rows, counted from the table's start or from its end.
  * One walk over the parts finds them, and goes no further than the parts that are asked for.
  */
-#include <pthread.h>
 #include <stdlib.h>
 
 #include "table/step.h"
@@ -21,10 +20,7 @@ struct slice {
     struct table table;
     bool backward;
 
-    pthread_mutex_t lock;
-    pthread_cond_t walk_ended;
-    bool walking; /* under the lock; whoever sets it owns the rest */
-
+    struct once walking; /* guards the rest */
     struct mark opening; /* row 1 is not looked for: nothing comes before it */
     struct mark closing; /* nor is row UINT64_MAX */
     size_t parts_passed;
@@ -54,13 +50,13 @@ static struct mark *next_mark(struct slice *slice)
 
 /* Looks for a mark in the walk's current part, and passes that part if the mark is not in it. */
 static enum status search_part(struct slice *slice, struct mark *mark, struct part *part,
-                               struct waiter *waiter, struct error *error)
+                               struct error *error)
 {
     struct row_search search = {
         .wanted = mark->number - slice->rows_passed,
         .backward = slice->backward,
     };
-    TRY(part_locate_row(part, &search, waiter, error));
+    TRY(part_locate_row(part, &search, error));
     if (search.counted == search.wanted) {
         mark->turn = slice->parts_passed;
         mark->position = search.position;
@@ -72,16 +68,15 @@ static enum status search_part(struct slice *slice, struct mark *mark, struct pa
 }
 
 /* Walks until the slice has ended or the part of this turn is next. */
-static enum status walk_to(struct slice *slice, size_t turn, struct waiter *waiter,
-                           struct error *error)
+static enum status walk_to(struct slice *slice, size_t turn, struct error *error)
 {
     while (next_mark(slice) && slice->parts_passed < turn) {
-        TRY(waiter_check(waiter, error));
+        TRY(waiter_check(error));
         struct part part;
         size_t index = mirror(slice, slice->parts_passed);
-        enum status status = table_open_part(slice->table.input, index, waiter, &part, error);
+        enum status status = table_open_part(slice->table.input, index, &part, error);
         if (status == OK)
-            status = search_part(slice, next_mark(slice), &part, waiter, error);
+            status = search_part(slice, next_mark(slice), &part, error);
         part_release(&part);
         TRY(status);
     }
@@ -90,12 +85,12 @@ static enum status walk_to(struct slice *slice, size_t turn, struct waiter *wait
 
 /* Finds the marks that lie in this part. One too short to hold the next mark is not counted. */
 static enum status walk_through(struct slice *slice, size_t turn, struct part *part,
-                                struct waiter *waiter, struct error *error)
+                                struct error *error)
 {
     struct mark *mark = next_mark(slice);
     while (mark && slice->parts_passed == turn &&
            mark->number - slice->rows_passed <= part->end_row - part->first_row) {
-        TRY(search_part(slice, mark, part, waiter, error));
+        TRY(search_part(slice, mark, part, error));
         mark = next_mark(slice);
     }
     return OK;
@@ -118,52 +113,45 @@ static void cut_part(const struct slice *slice, size_t turn, struct part *part)
         part->end_row = part->first_row;
 }
 
-/* A walk may count rows for long, so those who wait their turn must be able to give up. */
-static enum status begin_walking(struct slice *slice, struct waiter *waiter, struct error *error)
+struct part_visit {
+    struct slice *slice;
+    size_t turn;
+    struct part *part;
+    bool unwanted;
+};
+
+static enum status reach_part(void *context, struct error *error)
 {
-    enum status status = OK;
-    pthread_mutex_lock(&slice->lock);
-    while (status == OK && slice->walking)
-        status = waiter_wait(waiter, &slice->walk_ended, &slice->lock, error);
-    if (status == OK)
-        slice->walking = true;
-    pthread_mutex_unlock(&slice->lock);
-    return status;
+    struct part_visit *visit = context;
+    struct slice *slice = visit->slice;
+    TRY(walk_to(slice, visit->turn, error));
+    bool settled = visit->turn < slice->parts_passed || !next_mark(slice);
+    visit->unwanted = settled && is_outside(slice, visit->turn);
+    return OK;
 }
 
-static void end_walking(struct slice *slice)
+static enum status narrow_part(void *context, struct error *error)
 {
-    pthread_mutex_lock(&slice->lock);
-    slice->walking = false;
-    pthread_cond_broadcast(&slice->walk_ended);
-    pthread_mutex_unlock(&slice->lock);
+    const struct part_visit *visit = context;
+    TRY(walk_through(visit->slice, visit->turn, visit->part, error));
+    cut_part(visit->slice, visit->turn, visit->part);
+    return OK;
 }
 
-static enum status open_part(struct table *table, size_t index, struct waiter *waiter,
-                             struct part *part, struct error *error)
+static enum status open_part(struct table *table, size_t index, struct part *part,
+                             struct error *error)
 {
     struct slice *slice = slice_of(table);
-    size_t turn = mirror(slice, index);
-
-    TRY(begin_walking(slice, waiter, error));
-    enum status status = walk_to(slice, turn, waiter, error);
-    bool settled = turn < slice->parts_passed || !next_mark(slice);
-    bool unwanted = settled && is_outside(slice, turn);
-    end_walking(slice);
-    if (status != OK || unwanted)
-        return status;
-
-    TRY(table_open_part(table->input, index, waiter, part, error));
-    TRY(begin_walking(slice, waiter, error));
-    status = walk_through(slice, turn, part, waiter, error);
-    cut_part(slice, turn, part);
-    end_walking(slice);
-    return status;
+    struct part_visit visit = {slice, mirror(slice, index), .part = part};
+    TRY(once_take_turn(&slice->walking, reach_part, &visit, error));
+    if (visit.unwanted)
+        return OK;
+    TRY(table_open_part(table->input, index, part, error));
+    return once_take_turn(&slice->walking, narrow_part, &visit, error);
 }
 
-static enum status prepare(struct table *table, struct waiter *waiter, struct error *error)
+static enum status prepare(struct table *table, struct error *error)
 {
-    (void)waiter;
     (void)error;
     step_inherit(table);
     if (slice_of(table)->closing.number < slice_of(table)->opening.number)
@@ -174,10 +162,7 @@ static enum status prepare(struct table *table, struct waiter *waiter, struct er
 
 static void destroy(struct table *table)
 {
-    struct slice *slice = slice_of(table);
-    pthread_cond_destroy(&slice->walk_ended);
-    pthread_mutex_destroy(&slice->lock);
-    free(slice);
+    free(slice_of(table));
 }
 
 static enum status slice_new(struct table *input, uint64_t first, uint64_t last, bool backward,
@@ -193,8 +178,6 @@ static enum status slice_new(struct table *input, uint64_t first, uint64_t last,
         return error_memory(error);
     *slice = (struct slice){
         .backward = backward,
-        .lock = PTHREAD_MUTEX_INITIALIZER,
-        .walk_ended = PTHREAD_COND_INITIALIZER,
         .opening = {.number = first, .turn = NOT_REACHED},
         .closing = {.number = last, .turn = NOT_REACHED},
     };

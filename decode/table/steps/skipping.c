@@ -205,9 +205,11 @@ static enum status fill_candidates(void *survey, struct cache_value *value, stru
         free(candidates);
         return status;
     }
-    *value = (struct cache_value){candidates, malloc_usable_size(candidates), free};
+    *value = (struct cache_value){candidates, malloc_usable_size(candidates)};
     return OK;
 }
+
+static const struct cache_type cached_candidates = {fill_candidates, free};
 
 /* Leaves `candidates` NULL if the footer alone rules the group out. */
 static enum status enter_group(struct skipping *skipping, struct scan *scan, size_t group,
@@ -231,11 +233,9 @@ static enum status enter_group(struct skipping *skipping, struct scan *scan, siz
         !statistics_may_match(&survey, statistics, survey.chunk->value_count))
         return OK;
 
-    struct cache_key key = {skipping->file->id, .major = group};
-    digest_add_text(&key.owner, "rows that may match");
+    struct cache_key key = {&cached_candidates, skipping->file->id, .major = group};
     digest_add_digest(&key.owner, skipping->id);
-    return cache_get(skipping->file->cache, key, fill_candidates, &survey, &skipping->candidates,
-                     error);
+    return cache_get(skipping->file->cache, key, &survey, &skipping->candidates, error);
 }
 
 /* The first stretch that ends after `row`, or NULL. */

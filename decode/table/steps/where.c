@@ -110,20 +110,19 @@ static enum status parse_where(struct where *where, const struct field *schema,
     return status == ERR_USAGE ? step_expected(in, error->text, error) : status;
 }
 
-static enum status prepare(struct table *table, struct waiter *waiter, struct error *error)
+static enum status prepare(struct table *table, struct error *error)
 {
-    (void)waiter;
     (void)error;
     step_inherit(table);
     table->memory = sizeof(struct where) + where_of(table)->arena.reserved;
     return OK;
 }
 
-static enum status open_part(struct table *table, size_t index, struct waiter *waiter,
-                             struct part *part, struct error *error)
+static enum status open_part(struct table *table, size_t index, struct part *part,
+                             struct error *error)
 {
     const struct where *where = where_of(table);
-    TRY(table_open_part(table->input, index, waiter, part, error));
+    TRY(table_open_part(table->input, index, part, error));
     if (part->first_row == part->end_row)
         return OK;
 

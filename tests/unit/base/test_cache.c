@@ -10,6 +10,7 @@
 #define ROOM_FOR(count) ((count) * (VALUE_BYTES + VALUE_BYTES / 4))
 
 static atomic_int fills, destroyed;
+static int refusal;
 
 static void destroy(void *data)
 {
@@ -19,31 +20,26 @@ static void destroy(void *data)
 
 static enum status fill(void *context, struct cache_value *value, struct error *error)
 {
-    (void)error;
+    if (context == &refusal)
+        return FAIL(error, ERR_IO, "no");
     if (context)
         usleep(20000);
     fills++;
-    *value = (struct cache_value){malloc(1), VALUE_BYTES, destroy};
+    *value = (struct cache_value){malloc(1), VALUE_BYTES};
     return OK;
-}
-
-static enum status refuse(void *context, struct cache_value *value, struct error *error)
-{
-    (void)context;
-    (void)value;
-    return FAIL(error, ERR_IO, "no");
 }
 
 static struct cache_key key(uint64_t number)
 {
-    return (struct cache_key){.minor = number};
+    static const struct cache_type type = {fill, destroy};
+    return (struct cache_key){&type, .minor = number};
 }
 
 static struct cache_entry *pin(struct cache *cache, uint64_t number)
 {
     struct error error;
     struct cache_entry *entry = NULL;
-    assert_int_equal(cache_get(cache, key(number), fill, NULL, &entry, &error), OK);
+    assert_int_equal(cache_get(cache, key(number), NULL, &entry, &error), OK);
     return entry;
 }
 
@@ -56,7 +52,7 @@ static void use(struct cache *cache, uint64_t number, enum cache_hint hint)
 static void evicts_the_least_recently_used(void **state)
 {
     (void)state;
-    struct cache *cache = cache_new(ROOM_FOR(2));
+    struct cache *cache = cache_new((struct budget){.usual = ROOM_FOR(2)});
     use(cache, 1, CACHE_KEEP);
     use(cache, 2, CACHE_KEEP);
     use(cache, 1, CACHE_KEEP);
@@ -67,14 +63,14 @@ static void evicts_the_least_recently_used(void **state)
     assert_int_equal(stats.hits, 1);
     assert_int_equal(stats.misses, 3);
     assert_int_equal(stats.evictions, 1);
-    assert_true(stats.used <= stats.budget);
+    assert_true(stats.used <= stats.limit);
     cache_free(cache);
 }
 
 static void never_evicts_a_pinned_entry(void **state)
 {
     (void)state;
-    struct cache *cache = cache_new(0);
+    struct cache *cache = cache_new((struct budget){.usual = 0});
     struct cache_entry *held = pin(cache, 1);
     use(cache, 2, CACHE_KEEP);
     assert_true(cache_contains(cache, key(1)));
@@ -86,7 +82,7 @@ static void never_evicts_a_pinned_entry(void **state)
 static void a_scan_does_not_push_out_what_is_kept(void **state)
 {
     (void)state;
-    struct cache *cache = cache_new(ROOM_FOR(1000));
+    struct cache *cache = cache_new((struct budget){.usual = ROOM_FOR(1000)});
     use(cache, 0, CACHE_KEEP);
     for (uint64_t number = 1; number < 5000; number++)
         use(cache, number, CACHE_SPENT);
@@ -98,10 +94,10 @@ static void a_scan_does_not_push_out_what_is_kept(void **state)
 static void a_failure_is_not_cached(void **state)
 {
     (void)state;
-    struct cache *cache = cache_new(MIB);
+    struct cache *cache = cache_new((struct budget){.usual = MIB});
     struct cache_entry *entry = NULL;
     struct error error;
-    assert_int_equal(cache_get(cache, key(1), refuse, NULL, &entry, &error), ERR_IO);
+    assert_int_equal(cache_get(cache, key(1), &refusal, &entry, &error), ERR_IO);
     assert_false(cache_contains(cache, key(1)));
     use(cache, 1, CACHE_KEEP);
     cache_free(cache);
@@ -111,7 +107,7 @@ static void *get_slowly(void *cache)
 {
     struct error error;
     struct cache_entry *entry = NULL;
-    if (cache_get(cache, key(7), fill, cache, &entry, &error) == OK)
+    if (cache_get(cache, key(7), cache, &entry, &error) == OK)
         cache_release(&entry, CACHE_KEEP);
     return NULL;
 }
@@ -119,7 +115,7 @@ static void *get_slowly(void *cache)
 static void threads_share_one_fill(void **state)
 {
     (void)state;
-    struct cache *cache = cache_new(MIB);
+    struct cache *cache = cache_new((struct budget){.usual = MIB});
     pthread_t threads[8];
     fills = destroyed = 0;
     for (size_t i = 0; i < COUNT_OF(threads); i++)

@@ -1,0 +1,38 @@
+#include "base/budget.h"
+
+#include "base/compiler.h"
+
+#define DEFAULT_BYTES (256 * MIB)
+/* However small the cache, work gets this much: with less, each read would decode pages anew. */
+#define LEAST_WORKING_BYTES (40 * MIB)
+
+struct budget budget_make(size_t given, size_t memory, unsigned threads)
+{
+    size_t usual = given ? given : DEFAULT_BYTES;
+    size_t most = MAX(usual, given ? LEAST_WORKING_BYTES : memory / 8);
+    return (struct budget){usual, most, MAX(threads, 1)};
+}
+
+size_t budget_share(const struct budget *budget, enum budget_share share)
+{
+    switch (share) {
+    case SHARE_TASKS:
+        return budget->most / 4 * 3;
+    case SHARE_SCAN_PAGES:
+        return budget->most / 2;
+    case SHARE_READ_AHEAD:
+        return budget->most / 4;
+    case SHARE_RETAINED:
+        return budget->usual / 3 * 2;
+    case SHARE_SMALL_TABLE:
+        return budget->usual / 8;
+    case SHARE_HELD_ROWS:
+        return budget->most;
+    }
+    return 0;
+}
+
+size_t budget_limit(const struct budget *budget, size_t needed)
+{
+    return MAX(budget->usual, MIN(needed, budget->most));
+}

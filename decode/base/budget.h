@@ -1,0 +1,27 @@
+/* How much memory there is, and who may have how much of it. Every share is decided here. */
+#pragma once
+
+#include <stddef.h>
+
+struct budget {
+    size_t usual; /* what the cache holds when no work needs more */
+    size_t most;  /* what the cache and the work in progress may grow to */
+    unsigned threads;
+};
+
+enum budget_share {
+    SHARE_TASKS,       /* all tasks that run at once */
+    SHARE_SCAN_PAGES,  /* the current pages of one scan; past it, the scan copies slabs out */
+    SHARE_READ_AHEAD,  /* text made ahead, for all readers together */
+    SHARE_RETAINED,    /* what a sizing leaves for the read that follows it */
+    SHARE_SMALL_TABLE, /* a table whose pages fit in this keeps them all */
+    SHARE_HELD_ROWS,   /* a table whose rows are all in memory */
+};
+
+/* `given` is the user's choice, or 0 for none. `memory` is what the process may use. */
+struct budget budget_make(size_t given, size_t memory, unsigned threads);
+
+size_t budget_share(const struct budget *budget, enum budget_share share);
+
+/* What the cache and the tasks may hold together, while the work in progress needs `needed`. */
+size_t budget_limit(const struct budget *budget, size_t needed);

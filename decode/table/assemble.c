@@ -1,12 +1,14 @@
 #include "table/assemble.h"
 
 #include "parquet/levels.h"
+#include "table/supplier.h"
 #include "value/vector_kernel.h"
 
 /* What a field's rows are, and how many its parent has found. */
 struct scope {
     struct level_scope levels;
     size_t rows;
+    const struct vector *supplied; /* the parent's children, if it came from a supplier */
 };
 
 static enum status build(const struct assembly *assembly, const struct field *field,
@@ -77,7 +79,7 @@ static enum status build_group(const struct assembly *assembly, struct scope sco
     const struct field *field = out->field;
     struct arena *arena = assembly->arena;
     bool repeats = field->shape == SHAPE_LIST || field->shape == SHAPE_MAP;
-    struct scope inner = {{scope.levels.repetition, field->stored.defined}, scope.rows};
+    struct scope inner = {{scope.levels.repetition, field->stored.defined}, .rows = scope.rows};
     out->entries = scope.rows;
     if (!repeats && field->stored.defined <= scope.levels.definition)
         return build_children(assembly, scope, out, error);
@@ -103,7 +105,8 @@ static enum status build_group(const struct assembly *assembly, struct scope sco
     out->entries = inner.rows = shape.entries;
     if (repeats) {
         out->offsets = offsets;
-        inner = (struct scope){{field->stored.repeated, field->stored.has_element}, shape.elements};
+        inner = (struct scope){{field->stored.repeated, field->stored.has_element},
+                               .rows = shape.elements};
     }
     return build_children(assembly, inner, out, error);
 }
@@ -136,6 +139,25 @@ static enum status build_row_numbers(const struct assembly *assembly, struct vec
     return OK;
 }
 
+/* The field may have been left with only some of the supplied children, or with others. */
+static enum status build_supplied(const struct assembly *assembly, struct scope scope,
+                                  struct vector *out, struct error *error)
+{
+    const struct field *field = out->field;
+    struct supplier *supplier = assembly->supplier;
+    if (field->origin == ORIGIN_SUPPLIED)
+        TRY(supplier->ops->read(supplier, field->stored.leaf, assembly->arena, out, error));
+    else
+        *out = scope.supplied[field->stored.leaf];
+    out->field = field;
+    if (field->shape == SHAPE_LEAF)
+        return OK;
+    bool repeats = field->shape == SHAPE_LIST || field->shape == SHAPE_MAP;
+    scope = (struct scope){.rows = repeats ? out->children[0].rows : out->entries,
+                           .supplied = out->children};
+    return build_children(assembly, scope, out, error);
+}
+
 static enum status build(const struct assembly *assembly, const struct field *field,
                          struct scope scope, struct vector *out, struct error *error)
 {
@@ -151,6 +173,9 @@ static enum status build(const struct assembly *assembly, const struct field *fi
     case ORIGIN_DERIVED:
         TRY(build(assembly, field->input, scope, &input, error));
         return field->derivation->apply(field, &input, assembly->arena, out, error);
+    case ORIGIN_SUPPLIED:
+    case ORIGIN_SUPPLIED_CHILD:
+        return build_supplied(assembly, scope, out, error);
     case ORIGIN_FILE:
         break;
     }

@@ -4,9 +4,12 @@
 #include "parquet/column_set.h"
 #include "value/vector.h"
 
-/* The batch that `columns` has started. */
+struct supplier;
+
+/* The batch that `columns` or else `supplier` has started. */
 struct assembly {
     struct column_set *columns;
+    struct supplier *supplier;
     struct arena *arena;
     uint64_t first_row; /* in the file */
     size_t rows;

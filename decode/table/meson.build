@@ -2,6 +2,7 @@ decode_sources += files(
   'assemble.c',
   'file_table.c',
   'scan.c',
+  'supplier.c',
   'table.c',
   'steps/columns.c',
   'steps/judge.c',

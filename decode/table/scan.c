@@ -6,6 +6,7 @@
 
 #include "base/bounds.h"
 #include "table/assemble.h"
+#include "table/supplier.h"
 
 /* Batches are sized to stay in the L2 cache, yet to spread the cost of starting each column. */
 #define BATCH_VALUES 32768
@@ -20,14 +21,19 @@ struct scan {
     struct arena arena;
     struct assembly assembly;
     struct batch batch;
-    size_t group;
+    struct row_range group_rows;
+    size_t group;      /* its number in a file */
     size_t ideal_rows; /* for that group; 0 if not worked out */
     unsigned halvings; /* of that, because rows have turned out large */
 };
 
-static const char *path_of(const struct part *part)
+/* A supplier's own scan may have done so already. */
+static enum status name_part(const struct part *part, struct error *error)
 {
-    return source_path(part->file->source);
+    const char *name = part_name(part);
+    if (strncmp(error->text, name, strlen(name)) == 0)
+        return error_status(error);
+    return error_prefix(error, "%s", name);
 }
 
 enum status scan_new(struct part *part, struct scan **scan, struct error *error)
@@ -35,11 +41,14 @@ enum status scan_new(struct part *part, struct scan **scan, struct error *error)
     struct scan *made = calloc(1, sizeof *made);
     if (!made)
         return error_memory(error);
+    struct supplier *supplier = part->supplier;
+    struct row_range rows = {part->first_row, part->end_row};
     made->part = part;
-    made->assembly.arena = &made->arena;
-    if (column_set_new(part->file, &made->assembly.columns, error) != OK) {
+    made->assembly = (struct assembly){.supplier = supplier, .arena = &made->arena};
+    if ((supplier ? supplier->ops->begin(supplier, rows, error)
+                  : column_set_new(part->file, &made->assembly.columns, error)) != OK) {
         free(made);
-        return error_prefix(error, "%s", path_of(part));
+        return name_part(part, error);
     }
     *scan = made;
     return OK;
@@ -54,37 +63,42 @@ void scan_free(struct scan *scan)
     free(scan);
 }
 
-static void expect_leaf(void *columns, uint32_t leaf)
+static void expect_leaf(void *context, uint32_t leaf)
 {
-    column_set_expect(columns, leaf);
+    const struct assembly *assembly = context;
+    if (assembly->supplier)
+        assembly->supplier->ops->expect(assembly->supplier, leaf);
+    else
+        column_set_expect(assembly->columns, leaf);
 }
 
 void scan_expect(struct scan *scan, const struct field *fields, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        field_visit_leaves(&fields[i], expect_leaf, scan->assembly.columns);
+        field_visit_leaves(&fields[i], expect_leaf, &scan->assembly);
     scan->ideal_rows = 0;
 }
 
 struct row_estimate scan_estimate(struct scan *scan, uint64_t row)
 {
+    struct supplier *supplier = scan->assembly.supplier;
+    if (supplier)
+        return supplier->ops->estimate(supplier, row);
     return column_set_estimate(scan->assembly.columns,
                                footer_group_of(&scan->part->file->footer, row));
 }
 
-static const struct row_group *enter_group(struct scan *scan, uint64_t row)
+static void enter_group(struct scan *scan, uint64_t row)
 {
-    const struct footer *footer = &scan->part->file->footer;
-    const struct row_group *group = &footer->groups[scan->group];
-    if (scan->ideal_rows && row - group->first_row < group->rows)
-        return group;
-
-    scan->group = footer_group_of(footer, row);
-    struct row_estimate estimate = column_set_estimate(scan->assembly.columns, scan->group);
+    if (scan->ideal_rows && row >= scan->group_rows.first && row < scan->group_rows.end)
+        return;
+    scan->group_rows = part_group_at(scan->part, row);
+    if (scan->part->file)
+        scan->group = footer_group_of(&scan->part->file->footer, row);
+    struct row_estimate estimate = scan_estimate(scan, row);
     size_t rows = MIN(BATCH_VALUES / estimate.values, BATCH_PAGE_BYTES / estimate.page_bytes);
     rows = MIN(MAX(rows, LEAST_BATCH_ROWS), MOST_BATCH_ROWS);
     scan->ideal_rows = MAX(MIN(rows, BATCH_MEMORY / 4 / estimate.page_bytes), 1);
-    return &footer->groups[scan->group];
 }
 
 static enum status apply_filters(struct scan *scan, struct error *error)
@@ -114,14 +128,29 @@ static enum status apply_filters(struct scan *scan, struct error *error)
     return OK;
 }
 
-static enum status try_batch(struct scan *scan, uint64_t first, size_t rows, scan_batch_fn *handle,
+/* As a supplier's start(). */
+static enum status start_batch(struct scan *scan, struct row_range *rows, struct error *error)
+{
+    struct supplier *supplier = scan->assembly.supplier;
+    if (supplier)
+        return supplier->ops->start(supplier, rows, error);
+    rows->end = rows->first + column_set_start(scan->assembly.columns, scan->group,
+                                               rows->first - scan->group_rows.first,
+                                               rows->end - rows->first);
+    return OK;
+}
+
+static enum status try_batch(struct scan *scan, struct row_range range, scan_batch_fn *handle,
                              void *context, struct error *error)
 {
-    uint64_t in_group = first - scan->part->file->footer.groups[scan->group].first_row;
-    rows = column_set_start(scan->assembly.columns, scan->group, in_group, rows);
-    scan->assembly.first_row = first;
+    scan->assembly.rows = 0;
+    TRY(start_batch(scan, &range, error));
+    size_t rows = range.end - range.first;
+    scan->assembly.first_row = range.first;
     scan->assembly.rows = rows;
-    scan->batch = (struct batch){first, first + rows, rows, NULL};
+    scan->batch = (struct batch){range.first, range.end, rows, NULL};
+    if (!rows)
+        return OK;
     arena_reset(&scan->arena);
     scan->arena.is_batch = rows > 1;
     scan->arena.limit = rows > 1 ? BATCH_MEMORY : MAX_ROW_BYTES;
@@ -130,24 +159,34 @@ static enum status try_batch(struct scan *scan, uint64_t first, size_t rows, sca
     return handle(context, scan, &scan->batch, error);
 }
 
+void scan_shrink(struct scan *scan)
+{
+    struct supplier *supplier = scan->assembly.supplier;
+    bool adapted = supplier ? supplier->adapted : column_set_adapted(scan->assembly.columns);
+    if (supplier)
+        supplier->adapted = false;
+    if (adapted)
+        return;
+    assert(scan->assembly.rows > 1);
+    while (scan->ideal_rows >> scan->halvings > scan->assembly.rows / 2)
+        scan->halvings++;
+}
+
 static enum status fit_batch(struct scan *scan, uint64_t first, uint64_t end, scan_batch_fn *handle,
                              void *context, struct error *error)
 {
     for (;;) {
         size_t rows = MIN(MAX(scan->ideal_rows >> scan->halvings, 1), end - first);
-        enum status status = try_batch(scan, first, rows, handle, context, error);
-        if (status == ERR_LIMIT && scan->assembly.rows == 1)
+        enum status status =
+            try_batch(scan, (struct row_range){first, first + rows}, handle, context, error);
+        if (status == ERR_LIMIT && scan->assembly.rows == 1 && scan->part->file)
             return error_prefix(error, "row %" PRIu64, first + 1);
         if (status != ERR_BATCH_FULL) {
             if (scan->halvings && scan->arena.used + scan->arena.charged < BATCH_MEMORY / 4)
                 scan->halvings--;
             return status;
         }
-        if (column_set_adapted(scan->assembly.columns))
-            continue;
-        assert(scan->assembly.rows > 1);
-        while (scan->ideal_rows >> scan->halvings > scan->assembly.rows / 2)
-            scan->halvings++;
+        scan_shrink(scan);
     }
 }
 
@@ -155,8 +194,8 @@ static enum status step(struct scan *scan, uint64_t *row, uint64_t end, scan_bat
                         void *context, struct error *error)
 {
     uint64_t first = *row;
-    const struct row_group *group = enter_group(scan, first);
-    end = MIN(end, group->first_row + group->rows);
+    enter_group(scan, first);
+    end = MIN(end, scan->group_rows.end);
     for (struct filter *filter = scan->part->filters; filter; filter = filter->next) {
         if (!filter->narrow)
             continue;
@@ -170,7 +209,7 @@ static enum status step(struct scan *scan, uint64_t *row, uint64_t end, scan_bat
         }
     }
     TRY(fit_batch(scan, first, end, handle, context, error));
-    *row = scan->batch.end_row;
+    *row = MIN(scan->batch.end_row, end);
     return OK;
 }
 
@@ -179,7 +218,15 @@ enum status scan_step(struct scan *scan, uint64_t *row, uint64_t end, scan_batch
 {
     TRY(waiter_check(error));
     if (step(scan, row, end, handle, context, error) != OK)
-        return error_prefix(error, "%s", path_of(scan->part));
+        return name_part(scan->part, error);
+    return OK;
+}
+
+enum status scan_range(struct scan *scan, struct row_range rows, scan_batch_fn *handle,
+                       void *context, struct error *error)
+{
+    while (rows.first < rows.end)
+        TRY(scan_step(scan, &rows.first, rows.end, handle, context, error));
     return OK;
 }
 
@@ -188,9 +235,9 @@ enum status scan_part(struct part *part, scan_batch_fn *handle, void *context, s
     if (part->first_row == part->end_row)
         return OK;
     struct scan *scan = NULL;
-    enum status status = scan_new(part, &scan, error);
-    for (uint64_t row = part->first_row; status == OK && row < part->end_row;)
-        status = scan_step(scan, &row, part->end_row, handle, context, error);
+    TRY(scan_new(part, &scan, error));
+    enum status status = scan_range(scan, (struct row_range){part->first_row, part->end_row},
+                                    handle, context, error);
     scan_free(scan);
     return status;
 }
@@ -217,9 +264,15 @@ enum status scan_read_dictionary(struct scan *scan, size_t group, uint32_t leaf,
     return column_set_dictionary(scan->assembly.columns, group, leaf, values, count, error);
 }
 
+/* The scan that a supplier takes its rows from, or NULL. */
+static struct scan *scan_below(const struct scan *scan)
+{
+    return scan->assembly.supplier ? scan->assembly.supplier->scan : NULL;
+}
+
 size_t scan_group(const struct scan *scan)
 {
-    return scan->group;
+    return scan_below(scan) ? scan_group(scan_below(scan)) : scan->group;
 }
 
 struct arena *scan_arena(struct scan *scan)
@@ -229,21 +282,32 @@ struct arena *scan_arena(struct scan *scan)
 
 uint64_t scan_loaded_bytes(const struct scan *scan)
 {
-    return column_set_loaded_bytes(scan->assembly.columns);
+    if (scan->assembly.columns)
+        return column_set_loaded_bytes(scan->assembly.columns);
+    return scan_below(scan) ? scan_loaded_bytes(scan_below(scan)) : 0;
 }
 
 size_t scan_working_bytes(const struct scan *scan)
 {
-    return column_set_pinned_bytes(scan->assembly.columns) + scan->arena.reserved;
+    if (scan->assembly.columns)
+        return column_set_pinned_bytes(scan->assembly.columns) + scan->arena.reserved;
+    return (scan_below(scan) ? scan_working_bytes(scan_below(scan)) : 0) + scan->arena.reserved;
 }
 
 void scan_set_pace(struct scan *scan, enum pace pace)
 {
-    column_set_pace(scan->assembly.columns, pace);
+    if (scan->assembly.columns)
+        column_set_pace(scan->assembly.columns, pace);
+    else if (scan_below(scan))
+        scan_set_pace(scan_below(scan), pace);
 }
 
 void scan_pause(struct scan *scan)
 {
-    column_set_pause(scan->assembly.columns);
+    struct supplier *supplier = scan->assembly.supplier;
+    if (!supplier)
+        column_set_pause(scan->assembly.columns);
+    else if (supplier->ops->pause)
+        supplier->ops->pause(supplier);
     arena_reset(&scan->arena);
 }

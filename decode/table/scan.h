@@ -38,6 +38,13 @@ struct row_estimate scan_estimate(struct scan *scan, uint64_t row);
 MUST_CHECK enum status scan_step(struct scan *scan, uint64_t *row, uint64_t end,
                                  scan_batch_fn *handle, void *context, struct error *error);
 
+/* Takes steps until the rows are passed. */
+MUST_CHECK enum status scan_range(struct scan *scan, struct row_range rows, scan_batch_fn *handle,
+                                  void *context, struct error *error);
+
+/* After a read outside a handler has failed with ERR_BATCH_FULL: the next batch will be smaller. */
+void scan_shrink(struct scan *scan);
+
 /* Scans all of a part.  */
 MUST_CHECK enum status scan_part(struct part *part, scan_batch_fn *handle, void *context,
                                  struct error *error);
@@ -55,7 +62,7 @@ MUST_CHECK enum status scan_read_dictionary(struct scan *scan, size_t group, uin
                                             const void **values, size_t *count,
                                             struct error *error);
 
-/* The row group of the current batch. */
+/* The row group of the current batch; 0 for rows in memory. */
 size_t scan_group(const struct scan *scan);
 
 /* Memory that lasts until the batch ends. */

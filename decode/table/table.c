@@ -1,6 +1,6 @@
 #include "table/table.h"
 
-#include "table/scan.h"
+#include "table/supplier.h"
 
 void part_release(struct part *part)
 {
@@ -8,9 +8,45 @@ void part_release(struct part *part)
         if (filter->release)
             filter->release(filter);
     }
+    if (part->supplier)
+        part->supplier->ops->release(part->supplier);
     parquet_file_close(&part->file);
     arena_release(&part->arena);
     *part = (struct part){0};
+}
+
+struct cache *part_cache(const struct part *part)
+{
+    return part->file ? part->file->cache : part->supplier->cache;
+}
+
+const char *part_name(const struct part *part)
+{
+    return part->file ? source_path(part->file->source) : part->supplier->name;
+}
+
+struct digest part_id(const struct part *part)
+{
+    return part->file ? part->file->id : part->supplier->id;
+}
+
+struct digest part_stored_id(const struct part *part)
+{
+    return part->file ? part->file->stored_id : part->supplier->stored_id;
+}
+
+bool part_is_in_memory(const struct part *part)
+{
+    return !part->file && part->supplier->in_memory;
+}
+
+struct row_range part_group_at(const struct part *part, uint64_t row)
+{
+    if (!part->file)
+        return part->supplier->ops->group_at(part->supplier, row);
+    const struct footer *footer = &part->file->footer;
+    const struct row_group *group = &footer->groups[footer_group_of(footer, row)];
+    return (struct row_range){group->first_row, group->first_row + group->rows};
 }
 
 void part_add_filter(struct part *part, struct filter *filter, struct digest id)
@@ -68,6 +104,11 @@ enum status table_open_part(struct table *table, size_t index, struct part *part
 {
     *part = (struct part){0};
     return table->ops->open_part(table, index, part, error);
+}
+
+unsigned table_threads(const struct table *table)
+{
+    return cache_budget(table->cache)->threads;
 }
 
 struct table *table_base(struct table *table)

@@ -4,7 +4,8 @@
  * A table is a schema and a sequence of parts. A part is a plan for reading one Parquet file:
  * which rows, through which filters, into which fields. A file is a table of one part; a folder
  * or a lake version has many; a step opens the parts of the table below it and edits their plans.
- * So there is one scan (table/scan.h) for every kind of table.
+ * So there is one scan (table/scan.h) for every kind of table. Steps that make new rows put a
+ * supplier (table/supplier.h) in the file's place.
  */
 #pragma once
 
@@ -15,6 +16,12 @@
 #include "parquet/file.h"
 
 struct scan;
+struct supplier;
+
+struct row_range {
+    uint64_t first;
+    uint64_t end;
+};
 
 /* Drops rows of one part. Embed it in the part's arena. Only one thread uses a part at a time. */
 struct filter {
@@ -34,8 +41,9 @@ struct filter {
 /* A zeroed part has no rows. It may point into its table, and must not outlive it. */
 struct part {
     struct arena arena;
-    struct parquet_file *file; /* may be NULL if first_row == end_row */
-    uint64_t first_row;        /* positions in the file, from 0 */
+    struct parquet_file *file; /* a part with rows has either this or a supplier */
+    struct supplier *supplier;
+    uint64_t first_row; /* positions in the file or the supplier, from 0 */
     uint64_t end_row;
     struct filter *filters;
     struct digest filters_id;
@@ -48,6 +56,14 @@ struct part {
 };
 
 void part_release(struct part *part);
+
+/* These are for a part with rows, and tell of its file or its supplier. */
+struct cache *part_cache(const struct part *part);
+const char *part_name(const struct part *part); /* for messages */
+struct digest part_id(const struct part *part);
+struct digest part_stored_id(const struct part *part);
+bool part_is_in_memory(const struct part *part); /* if so, nothing about it may go to disk */
+struct row_range part_group_at(const struct part *part, uint64_t row);
 
 /* `id` must cover all that decides which rows it keeps: stored sizes are filed under it. */
 void part_add_filter(struct part *part, struct filter *filter, struct digest id);
@@ -107,6 +123,9 @@ MUST_CHECK enum status table_open_part(struct table *table, size_t index, struct
 
 MUST_CHECK enum status table_visit_sources(struct table *table, table_source_fn *visit,
                                            void *context, struct error *error);
+
+/* How many threads may work on a table at once. */
+unsigned table_threads(const struct table *table);
 
 /* The table at the bottom of a chain of steps. */
 struct table *table_base(struct table *table);

@@ -43,7 +43,8 @@ enum status field_member(const struct field *parent, size_t index, struct arena 
             made.origin = ORIGIN_CONSTANT;
             made.constant = NULL;
         }
-    } else if (parent->origin != ORIGIN_FILE || !knows_outer_nulls(&made)) {
+    } else if (made.origin != ORIGIN_SUPPLIED &&
+               (parent->origin != ORIGIN_FILE || !knows_outer_nulls(&made))) {
         struct field *whole = ARENA_ARRAY(arena, struct field, 1);
         if (!whole)
             return arena_error(arena, error);
@@ -145,7 +146,7 @@ void field_visit_leaves(const struct field *field, void (*visit)(void *context, 
 {
     while (field->origin == ORIGIN_DERIVED)
         field = field->input;
-    if (field->origin != ORIGIN_FILE)
+    if (field->origin != ORIGIN_FILE && field->origin != ORIGIN_SUPPLIED)
         return;
     visit(context, field_shape_leaf(field));
     for (size_t i = 0; i < field->child_count; i++)

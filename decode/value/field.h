@@ -27,6 +27,9 @@ enum origin {
     ORIGIN_FILE,       /* `stored` */
     ORIGIN_ROW_NUMBER, /* INT64: the position in the file, from 1; at the top level only */
     ORIGIN_DERIVED,    /* `derivation` applied to `input` */
+    /* Column `stored.leaf` of a part's supplier. A struct's members may be columns of their own. */
+    ORIGIN_SUPPLIED,
+    ORIGIN_SUPPLIED_CHILD, /* child `stored.leaf` of what is supplied for its parent */
 };
 
 /* Where a field lies in a file's repetition and definition levels. */
@@ -87,7 +90,7 @@ MUST_CHECK enum status field_flatten(const struct field *schema, const struct fi
 /* The column whose levels give the shape of an ORIGIN_FILE field: if possible, one read anyway. */
 uint32_t field_shape_leaf(const struct field *field);
 
-/* Calls `visit` for each of the file's columns that reading the field decodes. */
+/* Calls `visit` for each of the file's or supplier's columns that reading the field decodes. */
 void field_visit_leaves(const struct field *field, void (*visit)(void *context, uint32_t leaf),
                         void *context);
 

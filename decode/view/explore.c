@@ -73,13 +73,10 @@ static uint64_t choose_end(const struct part *part, const struct stretch *stretc
     uint64_t least = rows - rows / 2, most = rows + rows / 2;
     if (stretch->end_row - stretch->first_row <= most)
         return stretch->end_row;
-    const struct footer *footer = &part->file->footer;
-    const struct row_group *group =
-        &footer->groups[footer_group_of(footer, stretch->first_row + rows)];
-    if (group->first_row + group->rows <= stretch->first_row + most)
-        return group->first_row + group->rows;
-    return group->first_row >= stretch->first_row + least ? group->first_row
-                                                          : stretch->first_row + rows;
+    struct row_range group = part_group_at(part, stretch->first_row + rows);
+    if (group.end <= stretch->first_row + most)
+        return group.end;
+    return group.first >= stretch->first_row + least ? group.first : stretch->first_row + rows;
 }
 
 static enum status split(struct task *task, struct stretch *stretch, const struct plan *plan,
@@ -126,10 +123,10 @@ static void note_progress(struct view *view, const struct renderer *renderer,
     const struct tally *tally = &renderer->tally;
     const struct part *part = &renderer->part;
     view->bytes_per_row = ((double)tally->bytes + 1) / (double)rows_passed;
-    const struct footer *footer = &part->file->footer;
+    const struct footer *footer = part->file ? &part->file->footer : NULL;
     view->costly_to_measure = tally->costly_bytes > tally->bytes / 2 ||
                               tally->rows < tally->scanned_rows / 2 ||
-                              footer->rows / footer->group_count < SMALL_GROUP_ROWS;
+                              (footer && footer->rows / footer->group_count < SMALL_GROUP_ROWS);
     double within =
         (double)(stretch->first_row - part->first_row) / (double)(part->end_row - part->first_row);
     view->fraction =
@@ -245,7 +242,7 @@ static bool is_worth_storing(const struct task *task, const struct stretch *fini
 {
     const struct renderer *renderer = task->renderer;
     const struct part *part = &renderer->part;
-    bool is_column = renderer->layout.count == 1 && !part->filters &&
+    bool is_column = renderer->layout.count == 1 && part->file && !part->filters &&
                      part->end_row - part->first_row == part->file->footer.rows &&
                      renderer->layout.columns[0].origin == ORIGIN_FILE;
     if (task->view->table->input && !is_column)

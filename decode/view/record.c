@@ -45,7 +45,7 @@ static struct digest record_key(const struct renderer *renderer, enum record_nam
 {
     const struct part *part = &renderer->part;
     struct digest key = renderer->style->id;
-    digest_add_digest(&key, part->file->stored_id);
+    digest_add_digest(&key, part_stored_id(part));
     digest_add_digest(&key, part->filters_id);
     digest_add_number(&key, part->first_row);
     digest_add_number(&key, part->end_row);
@@ -115,7 +115,8 @@ void record_save(const struct renderer *renderer, struct span entries, const cha
         buffer_append(bytes, &id, sizeof id);
     }
     buffer_append_span(bytes, entries);
-    landmarks_save(renderer->part.file->landmarks, bytes);
+    if (renderer->part.file)
+        landmarks_save(renderer->part.file->landmarks, bytes);
     if (bytes->failed) {
         destroy_bytes(bytes);
         return;
@@ -129,7 +130,7 @@ void record_save(const struct renderer *renderer, struct span entries, const cha
         key = record_key(renderer, RECORD_OF_SELECTION);
     cache_release(&taken, CACHE_KEEP);
 
-    if (folder)
+    if (folder && !part_is_in_memory(&renderer->part))
         store_save(folder, key, buffer_span(bytes));
     cache_put(renderer->cache, (struct cache_key){&cached_record, .owner = key}, value_of(bytes));
 }
@@ -224,7 +225,8 @@ bool record_read(const struct renderer *renderer, struct span bytes, struct buff
         return false;
     }
     struct parquet_file *file = renderer->part.file;
-    cache_charge(file->entry, (ptrdiff_t)landmarks_load(file->landmarks, record.landmarks));
+    if (file)
+        cache_charge(file->entry, (ptrdiff_t)landmarks_load(file->landmarks, record.landmarks));
     return true;
 }
 

@@ -32,8 +32,7 @@ static enum status write_block(const struct request *request, struct buffer *tex
     return FAIL(error, ERR_IO,
                 "%s: the text from row %" PRIu64 " on has %zu bytes where the index says %" PRIu32
                 "; delete the index folder and mount again",
-                source_path(task->renderer->part.file->source), block->first_row + 1, text->size,
-                block->bytes);
+                part_name(&task->renderer->part), block->first_row + 1, text->size, block->bytes);
 }
 
 static enum status fill(void *context, struct cache_value *value, struct error *error)

@@ -66,7 +66,7 @@ enum pace task_long_pace(const struct task *task)
 {
     const struct engine *engine = task->view->engine;
     const struct parquet_file *file = task->renderer->part.file;
-    bool keep = !engine->one_pass && task->view->table->part_count == 1 &&
+    bool keep = !engine->one_pass && task->view->table->part_count == 1 && file &&
                 file->page_bytes <= cache_budget(engine->cache)->usual / 8;
     return keep ? PACE_RETAIN : PACE_STREAM;
 }

@@ -35,14 +35,14 @@ static const struct cache_type cached_count = {.destroy = free};
 
 static struct cache_key stretch_key(const struct part *part, struct stretch stretch)
 {
-    struct cache_key key = {&cached_count, part->file->id, stretch.first, stretch.end};
+    struct cache_key key = {&cached_count, part_id(part), stretch.first, stretch.end};
     digest_add_digest(&key.owner, part->filters_id);
     return key;
 }
 
 static bool recall_count(const struct part *part, struct stretch stretch, uint64_t *count)
 {
-    struct cache_entry *entry = cache_find(part->file->cache, stretch_key(part, stretch));
+    struct cache_entry *entry = cache_find(part_cache(part), stretch_key(part, stretch));
     if (!entry)
         return false;
     *count = *(const uint64_t *)cache_data(entry);
@@ -56,7 +56,7 @@ static void remember_count(const struct part *part, struct stretch stretch, uint
     if (!copy)
         return;
     *copy = count;
-    cache_put(part->file->cache, stretch_key(part, stretch),
+    cache_put(part_cache(part), stretch_key(part, stretch),
               (struct cache_value){copy, sizeof *copy});
 }
 

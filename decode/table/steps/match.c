@@ -187,9 +187,10 @@ enum status part_match(struct part *part, const struct field *field,
         .field = *field,
         .judge = {.predicate = *predicate},
         .id = identify(field, predicate),
-        .cache = part->file->cache,
+        .cache = part_cache(part),
     };
-    const struct field *column = skipping_column(&part->file->footer, &match->field, predicate);
+    const struct field *column =
+        part->file ? skipping_column(&part->file->footer, &match->field, predicate) : NULL;
     if (skip && column) {
         match->skipping = (struct skipping){part->file, column, &match->judge, .id = match->id};
         match->filter.narrow = narrow;

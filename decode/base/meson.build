@@ -2,6 +2,7 @@ decode_sources += files(
   'access.c',
   'arena.c',
   'budget.c',
+  'base64.c',
   'buffer.c',
   'cache.c',
   'cpu.c',

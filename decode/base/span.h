@@ -45,6 +45,11 @@ static inline bool span_is(struct span span, const char *text)
     return span_equal(span, span_of(text));
 }
 
+static inline bool span_starts_with(struct span span, const char *text)
+{
+    return span.size >= strlen(text) && span_is((struct span){span.data, strlen(text)}, text);
+}
+
 /* load_u32(array, i) and its kin read element i of a little-endian array. */
 #define DEFINE_LOAD(name, type)                                                                    \
     static inline type name(const void *array, size_t index)                                       \

@@ -57,17 +57,16 @@ enum status bloom_rules_out(struct source *source, const struct chunk *chunk, st
 {
     *absent = false;
     struct byte_range filter = chunk->bloom_filter;
-    if (!filter.offset || filter.offset >= source_size(source))
+    if (!filter.offset || filter.offset >= source_size(source) ||
+        filter.size > source_size(source) - filter.offset)
         return OK;
-    uint64_t room = source_size(source) - filter.offset;
-    if (filter.size)
-        room = MIN(room, filter.size);
 
     uint8_t header[HEADER_ROOM];
-    size_t header_size = MIN(room, sizeof header);
+    size_t header_size = MIN(filter.size, sizeof header);
     TRY(source_read(source, filter.offset, header_size, header, error));
     struct byte_range blocks = parse_header((struct span){header, header_size});
-    if (!blocks.size || blocks.size > room - blocks.offset)
+    /* With too small a size in the header, the wrong block would be asked. */
+    if (!blocks.size || blocks.offset + blocks.size != filter.size)
         return OK;
 
     uint64_t hash = XXH64(value.data, value.size, 0);

@@ -3,6 +3,7 @@
 #include <brotli/decode.h>
 #include <libdeflate.h>
 #include <lz4.h>
+#include <lz4frame.h>
 #include <snappy-c.h>
 #include <stdatomic.h>
 #include <zstd.h>
@@ -36,11 +37,14 @@ static size_t from_gzip(struct span stored, uint8_t *out, size_t room)
     if (!decompressor)
         return NO_MEMORY;
     size_t done = 0;
+    /* Some writers store a zlib stream, and Arrow reads that too. */
+    bool is_gzip = span_starts_with(stored, "\x1f\x8b");
     for (struct cursor members = cursor_over(stored); members.left && done < room;) {
         size_t taken;
         size_t written;
-        if (libdeflate_gzip_decompress_ex(decompressor, members.at, members.left, out + done,
-                                          room - done, &taken, &written) != LIBDEFLATE_SUCCESS) {
+        if ((is_gzip ? libdeflate_gzip_decompress_ex : libdeflate_zlib_decompress_ex)(
+                decompressor, members.at, members.left, out + done, room - done, &taken,
+                &written) != LIBDEFLATE_SUCCESS) {
             done = DAMAGED;
             break;
         }
@@ -96,10 +100,36 @@ static size_t from_hadoop_frames(struct span stored, uint8_t *out, size_t room)
     return done;
 }
 
-/* Nothing says which form a writer meant: parquet-mr frames its blocks; early parquet-cpp not. */
-static size_t from_either_lz4(struct span stored, uint8_t *out, size_t room)
+static size_t from_lz4_frames(struct span stored, uint8_t *out, size_t room)
 {
-    return from_hadoop_frames(stored, out, room) == room ? room : from_lz4_block(stored, out, room);
+    LZ4F_dctx *context;
+    if (LZ4F_isError(LZ4F_createDecompressionContext(&context, LZ4F_VERSION)))
+        return NO_MEMORY;
+    size_t done = 0;
+    size_t awaited = 0;
+    for (struct cursor in = cursor_over(stored); in.left && !awaited;) {
+        size_t taken = in.left;
+        size_t written = room - done;
+        awaited = LZ4F_decompress(context, out + done, &written, in.at, &taken, NULL);
+        cursor_take(&in, taken);
+        done += written;
+    }
+    LZ4F_freeDecompressionContext(context);
+    if (strcmp(LZ4F_getErrorName(awaited), "ERROR_allocation_failed") == 0)
+        return NO_MEMORY;
+    return awaited ? DAMAGED : done;
+}
+
+/*
+ * Nothing says which form a writer meant. parquet-mr has Hadoop's frames, early parquet-cpp a bare
+ * block, and parquet-go and early arrow-rs the frames of LZ4 itself, which no block starts like.
+ */
+static size_t from_any_lz4(struct span stored, uint8_t *out, size_t room)
+{
+    if (from_hadoop_frames(stored, out, room) == room)
+        return room;
+    return span_starts_with(stored, "\x04\x22\x4d\x18") ? from_lz4_frames(stored, out, room)
+                                                        : from_lz4_block(stored, out, room);
 }
 
 /*
@@ -143,7 +173,7 @@ static const struct {
     [CODEC_SNAPPY] = {from_snappy, 22},
     [CODEC_GZIP] = {from_gzip, 1032},
     [CODEC_BROTLI] = {from_brotli, MAX_PAGE_BYTES},
-    [CODEC_LZ4] = {from_either_lz4, 255},
+    [CODEC_LZ4] = {from_any_lz4, 255},
     [CODEC_ZSTD] = {from_zstd, 32768},
     [CODEC_LZ4_RAW] = {from_lz4_block, 255},
 };

@@ -25,6 +25,9 @@ static enum status check_room(const struct cursor *in, const struct page *page, 
 static enum status decode_plain_fixed(struct cursor *in, const struct type *type, struct page *page,
                                       struct error *error)
 {
+    if (!type_width(type) && in->left)
+        return FAIL(error, ERR_CORRUPT, "the fixed length is 0, but the page has %zu bytes",
+                    in->left);
     page->values = in->at;
     return check_room(in, page, page->value_count * type_width(type), error);
 }

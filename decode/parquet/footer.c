@@ -3,14 +3,18 @@
 #include <inttypes.h>
 
 #include "base/bounds.h"
+#include "parquet/convention/convention.h"
 #include "parquet/row_group.h"
-#include "parquet/schema.h"
+#include "parquet/statistics.h"
 #include "parquet/thrift.h"
+#include "value/reading.h"
 
 #define MAGIC "PAR1"
 #define ENCRYPTED_MAGIC "PARE"
 #define MAGIC_BYTES 4
 #define TRAILER_BYTES 8 /* the footer's size, and the magic */
+
+#define HEAD_BYTES 256
 
 /* Most footers fit, and so take one read. */
 #define TAIL_BYTES (16 * KIB)
@@ -26,12 +30,10 @@ struct parser {
     struct schema schema;
     struct cursor row_groups;
     struct cursor column_orders;
-    struct span geo;
 };
 
-static enum status read_key_values(struct cursor *in, struct parser *parser, struct error *error)
+static enum status read_key_values(struct cursor *in, struct footer *footer, struct error *error)
 {
-    struct footer *footer = parser->footer;
     size_t count = thrift_list(in, THRIFT_TYPE_STRUCT);
     struct key_value *pairs = ARENA_ARRAY(&footer->arena, struct key_value, count);
     if (!pairs)
@@ -47,8 +49,6 @@ static enum status read_key_values(struct cursor *in, struct parser *parser, str
             else
                 thrift_skip(in, &field);
         }
-        if (span_is(pair->key, "geo"))
-            parser->geo = pair->value;
     }
     footer->key_values = pairs;
     footer->key_value_count = count;
@@ -81,7 +81,7 @@ static enum status read_field(struct cursor *in, const struct thrift_field *fiel
         parser->row_groups = *in;
         break;
     case THRIFT_LIST(5):
-        return read_key_values(in, parser, error);
+        return read_key_values(in, footer, error);
     case THRIFT_BINARY(6):
         footer->created_by = thrift_binary(in);
         return OK;
@@ -113,7 +113,9 @@ static enum status parse(struct footer *footer, uint64_t data_end, struct error 
     if (parser.row_groups.failed)
         return FAIL(error, ERR_CORRUPT, "the footer is damaged: it has no list of row groups");
     read_column_orders(&parser.column_orders, &parser.schema);
-    return parser.geo.size ? schema_mark_geometries(&parser.schema, parser.geo, error) : OK;
+    TRY(conventions_apply(footer, &parser.schema, error));
+    statistics_review(footer, parser.schema.leaves, data_end);
+    return OK;
 }
 
 /* Makes room for the footer's bytes. NULL on failure. */
@@ -143,14 +145,42 @@ enum status footer_parse(struct footer *footer, struct span bytes, struct error 
     return parse(footer, UINT64_MAX, error);
 }
 
+/* What downloads and checkouts leave under the name of a Parquet file. NULL for anything else. */
+static const char *name_impostor(struct span head)
+{
+    static const struct {
+        const char *start; /* in any letter case, after white space */
+        const char *name;
+    } impostors[] = {
+        {"version https://git-lfs", "a Git LFS pointer; fetch the data with \"git lfs pull\""},
+        {"/annex/objects/", "a git-annex pointer; fetch the data with \"git annex get\""},
+        {"<!doctype html", "an HTML page; download the raw file instead"},
+        {"<html", "an HTML page; download the raw file instead"},
+        {"\x1f\x8b", "compressed whole with gzip; unpack it with gunzip"},
+    };
+    struct cursor in = cursor_over(head);
+    while (read_if(&in, " \t\r\n\xef\xbb\xbf")) {
+    }
+    for (size_t i = 0; i < COUNT_OF(impostors); i++) {
+        struct span start = {in.at, MIN(in.left, strlen(impostors[i].start))};
+        if (text_is_word(start, impostors[i].start))
+            return impostors[i].name;
+    }
+    return NULL;
+}
+
 /* A file that does not end as Parquet does: its start tells why. */
 static enum status explain_missing_trailer(struct source *source, struct error *error)
 {
-    uint8_t head[MAGIC_BYTES];
+    uint8_t head[HEAD_BYTES];
     size_t size = MIN(source_size(source), sizeof head);
     if (size == 0)
         return FAIL(error, ERR_CORRUPT, "the file is empty (0 bytes)");
     TRY(source_read(source, 0, size, head, error));
+    const char *impostor = name_impostor((struct span){head, size});
+    if (impostor)
+        return FAIL(error, ERR_CORRUPT, "not a Parquet file: it is %s", impostor);
+    size = MIN(size, MAGIC_BYTES);
     if (memcmp(head, MAGIC, size) != 0 && memcmp(head, ENCRYPTED_MAGIC, size) != 0)
         return FAIL(error, ERR_CORRUPT,
                     "not a Parquet file: it neither begins nor ends with \"" MAGIC "\"");
@@ -213,4 +243,23 @@ size_t footer_group_of(const struct footer *footer, uint64_t row)
             high = middle;
     }
     return low;
+}
+
+struct span footer_value(const struct footer *footer, const char *key)
+{
+    for (size_t i = footer->key_value_count; i--;) {
+        const struct key_value *pair = &footer->key_values[i];
+        if (span_is(pair->key, key))
+            return pair->value.data ? pair->value : SPAN_LITERAL("");
+    }
+    return (struct span){0};
+}
+
+long version_number(struct span text)
+{
+    struct cursor in = cursor_over(text);
+    while (in.left && !read_at_digit(&in) && read_peek(&in) != '(')
+        cursor_u8(&in);
+    long major = read_number(&in, 4, 0, 9999);
+    return VERSION(major, read_if(&in, ".") ? read_number(&in, 3, 0, 999) : 0);
 }

@@ -3,6 +3,7 @@
 
 #include "base/arena.h"
 #include "base/source.h"
+#include "parquet/correction.h"
 #include "value/field.h"
 
 /* Numbered as in parquet.thrift. A chunk may carry a number that is not listed. */
@@ -43,6 +44,8 @@ struct leaf {
     uint8_t max_definition;
     uint8_t max_repetition;
     uint8_t column_order; /* the field number within ColumnOrder; 0 if the file gives none */
+    bool untrusted;       /* its statistics may not hold for the values that are shown */
+    struct correction correction;
 };
 
 /* One column within one row group. Ranges are as declared: reading them checks them. */
@@ -57,7 +60,7 @@ struct chunk {
     struct span statistics;         /* a Thrift Statistics struct, or empty */
     struct byte_range column_index; /* offset 0 if absent */
     struct byte_range offset_index;
-    struct byte_range bloom_filter; /* size 0 if not declared */
+    struct byte_range bloom_filter;
 };
 
 struct row_group {
@@ -83,6 +86,7 @@ struct footer {
     size_t group_count;
     const struct key_value *key_values;
     size_t key_value_count;
+    const char *remark; /* on the key-value pairs that had to be ignored; or NULL */
 };
 
 /* Reads the footer of a held source into a zeroed struct, which must be released either way. */
@@ -96,3 +100,16 @@ void footer_release(struct footer *footer);
 
 /* The row group that holds `row`, which must be below footer->rows. */
 size_t footer_group_of(const struct footer *footer, uint64_t row);
+
+/* The value of the last pair with that key. Its data is NULL only if there is no such pair. */
+struct span footer_value(const struct footer *footer, const char *key);
+
+static inline bool footer_writer_is(const struct footer *footer, const char *name)
+{
+    return span_starts_with(footer->created_by, name);
+}
+
+#define VERSION(major, minor) ((major)*1000L + (minor))
+
+/* The first version number in a text such as "parquet-mr version 1.8.1 (build 4aba4da)", or 0. */
+long version_number(struct span text);

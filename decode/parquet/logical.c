@@ -29,7 +29,7 @@ static void read_time(struct cursor *in, struct logical *logical)
     if (member - 1 <= UNIT_NANOS)
         logical->unit = (enum time_unit)(member - 1);
     else
-        logical->kind = LOGICAL_NONE;
+        logical->kind = LOGICAL_OTHER;
 }
 
 static void read_integer(struct cursor *in, struct logical *logical)
@@ -50,7 +50,7 @@ struct logical logical_read(struct cursor *in)
     for (struct thrift_field field = {0}; thrift_next(in, &field);) {
         bool known = field.id <= LOGICAL_GEOGRAPHY && field.id != LOGICAL_INTERVAL &&
                      field.type == THRIFT_TYPE_STRUCT;
-        logical = (struct logical){.kind = known ? (enum logical_kind)field.id : LOGICAL_NONE};
+        logical = (struct logical){.kind = known ? (enum logical_kind)field.id : LOGICAL_OTHER};
         if (logical.kind == LOGICAL_DECIMAL)
             read_decimal(in, &logical);
         else if (logical.kind == LOGICAL_TIME || logical.kind == LOGICAL_TIMESTAMP)
@@ -100,12 +100,20 @@ struct logical logical_from_converted(int64_t converted, int32_t precision, int3
     return logical;
 }
 
+struct logical logical_choose(struct logical logical, struct logical converted)
+{
+    /* There is no logical type for INTERVAL, so parquet-java gives it the one for nulls. */
+    bool yields = logical.kind == LOGICAL_NONE || logical.kind == LOGICAL_OTHER ||
+                  (logical.kind == LOGICAL_NULL && converted.kind == LOGICAL_INTERVAL);
+    return yields && converted.kind != LOGICAL_NONE ? converted : logical;
+}
+
 static const struct rule {
     enum type_kind kind;
     unsigned physical_types;
     uint32_t length; /* the one length allowed, if not 0 */
     const char *annotation;
-} rules[LOGICAL_GEOGRAPHY + 1] = {
+} rules[LOGICAL_OTHER + 1] = {
     [LOGICAL_STRING] = {TYPE_STRING, ON_BYTES, 0, NULL},
     [LOGICAL_ENUM] = {TYPE_STRING, ON_BYTES, 0, "enum"},
     [LOGICAL_JSON] = {TYPE_STRING, ON_BYTES, 0, "json"},
@@ -147,6 +155,8 @@ struct type logical_type(const struct logical *logical, enum physical_type physi
     const struct rule *rule = &rules[logical->kind];
     if (logical->kind == LOGICAL_NULL)
         bare.annotation = "null";
+    if (logical->kind == LOGICAL_OTHER)
+        bare.annotation = "unknown logical type";
     if (!physical_in(physical, rule->physical_types) || (rule->length && rule->length != length))
         return bare;
 

@@ -25,6 +25,7 @@ enum logical_kind {
     LOGICAL_VARIANT,
     LOGICAL_GEOMETRY,
     LOGICAL_GEOGRAPHY,
+    LOGICAL_OTHER, /* any that is not known */
 };
 
 struct logical {
@@ -36,11 +37,13 @@ struct logical {
     bool is_unsigned;
 };
 
-/* Reads a LogicalType. One that is not known gives LOGICAL_NONE. */
 struct logical logical_read(struct cursor *in);
 
 /* The meaning of a ConvertedType, with the element's own precision and scale for a decimal. */
 struct logical logical_from_converted(int64_t converted, int32_t precision, int32_t scale);
+
+/* Which of an element's two annotations counts. */
+struct logical logical_choose(struct logical logical, struct logical converted);
 
 /* An annotation that does not go with the physical type is ignored. */
 struct type logical_type(const struct logical *logical, enum physical_type physical,

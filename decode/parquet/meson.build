@@ -5,11 +5,11 @@ decode_sources += files(
   'codec.c',
   'column.c',
   'column_set.c',
+  'correction.c',
   'delta.c',
   'encoding.c',
   'file.c',
   'footer.c',
-  'geoparquet.c',
   'landmarks.c',
   'levels.c',
   'logical.c',
@@ -33,3 +33,4 @@ kernel_sources += files(
 foreach library : ['libbrotlidec', 'libdeflate', 'liblz4', 'libzstd', 'snappy']
   decode_libraries += dependency(library)
 endforeach
+subdir('convention')

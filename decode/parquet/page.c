@@ -38,7 +38,10 @@ struct page_reader {
 static enum status check_crc(const struct page_header *header, struct span stored,
                              struct error *error)
 {
-    uint32_t crc = header->has_crc ? libdeflate_crc32(0, stored.data, stored.size) : header->crc;
+    /* Parquet.jl writes 0 for every page. */
+    if (!header->has_crc || header->crc == 0)
+        return OK;
+    uint32_t crc = libdeflate_crc32(0, stored.data, stored.size);
     if (crc == header->crc)
         return OK;
     return FAIL(error, ERR_CORRUPT,
@@ -171,6 +174,18 @@ static enum status read_both_levels(struct page_reader *reader, struct error *er
                        &page->value_count, error);
 }
 
+static enum status read_values(struct page_reader *reader, struct error *error)
+{
+    const struct leaf *leaf = reader->leaf;
+    struct page *page = reader->page;
+    TRY(reader->decoder.decode(&reader->in, &leaf->type, page, error));
+    /* Nobody else has the page yet, and the values lie in its own memory. */
+    if (!page->uses_dictionary)
+        correction_apply(&leaf->correction, &leaf->type, (uint8_t *)page->values,
+                         page->value_count);
+    return OK;
+}
+
 static enum status read_contents(struct page_reader *reader, struct error *error)
 {
     struct page *page = reader->page;
@@ -178,7 +193,7 @@ static enum status read_contents(struct page_reader *reader, struct error *error
     if (reader->header->kind != PAGE_DICTIONARY && page->level_count)
         TRY(read_both_levels(reader, error));
     if (page->value_count)
-        return reader->decoder.decode(&reader->in, &reader->leaf->type, page, error);
+        return read_values(reader, error);
 
     /* Without values, writers differ in how much of the encoding's own header they store. */
     static const uint32_t nothing[1 + SLACK / sizeof(uint32_t)];

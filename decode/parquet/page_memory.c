@@ -32,7 +32,7 @@ enum status page_new(size_t size, struct page **page, uint8_t **bytes, struct er
 
 void *page_alloc(struct page *page, uint64_t count, size_t size, struct error *error)
 {
-    if (count > MAX_PAGE_BYTES / size) {
+    if (count > MAX_PAGE_BYTES / MAX(size, 1)) {
         error_describe(error, ERR_LIMIT,
                        "the page decodes to %" PRIu64 " bytes, over the limit of %zu MiB",
                        count * size, MAX_PAGE_BYTES / MIB);

@@ -24,6 +24,7 @@ struct element {
     int64_t child_count;
     int32_t id;
     struct logical logical;
+    bool order_is_unknown;
 };
 
 /* An element on the way down from the root, with the levels at which it is present. */
@@ -87,8 +88,9 @@ static struct element read_element(struct cursor *in)
             thrift_skip(in, &field);
         }
     }
-    if (element.logical.kind == LOGICAL_NONE)
-        element.logical = logical_from_converted(converted, precision, scale);
+    element.order_is_unknown = element.logical.kind == LOGICAL_OTHER;
+    element.logical =
+        logical_choose(element.logical, logical_from_converted(converted, precision, scale));
     return element;
 }
 
@@ -178,15 +180,14 @@ static enum status find_type(const struct element *element, struct type *type, s
     if ((uint64_t)element->physical > PHYSICAL_FIXED)
         return FAIL(error, ERR_UNSUPPORTED, "physical type number %" PRId64 " is not supported",
                     element->physical);
-    if (element->physical == PHYSICAL_FIXED && element->length <= 0)
-        return FAIL(error, ERR_CORRUPT, "the fixed length is %" PRId64 "; it must be at least 1",
-                    element->length);
-    if (element->physical == PHYSICAL_FIXED && (uint64_t)element->length > MAX_PAGE_BYTES)
+    /* A length that is missing or wrong fails the column when its pages are read. */
+    int64_t length = MAX(element->length, 0);
+    if (element->physical == PHYSICAL_FIXED && (uint64_t)length > MAX_PAGE_BYTES)
         return FAIL(error, ERR_LIMIT, "values of %" PRId64 " bytes are over the limit of %zu MiB",
-                    element->length, MAX_PAGE_BYTES / MIB);
+                    length, MAX_PAGE_BYTES / MIB);
 
-    *type = logical_type(&element->logical, (enum physical_type)element->physical,
-                         (uint32_t)element->length);
+    *type =
+        logical_type(&element->logical, (enum physical_type)element->physical, (uint32_t)length);
     return OK;
 }
 
@@ -207,6 +208,7 @@ static enum status build_leaf(struct builder *builder, const struct place *place
         .type = field->type,
         .max_definition = place->definition,
         .max_repetition = place->repetition,
+        .untrusted = place->element->order_is_unknown,
     };
     return OK;
 }
@@ -355,10 +357,10 @@ static enum status build_root(const struct element *elements, size_t count, stru
     schema->leaf_count = 0;
 
     struct builder builder = {elements + 1, schema, &footer->arena, error};
-    TRY(build_members(&builder, &(struct place){.element = elements}, &schema->columns));
-    schema->column_count = (size_t)elements->child_count;
+    struct field *columns;
+    TRY(build_members(&builder, &(struct place){.element = elements}, &columns));
     footer->root = (struct field){.name = elements->name, .id = FIELD_NO_ID};
-    adopt(&footer->root, SHAPE_STRUCT, schema->columns, schema->column_count);
+    adopt(&footer->root, SHAPE_STRUCT, columns, (size_t)elements->child_count);
     footer->leaves = schema->leaves;
     footer->leaf_count = schema->leaf_count;
     return OK;

@@ -1,7 +1,5 @@
 #include "parquet/statistics.h"
 
-#include <stdlib.h>
-
 #include "parquet/thrift.h"
 
 /* The members of ColumnOrder. */
@@ -79,20 +77,11 @@ void statistics_check_sizes(const struct type *type, struct statistics *statisti
         drop_bounds(statistics);
 }
 
-static bool writer_is(const struct footer *footer, const char *name)
-{
-    size_t size = strlen(name);
-    return footer->created_by.size >= size && memcmp(footer->created_by.data, name, size) == 0;
-}
-
 /* It signs as "parquet-cpp version 1.5.1-SNAPSHOT", later "parquet-cpp-arrow version 4.0.0". */
 static bool writer_is_arrow_before(const struct footer *footer, long major)
 {
-    if (!writer_is(footer, "parquet-cpp"))
-        return false;
-    char name[64] = {0};
-    memcpy(name, footer->created_by.data, MIN(footer->created_by.size, sizeof name - 1));
-    return strtol(name + strcspn(name, "0123456789"), NULL, 10) < major;
+    return footer_writer_is(footer, "parquet-cpp") &&
+           version_number(footer->created_by) < VERSION(major, 0);
 }
 
 /* Signed comparison, which every writer has used from the start, is right for these. */
@@ -115,7 +104,7 @@ static bool bounds_claim_type_order(const struct leaf *leaf, bool legacy)
     case TYPE_FLOAT:
         return leaf->column_order == ORDER_OF_TYPE || leaf->column_order == ORDER_IEEE_754_TOTAL;
     case TYPE_BINARY:
-        /* Fixed bytes may be of a logical type that we do not know, with an order of its own. */
+        /* Fixed bytes may be of an extension type, such as a long integer, with its own order. */
         return leaf->column_order == ORDER_OF_TYPE && type->physical == PHYSICAL_BYTE_ARRAY;
     case TYPE_UNSIGNED:
     case TYPE_DECIMAL:
@@ -136,14 +125,14 @@ static bool writer_botches_bounds(const struct footer *footer, const struct leaf
                                   const struct chunk *chunk, bool of_page)
 {
     /* fastparquet gives the first and last of a pandas categorical's labels, in any order. */
-    if (writer_is(footer, "fastparquet"))
+    if (footer_writer_is(footer, "fastparquet"))
         return chunk->encodings & (1U << ENCODING_PLAIN_DICTIONARY | 1U << ENCODING_RLE_DICTIONARY);
 
     /*
      * Polars signs with no version. In 1.44, a chunk's bounds leave out each page that holds a NaN,
      * and within structs and lists it mistakes signed for unsigned and the reverse.
      */
-    bool polars = writer_is(footer, "Polars");
+    bool polars = footer_writer_is(footer, "Polars");
     switch (leaf->type.kind) {
     case TYPE_FLOAT:
         return (polars && !of_page) || writer_is_arrow_before(footer, ARROW_ORDERS_FLOATS);
@@ -167,12 +156,65 @@ static bool null_count_is_true(const struct footer *footer, const struct leaf *l
            !(may_be_nested(leaf) || writer_is_arrow_before(footer, ARROW_COUNTS_ALL_NULLS));
 }
 
+static bool bounds_outlast_correction(const struct leaf *leaf, const struct statistics *statistics)
+{
+    return leaf->correction.kind == CORRECT_NOTHING || !statistics->min.data ||
+           correction_spares(&leaf->correction, &leaf->type, statistics->min, statistics->max);
+}
+
 void statistics_keep_reliable(const struct footer *footer, const struct leaf *leaf,
                               const struct chunk *chunk, struct statistics *statistics)
 {
+    if (leaf->untrusted)
+        *statistics = STATISTICS_NONE;
     if (!bounds_claim_type_order(leaf, statistics->legacy_bounds) ||
+        !bounds_outlast_correction(leaf, statistics) ||
         writer_botches_bounds(footer, leaf, chunk, statistics->of_page))
         drop_bounds(statistics);
     if (!null_count_is_true(footer, leaf, statistics->null_count))
         statistics->null_count = STATISTICS_NO_COUNT;
+}
+
+/* The writers that tests/peers and tests/lakes run. What each gets wrong is listed above. */
+static bool writer_is_tested(const struct footer *footer)
+{
+    static const char *const tested[] = {
+        "DuckDB",
+        "Polars",
+        "datafusion version ",
+        "fastparquet-python version ",
+        "parquet-cpp version ",
+        "parquet-cpp-arrow version ",
+        "parquet-mr version ",
+        "parquet-rs version ",
+    };
+    for (size_t i = 0; i < COUNT_OF(tested); i++) {
+        if (footer_writer_is(footer, tested[i]))
+            return true;
+    }
+    return false;
+}
+
+void statistics_review(struct footer *footer, struct leaf *leaves, uint64_t data_end)
+{
+    bool tested = writer_is_tested(footer);
+    for (size_t i = 0; i < footer->leaf_count; i++)
+        leaves[i].untrusted |= !tested;
+
+    uint64_t next_filter = data_end;
+    for (size_t group = footer->group_count; group--;) {
+        for (size_t i = footer->leaf_count; i--;) {
+            struct chunk *chunk = (struct chunk *)&footer->groups[group].chunks[i];
+            struct byte_range *filter = &chunk->bloom_filter;
+            /* Writers that give no size put their filters in a row before the footer. */
+            if (filter->offset && !filter->size)
+                filter->size = next_filter - filter->offset;
+            if (filter->offset)
+                next_filter = filter->offset;
+            if (leaves[i].untrusted || leaves[i].correction.kind != CORRECT_NOTHING)
+                *filter = (struct byte_range){0};
+            if (!tested)
+                chunk->only_dictionary = false;
+        }
+    }
 }

@@ -45,3 +45,9 @@ void statistics_check_sizes(const struct type *type, struct statistics *statisti
  */
 void statistics_keep_reliable(const struct footer *footer, const struct leaf *leaf,
                               const struct chunk *chunk, struct statistics *statistics);
+
+/*
+ * For a footer that is being finished. Nothing that an untested writer claims is trusted: not its
+ * statistics, its Bloom filters or its list of encodings. `leaves` are the footer's.
+ */
+void statistics_review(struct footer *footer, struct leaf *leaves, uint64_t data_end);

@@ -78,6 +78,10 @@ void cell_formats_of_numbers(const struct type *type, const struct span *texts, 
     }
     enum cell_format format = cell_format_of_short(type);
     for (size_t i = 0; i < count; i++) {
+        if (type->duration) {
+            const uint8_t *point = memchr(texts[i].data, '.', texts[i].size);
+            format = CELL_FIXED + (point ? texts[i].data + texts[i].size - point - 1 : 0);
+        }
         bool fits = texts[i].size <= CELL_DIGITS || digits_fit(texts[i], format > CELL_FIXED);
         formats[i] = (uint8_t)(fits ? format : CELL_SPELT);
     }
@@ -162,7 +166,7 @@ size_t cell_formats_of_moments(const struct type *type, const struct scalar_opti
         whole = CELL_TIME;
         serial_type->scale = TIME_PLACES;
     } else if (type->kind == TYPE_TIMESTAMP) {
-        zone = type->utc ? options->zone : NULL;
+        zone = scalar_zone(type, options);
         whole = type->utc && !zone ? CELL_UTC_STAMP : CELL_STAMP;
         serial_type->scale = STAMP_PLACES;
     }

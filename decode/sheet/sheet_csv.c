@@ -25,8 +25,7 @@ static bool may_have_sign(const struct type *type, const void *values, size_t co
     int64_t least = INT64_MAX;
     int64_t most = INT64_MIN;
     for (size_t i = 0; i < count; i++) {
-        int64_t value =
-            type->physical == PHYSICAL_INT32 ? load_i32(values, i) : load_i64(values, i);
+        int64_t value = type_integer(type, values, i);
         least = MIN(least, value);
         most = MAX(most, value);
     }
@@ -43,6 +42,8 @@ static bool may_need_guard(const struct style *style, const struct type *type, c
 {
     if (type->kind == TYPE_DATE || type->kind == TYPE_TIME || type->kind == TYPE_TIMESTAMP)
         return may_have_sign(type, values, count);
+    if (type->kind == TYPE_PERIOD)
+        return true;
     if (type->kind == TYPE_BINARY && style->options.scalar.binary != BINARY_ESCAPED)
         return style->options.scalar.binary == BINARY_BASE64;
     if (type->kind != TYPE_STRING && type->kind != TYPE_BINARY)

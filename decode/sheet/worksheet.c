@@ -91,7 +91,7 @@ static enum status plan_booleans(const struct job *job)
 
 static enum status plan_numbers(const struct job *job)
 {
-    if (job->sizes && job->type->kind != TYPE_FLOAT) {
+    if (job->sizes && job->type->kind != TYPE_FLOAT && !job->type->duration) {
         TRY(spell(job));
         uint32_t longest = 0;
         for (size_t i = 0; i < job->count; i++)
@@ -265,7 +265,6 @@ static void init(struct style *style)
     escaping_init(&style->text, &xstring_rules, false);
     escaping_init(&style->binary, &xstring_rules, true);
     buffer_append_text(&style->null, "<c/>");
-    buffer_append_text(&style->lone_null, "<c/>");
 }
 
 static void write_glue(const struct style *style, const struct field *columns, size_t count,

@@ -28,6 +28,7 @@ static enum status prepare(struct table *table, struct error *error)
     struct file_table *self = file_table_of(table);
     TRY(parquet_file_open(table->cache, self->path, &self->facts, &self->file, error));
     table->schema = self->file->footer.root;
+    table->remark = self->file->footer.remark;
     table->part_count = 1;
     table->only_source = self->file->source;
     table->memory = sizeof *self + strlen(self->path);

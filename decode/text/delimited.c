@@ -13,7 +13,6 @@ static void compile_rules(struct style *style, const struct escape_rules *rules)
     escaping_init(&style->binary, rules, true);
     if (style->options.null && style->options.null[0])
         escape_append(&style->text, span_of(style->options.null), &style->null);
-    buffer_append_span(&style->lone_null, buffer_span(&style->null));
 }
 
 static const char *double_quotes(uint8_t byte, char scratch[8])
@@ -29,8 +28,6 @@ void csv_init(struct style *style)
                                                 .quote_for = "\"\r\n",
                                                 .delimiter = delimiter,
                                                 .quote_empty = true});
-    if (!style->lone_null.size)
-        buffer_append_text(&style->lone_null, "\"\""); /* most readers drop a blank line */
     style->quote_scalars = delimiter.data[0] < 0x80 &&
                            (isalnum(delimiter.data[0]) || strchr(" +-./:=", delimiter.data[0]));
 }

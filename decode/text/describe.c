@@ -117,6 +117,8 @@ static void write_columns(struct outline *outline, struct buffer *out)
         escape_append(escaping_json(false), column->name, out);
         buffer_append_text(out, ", \"type\": ");
         escape_append(escaping_json(false), outline_type(outline, i), out);
+        if (column->labels)
+            buffer_printf(out, ", \"labels\": %s", column->labels);
         buffer_printf(out, ", \"nullable\": %s}", column->nullable ? "true" : "false");
     }
     buffer_append_text(out, "\n  ]");

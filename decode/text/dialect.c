@@ -5,7 +5,7 @@
 #include "value/zone.h"
 
 /* Raise it with any change to any value's text, so that stored sizes are worked out again. */
-#define TEXT_RULES_VERSION 1
+#define TEXT_RULES_VERSION 2
 
 const struct dialect *dialect_find(const char *extension)
 {
@@ -44,7 +44,7 @@ enum status style_new(const struct dialect *dialect, const struct text_options *
     made->options = *options;
     dialect->init(made);
     /* Reserving gives even an empty null its SLACK. */
-    if (!buffer_reserve(&made->null, 0) || !buffer_reserve(&made->lone_null, 0)) {
+    if (!buffer_reserve(&made->null, 0)) {
         style_free(made);
         return error_memory(error);
     }
@@ -58,6 +58,5 @@ void style_free(struct style *style)
     if (!style)
         return;
     buffer_release(&style->null);
-    buffer_release(&style->lone_null);
     free(style);
 }

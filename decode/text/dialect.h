@@ -20,7 +20,7 @@ struct dialect {
     const char *name; /* unique; for the four text formats it is the extension */
     bool nested;      /* structs stay whole instead of becoming a column per member */
 
-    /* Sets the style's `text`, `binary`, `null`, `lone_null` and `quote_scalars`. */
+    /* Sets the style's `text`, `binary`, `null` and `quote_scalars`. */
     void (*init)(struct style *style);
 
     /* Sets cells[i] to the field for value i. Nested values arrive as TYPE_JSON_TEXT. */
@@ -52,8 +52,7 @@ struct style {
     struct escaping text;
     struct escaping binary;
     struct buffer null;
-    struct buffer lone_null; /* in a table of one column */
-    bool quote_scalars;      /* the delimiter can occur in a number or a date */
+    bool quote_scalars; /* the delimiter can occur in a number or a date */
     struct digest id;
 };
 

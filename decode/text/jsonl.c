@@ -4,7 +4,6 @@
 static void jsonl_init(struct style *style)
 {
     buffer_append_text(&style->null, "null");
-    buffer_append_text(&style->lone_null, "null");
 }
 
 static enum status jsonl_write(const struct style *style, const struct type *type,

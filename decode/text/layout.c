@@ -51,7 +51,7 @@ enum status layout_init(struct layout *layout, const struct style *style,
         layout->glue_bytes += glue[i].size;
     }
     layout->glue = glue;
-    layout->null = buffer_span(layout->count == 1 ? &style->lone_null : &style->null);
+    layout->null = buffer_span(&style->null);
     return OK;
 }
 

@@ -1,12 +1,16 @@
 #include "text/type_name.h"
 
+static const char *unit_name(int32_t digits)
+{
+    static const char *const names[] = {"s", "ms", "us", "ns"};
+    return names[digits / 3];
+}
+
 static void append_clock(const char *name, const struct type *type, struct buffer *out)
 {
-    static const char *const units[] = {"ms", "us", "ns"};
-    if (type->physical == PHYSICAL_INT96)
-        buffer_printf(out, "%s(ns, not UTC, int96)", name);
-    else
-        buffer_printf(out, "%s(%s, %s)", name, units[type->unit], type->utc ? "UTC" : "not UTC");
+    const char *zone = type->zone ? zone_name(type->zone) : "UTC";
+    buffer_printf(out, "%s(%s, %s%s)", name, unit_name(type_unit_digits(type->unit)),
+                  type->utc ? zone : "not UTC", type->physical == PHYSICAL_INT96 ? ", int96" : "");
 }
 
 static void append_scalar(const struct type *type, struct buffer *out)
@@ -17,6 +21,7 @@ static void append_scalar(const struct type *type, struct buffer *out)
         [TYPE_TIME] = "time",       [TYPE_TIMESTAMP] = "timestamp", [TYPE_INTERVAL] = "interval",
         [TYPE_UUID] = "uuid",       [TYPE_STRING] = "string",       [TYPE_BINARY] = "binary",
         [TYPE_BSON] = "bson",       [TYPE_GEOMETRY] = "geometry",   [TYPE_JSON_TEXT] = "json",
+        [TYPE_PERIOD] = "period",
     };
     const char *name = names[type->kind];
     size_t bits = 8 * type_width(type);
@@ -29,7 +34,15 @@ static void append_scalar(const struct type *type, struct buffer *out)
         buffer_printf(out, "%s%zu", name, bits);
         break;
     case TYPE_DECIMAL:
-        buffer_printf(out, "%s(%d, %d)", name, type->precision, type->scale);
+        if (type->duration)
+            buffer_printf(out, "duration(%s)", unit_name(type->scale));
+        else
+            buffer_printf(out, "%s(%d, %d)", name, type->precision, type->scale);
+        break;
+    case TYPE_PERIOD:
+        buffer_printf(out, "%s(", name);
+        frequency_append(type->frequency, out);
+        buffer_append_byte(out, ')');
         break;
     case TYPE_TIME:
     case TYPE_TIMESTAMP:
@@ -39,6 +52,8 @@ static void append_scalar(const struct type *type, struct buffer *out)
         buffer_append_text(out, name);
         if (type->kind == TYPE_BINARY && type->physical == PHYSICAL_FIXED)
             buffer_printf(out, "(%u)", type->length);
+        if (type->kind == TYPE_INTERVAL && type->physical == PHYSICAL_INT32)
+            buffer_append_text(out, "(months)");
     }
     if (type->annotation && strcmp(type->annotation, name) != 0)
         buffer_printf(out, " (%s)", type->annotation);
@@ -81,4 +96,8 @@ void type_name_append(const struct field *field, struct buffer *out)
         buffer_append_text(out, "variant");
         break;
     }
+    if (field->extension)
+        buffer_printf(out, " (storage of %s)", field->extension);
+    if (field->labels)
+        buffer_printf(out, " (labels %s)", field->labels);
 }

@@ -17,6 +17,9 @@
 #define DAYS_FROM_MARCH_OF_YEAR_0 719468
 #define JULIAN_DAY_OF_1970 2440588
 
+/* Further from 1970 than any stored value. */
+#define INFINITE_SECONDS ((int64_t)1 << 62)
+
 struct date {
     int64_t year;
     uint32_t month; /* from 1 */
@@ -105,14 +108,31 @@ static inline struct instant instant_from_int96(const void *bytes)
     return instant;
 }
 
+/* A day that does not fit 32 bits wraps. */
+static inline void instant_to_int96(struct instant instant, uint8_t *bytes)
+{
+    int64_t days = floor_divide(instant.seconds, SECONDS_PER_DAY);
+    int64_t nanos = (instant.seconds - days * SECONDS_PER_DAY) * NANOS_PER_SECOND + instant.nanos;
+    int32_t julian_day = (int32_t)(days + JULIAN_DAY_OF_1970);
+    memcpy(bytes, &nanos, sizeof nanos);
+    memcpy(bytes + sizeof nanos, &julian_day, sizeof julian_day);
+}
+
+static inline bool is_infinite(const struct type *type, int64_t count)
+{
+    int64_t most = type->physical == PHYSICAL_INT32 ? INT32_MAX : INT64_MAX;
+    return type->infinities && (count == most || count == -most);
+}
+
 /* Value `index` of an array of DATE, TIME or TIMESTAMP. A TIME counts from midnight. */
 static inline struct instant instant_of_value(const struct type *type, const void *values,
                                               size_t index)
 {
     if (type->physical == PHYSICAL_INT96)
         return instant_from_int96(type_bytes(type, values, index).data);
-    int64_t count =
-        type->physical == PHYSICAL_INT32 ? load_i32(values, index) : load_i64(values, index);
+    int64_t count = type_integer(type, values, index);
+    if (UNLIKELY(is_infinite(type, count)))
+        return (struct instant){count < 0 ? -INFINITE_SECONDS : INFINITE_SECONDS, 0};
     if (type->kind == TYPE_DATE)
         return (struct instant){count * SECONDS_PER_DAY, 0};
     return instant_from_units(count, type->unit);

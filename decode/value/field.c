@@ -11,6 +11,20 @@ const struct field *field_child(const struct field *parent, struct span name)
     return NULL;
 }
 
+enum status field_derive(struct field *field, const struct derivation *derivation, struct type type,
+                         struct arena *arena, struct error *error)
+{
+    struct field *input = ARENA_ARRAY(arena, struct field, 1);
+    if (!input)
+        return arena_error(arena, error);
+    *input = *field;
+    field->type = type;
+    field->origin = ORIGIN_DERIVED;
+    field->derivation = derivation;
+    field->input = input;
+    return OK;
+}
+
 static enum status take_member(const struct field *field, const struct vector *input,
                                struct arena *arena, struct vector *out, struct error *error)
 {

@@ -61,6 +61,10 @@ struct field {
     const struct field *children;
     size_t child_count;
 
+    /* For people; they change no value. Each may be NULL. */
+    const char *extension; /* the name of an Arrow extension type that is shown as it is stored */
+    const char *labels;    /* what the numbers 0, 1, 2... stand for, as a JSON array */
+
     enum origin origin;
     struct stored_levels stored;
     const void *constant; /* an array of one value of `type`, with SLACK behind it and its bytes */
@@ -71,6 +75,10 @@ struct field {
 
 /* The first child of that name, or NULL. */
 const struct field *field_child(const struct field *parent, struct span name);
+
+/* Makes a leaf a derivation, of `type`, from a copy of what it was. */
+MUST_CHECK enum status field_derive(struct field *field, const struct derivation *derivation,
+                                    struct type type, struct arena *arena, struct error *error);
 
 /*
  * A field that reads child `index` of a struct without its siblings, and is null where the struct

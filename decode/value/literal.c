@@ -8,7 +8,7 @@
 #include "value/calendar.h"
 #include "value/numeral.h"
 #include "value/reading.h"
-#include "value/scalar.h"
+#include "value/scalar/period.h"
 
 #define UUID_DIGITS 32
 
@@ -143,35 +143,53 @@ static bool parse_moment(const struct type *type, struct span text, struct targe
         return false;
     int64_t seconds = moment.seconds - moment.offset;
     if (type->physical == PHYSICAL_INT96) {
-        struct target time = {out.bytes, sizeof(int64_t)};
-        struct target day = {out.bytes + time.size, sizeof(int32_t)};
-        return put_integer(time, floor_modulo(seconds, SECONDS_PER_DAY) * NANOS_PER_SECOND +
-                                     moment.nanos) &&
-               put_integer(day, floor_divide(seconds, SECONDS_PER_DAY) + JULIAN_DAY_OF_1970);
+        instant_to_int96((struct instant){seconds, moment.nanos}, out.bytes);
+        return instant_from_int96(out.bytes).seconds == seconds;
     }
     return put_in_units(out, (__int128)seconds * NANOS_PER_SECOND + moment.nanos,
                         type->kind == TYPE_DATE ? (int64_t)SECONDS_PER_DAY * NANOS_PER_SECOND
                                                 : NANOS_PER_SECOND / unit_per_second(type->unit));
 }
 
-static bool parse_interval(struct span text, struct target out)
+/* Reads a number and the letter after it. `per_whole` is 1, or 1000 for seconds. */
+static int64_t read_interval_part(struct cursor *text, int64_t per_whole, const char *letter)
 {
     const int most_digits = 10;
-    const uint32_t nanos_per_milli = 1000000;
+    int sign = read_sign(text);
+    int64_t whole = read_number(text, most_digits, 0, UINT32_MAX);
+    int64_t fraction = read_nanos(text) * per_whole;
+    if (fraction % NANOS_PER_SECOND)
+        cursor_fail(text);
+    read_expect(text, letter);
+    return sign * (whole * per_whole + fraction / NANOS_PER_SECOND);
+}
+
+static bool parse_interval(const struct type *type, struct span text, struct target out)
+{
     struct cursor cursor = cursor_over(text);
+    int64_t parts[3];
     read_expect(&cursor, "P");
-    int64_t months = read_number(&cursor, most_digits, 0, UINT32_MAX);
-    read_expect(&cursor, "M");
-    int64_t days = read_number(&cursor, most_digits, 0, UINT32_MAX);
-    read_expect(&cursor, "D");
+    parts[0] = read_interval_part(&cursor, 1, "M");
+    parts[1] = read_interval_part(&cursor, 1, "D");
     read_expect(&cursor, "T");
-    int64_t seconds = read_number(&cursor, most_digits, 0, UINT32_MAX);
-    uint32_t nanos = read_nanos(&cursor);
-    read_expect(&cursor, "S");
-    int64_t millis = seconds * 1000 + nanos / nanos_per_milli;
-    uint32_t fields[] = {(uint32_t)months, (uint32_t)days, (uint32_t)millis};
-    memcpy(out.bytes, fields, sizeof fields);
-    return read_all(&cursor) && nanos % nanos_per_milli == 0 && millis <= UINT32_MAX;
+    parts[2] = read_interval_part(&cursor, 1000, "S");
+
+    bool fits = read_all(&cursor);
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        int64_t kept = 0;
+        if (i * sizeof(int32_t) < out.size) {
+            memcpy(out.bytes + i * sizeof(int32_t), &parts[i], sizeof(int32_t));
+            kept = type->signed_parts ? (int32_t)parts[i] : (int64_t)(uint32_t)parts[i];
+        }
+        fits &= kept == parts[i];
+    }
+    return fits;
+}
+
+static bool parse_period(const struct type *type, struct span text, struct target out)
+{
+    int64_t ordinal;
+    return period_parse(type->frequency, text, &ordinal) && put_integer(out, ordinal);
 }
 
 static bool parse_uuid(struct span text, struct target out)
@@ -219,7 +237,9 @@ static const char *parse(const struct type *type, struct span text, locale_t c_l
     case TYPE_TIMESTAMP:
         return parse_moment(type, text, out) ? NULL : "a timestamp such as 2024-02-29 13:05:09";
     case TYPE_INTERVAL:
-        return parse_interval(text, out) ? NULL : "an interval such as P11M4DT60.5S";
+        return parse_interval(type, text, out) ? NULL : "an interval such as P11M4DT60.5S";
+    case TYPE_PERIOD:
+        return parse_period(type, text, out) ? NULL : "a period";
     case TYPE_UUID:
         return parse_uuid(text, out) ? NULL : "a UUID";
     case TYPE_STRING:

@@ -1,8 +1,10 @@
 decode_sources += files(
   'bson.c',
+  'conversion.c',
   'draft.c',
   'escape.c',
   'field.c',
+  'frequency.c',
   'join.c',
   'json.c',
   'literal.c',
@@ -16,6 +18,7 @@ decode_sources += files(
   'vector.c',
   'wkt.c',
   'zone.c',
+  'zone_names.c',
   'zone_rule.c',
 )
 kernel_sources += files(

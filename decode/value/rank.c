@@ -16,7 +16,10 @@ bool rank_exists(const struct type *type)
     case TYPE_DATE:
     case TYPE_TIME:
     case TYPE_TIMESTAMP:
+    case TYPE_PERIOD:
         return true;
+    case TYPE_INTERVAL:
+        return type->physical == PHYSICAL_INT32;
     case TYPE_DECIMAL:
         return type->physical != PHYSICAL_BYTE_ARRAY && type_width(type) >= 1 &&
                type_width(type) <= sizeof(rank_t);

@@ -2,6 +2,7 @@
 
 #include "value/document.h"
 #include "value/scalar/chunk.h"
+#include "value/scalar/period.h"
 #include "value/scalar/time_text.h"
 
 static struct span boolean_text(uint8_t value)
@@ -12,21 +13,21 @@ static struct span boolean_text(uint8_t value)
     return (struct span){both + is_true * false_size, false_size - is_true};
 }
 
-static enum status write_booleans(const struct chunk *chunk, struct span *cells)
+static enum status write_booleans(const struct scalar_chunk *chunk, struct span *cells)
 {
     for (size_t i = 0, count = chunk->count; i < count; i++)
         cells[i] = boolean_text(chunk->values[i]);
     return OK;
 }
 
-static enum status measure_booleans(const struct chunk *chunk, uint32_t *restrict sizes)
+static enum status measure_booleans(const struct scalar_chunk *chunk, uint32_t *restrict sizes)
 {
     for (size_t i = 0, count = chunk->count; i < count; i++)
         sizes[i] = (uint32_t)boolean_text(chunk->values[i]).size;
     return OK;
 }
 
-static enum status write_raw(const struct chunk *chunk, struct span *cells)
+static enum status write_raw(const struct scalar_chunk *chunk, struct span *cells)
 {
     if (chunk->type->physical == PHYSICAL_BYTE_ARRAY) {
         memmove(cells, chunk->values, chunk->count * sizeof *cells);
@@ -37,13 +38,13 @@ static enum status write_raw(const struct chunk *chunk, struct span *cells)
     return OK;
 }
 
-static enum status write_bson(const struct chunk *chunk, struct span *cells)
+static enum status write_bson(const struct scalar_chunk *chunk, struct span *cells)
 {
     return bson_json_write((const void *)chunk->values, chunk->count, chunk->options, chunk->arena,
                            cells, chunk->error);
 }
 
-static enum status write_geometry(const struct chunk *chunk, struct span *cells)
+static enum status write_geometry(const struct scalar_chunk *chunk, struct span *cells)
 {
     return wkt_write((const void *)chunk->values, chunk->count, chunk->arena, cells, chunk->error);
 }
@@ -70,6 +71,8 @@ static struct writer writer_for(const struct type *type, const struct scalar_opt
         return (struct writer){KERNEL(time_kernels)->write, KERNEL(time_kernels)->measure};
     case TYPE_INTERVAL:
         return (struct writer){time_write_intervals, NULL};
+    case TYPE_PERIOD:
+        return (struct writer){period_write, NULL};
     case TYPE_UUID:
         return (struct writer){KERNEL(binary_kernels)->write_uuids, NULL};
     case TYPE_BSON:
@@ -95,7 +98,7 @@ static enum status check_scale(const struct type *type, struct error *error)
                 "a decimal's scale is %d, expected 0 to %d", type->scale, MAX_DECIMAL_SCALE);
 }
 
-static struct chunk chunk_at(struct chunk batch, size_t first)
+static struct scalar_chunk chunk_at(struct scalar_chunk batch, size_t first)
 {
     batch.values += first * type_width(batch.type);
     batch.count = MIN(batch.count - first, CHUNK_VALUES);
@@ -109,8 +112,8 @@ enum status scalar_write(const struct type *type, const struct scalar_options *o
     TRY(check_scale(type, error));
     chunk_write *write = writer_for(type, options).write;
     for (size_t first = 0; first < count; first += CHUNK_VALUES) {
-        struct chunk chunk =
-            chunk_at((struct chunk){type, options, values, count, arena, error}, first);
+        struct scalar_chunk chunk =
+            chunk_at((struct scalar_chunk){type, options, values, count, arena, error}, first);
         TRY(write(&chunk, cells + first));
     }
     return OK;
@@ -128,8 +131,8 @@ enum status scalar_measure(const struct type *type, const struct scalar_options 
     TRY(check_scale(type, error));
     struct writer writer = writer_for(type, options);
     for (size_t first = 0; first < count; first += CHUNK_VALUES) {
-        struct chunk chunk =
-            chunk_at((struct chunk){type, options, values, count, arena, error}, first);
+        struct scalar_chunk chunk =
+            chunk_at((struct scalar_chunk){type, options, values, count, arena, error}, first);
         TRY(writer.measure ? writer.measure(&chunk, sizes + first)
                            : chunk_measure_text(&chunk, writer.write, sizes + first));
     }

@@ -8,8 +8,6 @@
 #define MAX_DECIMAL_BYTES 512 /* without those that only extend the sign: 1,232 digits */
 #define MAX_DECIMAL_SCALE 1232
 
-struct time_zone;
-
 enum binary_format {
     BINARY_ESCAPED,
     BINARY_HEX,
@@ -18,9 +16,18 @@ enum binary_format {
 
 /* Zeroed for the defaults. */
 struct scalar_options {
-    const struct time_zone *zone; /* for timestamps that are adjusted to UTC */
+    const struct time_zone *zone; /* for all timestamps that are adjusted to UTC */
     enum binary_format binary;
 };
+
+/* The zone whose clock the type's values are shown on; NULL if they are shown as stored. */
+static inline const struct time_zone *scalar_zone(const struct type *type,
+                                                  const struct scalar_options *options)
+{
+    if (type->kind != TYPE_TIMESTAMP || !type->utc)
+        return NULL;
+    return options->zone ? options->zone : type->zone;
+}
 
 /*
  * Sets cells[i] to the text of value i. The text lies in `arena`, or in `values` itself, with

@@ -2,6 +2,10 @@
 #pragma once
 
 #include "base/digest.h"
+#include "value/frequency.h"
+#include "value/zone.h"
+
+#define INT96_SIZE 12
 
 /* Numbered as in parquet.thrift. Arrays of values are packed and may have any alignment. */
 enum physical_type {
@@ -25,7 +29,8 @@ enum type_kind {
     TYPE_DATE,      /* INT32 */
     TYPE_TIME,      /* INT32, INT64 */
     TYPE_TIMESTAMP, /* INT64, INT96 */
-    TYPE_INTERVAL,  /* FIXED of 12 */
+    TYPE_INTERVAL,  /* FIXED of 12; INT32 of months alone */
+    TYPE_PERIOD,    /* INT64 */
     TYPE_UUID,      /* FIXED of 16 */
     TYPE_STRING,    /* BYTE_ARRAY, FIXED; also ENUM and JSON */
     TYPE_BINARY,    /* BYTE_ARRAY, FIXED */
@@ -43,20 +48,38 @@ enum time_unit {
 struct type {
     enum type_kind kind;
     enum physical_type physical;
-    uint32_t length;        /* FIXED */
-    int32_t precision;      /* DECIMAL: digits; integers: bits */
-    int32_t scale;          /* DECIMAL */
-    enum time_unit unit;    /* TIME, TIMESTAMP */
-    bool utc;               /* TIME, TIMESTAMP */
+    uint32_t length;     /* FIXED */
+    int32_t precision;   /* DECIMAL: digits; integers: bits */
+    int32_t scale;       /* DECIMAL */
+    enum time_unit unit; /* TIME, TIMESTAMP */
+    bool utc;            /* TIME, TIMESTAMP */
+    bool duration;       /* DECIMAL: it counts seconds, and is shown without trailing zeros */
+    bool infinities;     /* DATE, TIMESTAMP: the largest integer and its negative are infinite */
+    bool signed_parts;   /* INTERVAL */
+    struct frequency frequency;   /* PERIOD */
+    const struct time_zone *zone; /* TIMESTAMP in `utc`: the one to show it in, from zone_find() */
     const char *annotation; /* static; a name for people that `kind` hides, as "enum"; or NULL */
 };
 
 #define TYPE_OF_STRING ((struct type){.kind = TYPE_STRING, .physical = PHYSICAL_BYTE_ARRAY})
 
+/* `scale` is 0, 3, 6 or 9. */
+static inline struct type type_of_duration(int32_t scale)
+{
+    return (struct type){TYPE_DECIMAL, PHYSICAL_INT64, .precision = 19, .scale = scale,
+                         .duration = true};
+}
+
+/* The decimal places of a second that a unit has. */
+static inline int32_t type_unit_digits(enum time_unit unit)
+{
+    return 3 * ((int32_t)unit + 1);
+}
+
 /* Bytes per element in an array of values. */
 static inline size_t type_width(const struct type *type)
 {
-    static const uint8_t widths[] = {1, 4, 8, 12, 4, 8, sizeof(struct span)};
+    static const uint8_t widths[] = {1, 4, 8, INT96_SIZE, 4, 8, sizeof(struct span)};
     return type->physical == PHYSICAL_FIXED ? type->length : widths[type->physical];
 }
 
@@ -69,10 +92,30 @@ static inline struct span type_bytes(const struct type *type, const void *values
     return (struct span){(const uint8_t *)values + index * width, width};
 }
 
+/* Value `index` of an array of INT32 or INT64, as signed. */
+static inline int64_t type_integer(const struct type *type, const void *values, size_t index)
+{
+    return type->physical == PHYSICAL_INT32 ? load_i32(values, index) : load_i64(values, index);
+}
+
+/* Whether the same bytes have the same meaning and the same text in both types. */
+static inline bool type_reads_alike(const struct type *a, const struct type *b)
+{
+    return a->kind == b->kind && a->physical == b->physical && a->length == b->length &&
+           a->scale == b->scale && a->unit == b->unit && a->utc == b->utc &&
+           a->duration == b->duration && a->infinities == b->infinities &&
+           a->signed_parts == b->signed_parts && frequency_equal(a->frequency, b->frequency) &&
+           a->zone == b->zone;
+}
+
 /* Folds in all that decides the text of a value. */
 static inline void type_add_to_digest(const struct type *type, struct digest *digest)
 {
-    const int64_t facts[] = {type->kind,  type->physical, type->length, type->precision,
-                             type->scale, type->unit,     type->utc};
+    const int64_t facts[] = {type->kind,         type->physical,       type->length,
+                             type->precision,    type->scale,          type->unit,
+                             type->utc,          type->duration,       type->infinities,
+                             type->signed_parts, type->frequency.unit, type->frequency.end};
     digest_add(digest, facts, sizeof facts);
+    if (type->zone)
+        digest_add_digest(digest, zone_id(type->zone));
 }

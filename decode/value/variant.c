@@ -264,7 +264,8 @@ enum status variant_write(const struct vector *variant, const struct scalar_opti
     if (!assembler.metadata || !holds_bytes(assembler.metadata))
         return FAIL(error, ERR_CORRUPT, "a variant lacks its binary metadata column");
     TRY(plan_node(&assembler.root, variant, options, arena, error));
-    variant_writer_init(&assembler.writer, options);
+    variant_writer_init(&assembler.writer, options, assembler.metadata->field->type.infinities,
+                        arena);
     return draft_write(&assembler.writer.draft, write_variant, &assembler, variant->entries, arena,
                        cells, error);
 }

@@ -1,5 +1,7 @@
 #include "value/variant_encoding.h"
 
+#include <stdlib.h>
+
 #include "base/bounds.h"
 #include "base/cursor.h"
 #include "value/json.h"
@@ -56,11 +58,16 @@ static const struct type primitive_types[VARIANT_PRIMITIVES] = {
     [UUID] = {TYPE_UUID, PHYSICAL_FIXED, .length = WIDE_BYTES},
 };
 
-void variant_writer_init(struct variant_writer *writer, const struct scalar_options *options)
+void variant_writer_init(struct variant_writer *writer, const struct scalar_options *options,
+                         bool infinities, struct arena *arena)
 {
-    *writer = (struct variant_writer){.draft = {.render = json_write_scalars, .options = options}};
-    for (size_t i = 0; i < VARIANT_PRIMITIVES; i++)
-        writer->primitives[i].type = primitive_types[i];
+    *writer = (struct variant_writer){.draft = {.render = json_write_scalars, .options = options},
+                                      .arena = arena};
+    for (size_t i = 0; i < VARIANT_PRIMITIVES; i++) {
+        struct type *type = &writer->primitives[i].type;
+        *type = primitive_types[i];
+        type->infinities = infinities && (type->kind == TYPE_DATE || type->kind == TYPE_TIMESTAMP);
+    }
     for (int32_t scale = 0; scale <= VARIANT_MAX_SCALE; scale++) {
         struct type type = {TYPE_DECIMAL, PHYSICAL_INT64, .precision = VARIANT_MAX_SCALE,
                             .scale = scale};
@@ -205,6 +212,64 @@ static inline enum status write_primitive(struct variant_writer *writer, unsigne
     return OK;
 }
 
+struct object_member {
+    struct span key;
+    uint32_t key_id;
+    uint32_t offset;
+};
+
+static int compare_members(const void *a, const void *b)
+{
+    const struct object_member *first = a;
+    const struct object_member *second = b;
+    int order = span_compare(first->key, second->key);
+    return order ? order : (first->offset > second->offset) - (first->offset < second->offset);
+}
+
+static enum status sort_members(struct variant_writer *writer, struct variant_container *object,
+                                struct error *error)
+{
+    size_t count = object->count;
+    struct object_member *members = ARENA_ARRAY(writer->arena, struct object_member, count);
+    uint32_t *numbers = ARENA_ARRAY(writer->arena, uint32_t, 2 * count);
+    if (!members || !numbers)
+        return arena_error(writer->arena, error);
+    for (size_t i = 0; i < count; i++) {
+        TRY(variant_key(writer, object, i, &members[i].key, error));
+        members[i].key_id = (uint32_t)number_at(object->key_ids, i);
+        members[i].offset = (uint32_t)number_at(object->offsets, i);
+    }
+    qsort(members, count, sizeof *members, compare_members);
+    for (size_t i = 0; i < count; i++) {
+        numbers[i] = members[i].key_id;
+        numbers[count + i] = members[i].offset;
+    }
+    object->key_ids = (struct variant_numbers){(const uint8_t *)numbers, sizeof *numbers};
+    object->offsets = (struct variant_numbers){(const uint8_t *)(numbers + count), sizeof *numbers};
+    return OK;
+}
+
+/* The format demands the order of name, but DuckDB keeps the order of writing. */
+static enum status order_members(struct variant_writer *writer, struct variant_container *object,
+                                 struct error *error)
+{
+    struct span previous = {0};
+    size_t key_bytes = 0;
+    bool in_order = true;
+    for (size_t i = 0; i < object->count; i++) {
+        struct span key;
+        TRY(variant_key(writer, object, i, &key, error));
+        /* One long key may serve any number of members, so comparing needs a bound. */
+        key_bytes += key.size;
+        if (key_bytes > writer->draft.room)
+            return FAIL(error, ERR_LIMIT, "a variant's keys need more than %zu MiB",
+                        writer->draft.room / MIB);
+        in_order = in_order && span_compare(previous, key) <= 0;
+        previous = key;
+    }
+    return in_order ? OK : sort_members(writer, object, error);
+}
+
 static inline enum status open_container(struct variant_writer *writer, struct span bytes,
                                          struct variant_container *container, struct error *error)
 {
@@ -221,7 +286,7 @@ static inline enum status open_container(struct variant_writer *writer, struct s
     container->offsets = take_numbers(&input, container->count + !!container->count, offset_width);
     TRY(consume(writer, bytes, &input, error));
     container->values = cursor_rest(&input);
-    return OK;
+    return is_object ? order_members(writer, container, error) : OK;
 }
 
 enum status variant_open_object(struct variant_writer *writer, struct span bytes,

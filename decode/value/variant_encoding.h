@@ -12,7 +12,7 @@ struct variant_numbers {
     unsigned width;
 };
 
-/* An object or an array. */
+/* An array, or an object with its members in order of name. */
 struct variant_container {
     size_t count;
     struct variant_numbers key_ids;
@@ -22,6 +22,7 @@ struct variant_container {
 
 struct variant_writer {
     struct draft draft;
+    struct arena *arena;
     struct draft_lane primitives[VARIANT_PRIMITIVES];
     struct draft_lane narrow_decimals[VARIANT_MAX_SCALE + 1];
     struct draft_lane wide_decimals[VARIANT_MAX_SCALE + 1];
@@ -34,7 +35,9 @@ struct variant_writer {
     size_t unread; /* bytes of the current row's values that have not been visited */
 };
 
-void variant_writer_init(struct variant_writer *writer, const struct scalar_options *options);
+/* `infinities` is as in struct type, for the dates and timestamps within. */
+void variant_writer_init(struct variant_writer *writer, const struct scalar_options *options,
+                         bool infinities, struct arena *arena);
 
 /* Starts on an encoded value. Both spans must have SLACK behind them. */
 MUST_CHECK enum status variant_begin(struct variant_writer *writer, struct span metadata,

@@ -19,6 +19,7 @@
 #define TYPE_RECORD_SIZE 6
 
 #define SECONDS_PER_ERA ((int64_t)DAYS_PER_ERA * SECONDS_PER_DAY)
+#define NEVER_REPEATS (INT64_MAX - SECONDS_PER_ERA)
 #define UNROLLED_YEARS (YEARS_PER_ERA + 4) /* the years at either end are not whole */
 
 /* Stretches of 97 days, which seldom hold two changes, from the year 1697 to 2786. */
@@ -26,17 +27,19 @@
 #define STRETCHES 4096
 #define FIRST_STRETCH (-((int64_t)1 << 33))
 
-struct period {
+struct transition {
     int64_t start;
     int32_t offset;
 };
 
 struct time_zone {
     struct digest id;
+    char name[ZONE_NAME_ROOM];
+    int32_t standard;     /* today's offset, without daylight saving time */
     int64_t repeats_from; /* an era from here stands for all later ones */
-    uint32_t period_of_stretch[STRETCHES];
+    uint32_t transition_of_stretch[STRETCHES];
     size_t count;
-    struct period periods[]; /* in order, from INT64_MIN; one more marks the end */
+    struct transition transitions[]; /* in order, from INT64_MIN; one more marks the end */
 };
 
 /* The parts of a TZif data block that decide offsets. */
@@ -75,44 +78,44 @@ static int32_t offset_of_type(const struct tzif *block, size_t index)
     return types.failed ? INT32_MAX : offset;
 }
 
-static void add_period(struct time_zone *zone, struct period period)
+static void add_transition(struct time_zone *zone, struct transition transition)
 {
-    zone->periods[zone->count++] = period;
+    zone->transitions[zone->count++] = transition;
 }
 
 static void unroll_rule(struct time_zone *zone, const struct zone_rule *rule)
 {
-    int64_t from = MAX(zone->periods[zone->count - 1].start, FIRST_STRETCH);
+    int64_t from = MAX(zone->transitions[zone->count - 1].start, FIRST_STRETCH);
     int64_t first_year = date_from_days(floor_divide(from, SECONDS_PER_DAY)).year;
     for (int64_t year = first_year; year < first_year + UNROLLED_YEARS; year++) {
-        struct period both[] = {
+        struct transition both[] = {
             {zone_change_instant(&rule->to_summer, year, rule->standard), rule->summer},
             {zone_change_instant(&rule->to_standard, year, rule->summer), rule->standard},
         };
         size_t earlier = both[1].start < both[0].start;
         for (size_t i = 0; i < COUNT_OF(both); i++)
             if (both[i ^ earlier].start > from)
-                add_period(zone, both[i ^ earlier]);
+                add_transition(zone, both[i ^ earlier]);
     }
     zone->repeats_from = date_to_days((struct date){first_year + 2, 1, 1}) * SECONDS_PER_DAY;
 }
 
-static bool periods_are_sound(const struct time_zone *zone)
+static bool transitions_are_sound(const struct time_zone *zone)
 {
     for (size_t i = 0; i < zone->count; i++) {
-        const struct period *period = &zone->periods[i];
-        if (period->offset < -MAX_OFFSET || period->offset > MAX_OFFSET ||
-            period->start > period[1].start)
+        const struct transition *transition = &zone->transitions[i];
+        if (transition->offset < -MAX_OFFSET || transition->offset > MAX_OFFSET ||
+            transition->start > transition[1].start)
             return false;
     }
     return true;
 }
 
-static size_t find_period(const struct time_zone *zone, size_t from, int64_t seconds)
+static size_t find_transition(const struct time_zone *zone, size_t from, int64_t seconds)
 {
     /* The first step is as likely as not, so it is taken without a branch. */
-    from += zone->periods[from + 1].start <= seconds;
-    while (UNLIKELY(zone->periods[from + 1].start <= seconds))
+    from += zone->transitions[from + 1].start <= seconds;
+    while (UNLIKELY(zone->transitions[from + 1].start <= seconds))
         from++;
     return from;
 }
@@ -120,24 +123,26 @@ static size_t find_period(const struct time_zone *zone, size_t from, int64_t sec
 static bool fill_zone(struct time_zone *zone, const struct tzif *block,
                       const struct zone_rule *rule)
 {
-    zone->repeats_from = INT64_MAX - SECONDS_PER_ERA;
-    add_period(zone, (struct period){INT64_MIN, offset_of_type(block, 0)});
+    zone->repeats_from = NEVER_REPEATS;
+    add_transition(zone, (struct transition){INT64_MIN, offset_of_type(block, 0)});
     for (size_t i = 0; i < block->changes; i++) {
         int64_t start = (int64_t)__builtin_bswap64(load_u64(block->times.data, i));
         if (start > INT64_MAX / 2)
             return false;
-        add_period(zone,
-                   (struct period){start, offset_of_type(block, block->type_indexes.data[i])});
+        add_transition(
+            zone, (struct transition){start, offset_of_type(block, block->type_indexes.data[i])});
     }
+    zone->standard = rule->has_summer ? MIN(rule->standard, rule->summer)
+                                      : zone->transitions[zone->count - 1].offset;
     if (rule->has_summer)
         unroll_rule(zone, rule);
-    zone->periods[zone->count].start = INT64_MAX;
-    if (!periods_are_sound(zone))
+    zone->transitions[zone->count].start = INT64_MAX;
+    if (!transitions_are_sound(zone))
         return false;
 
     for (size_t i = 1; i < STRETCHES; i++)
-        zone->period_of_stretch[i] = (uint32_t)find_period(
-            zone, zone->period_of_stretch[i - 1], FIRST_STRETCH + ((int64_t)i << STRETCH_BITS));
+        zone->transition_of_stretch[i] = (uint32_t)find_transition(
+            zone, zone->transition_of_stretch[i - 1], FIRST_STRETCH + ((int64_t)i << STRETCH_BITS));
     return true;
 }
 
@@ -158,8 +163,8 @@ static enum status parse_zone(const char *path, struct span bytes, struct time_z
         return FAIL(error, ERR_USAGE, "%s counts leap seconds, which Parquet timestamps do not",
                     path);
 
-    size_t periods = block.changes + (size_t)2 * UNROLLED_YEARS + 2;
-    struct time_zone *zone = calloc(1, sizeof *zone + periods * sizeof(struct period));
+    size_t transitions = block.changes + (size_t)2 * UNROLLED_YEARS + 2;
+    struct time_zone *zone = calloc(1, sizeof *zone + transitions * sizeof(struct transition));
     if (!zone)
         return error_memory(error);
     if (!fill_zone(zone, &block, &rule)) {
@@ -190,7 +195,25 @@ enum status zone_load(const char *name, struct time_zone **zone, struct error *e
     status = status == OK ? parse_zone(path, buffer_span(&bytes), zone, error)
                           : error_prefix(error, "%s", path);
     buffer_release(&bytes);
+    if (status == OK)
+        snprintf((*zone)->name, sizeof(*zone)->name, "%s", name);
     return status;
+}
+
+enum status zone_new_fixed(const char *name, int32_t offset, struct time_zone **zone,
+                           struct error *error)
+{
+    struct time_zone *made = calloc(1, sizeof *made + 2 * sizeof(struct transition));
+    if (!made)
+        return error_memory(error);
+    digest_add_number(&made->id, (uint64_t)offset);
+    snprintf(made->name, sizeof made->name, "%s", name);
+    made->standard = offset;
+    made->repeats_from = NEVER_REPEATS;
+    add_transition(made, (struct transition){INT64_MIN, offset});
+    made->transitions[made->count].start = INT64_MAX;
+    *zone = made;
+    return OK;
 }
 
 void zone_free(struct time_zone *zone)
@@ -206,8 +229,18 @@ int32_t zone_offset(const struct time_zone *zone, int64_t seconds)
                                SECONDS_PER_ERA);
     uint64_t stretch =
         ((uint64_t)MAX(seconds, FIRST_STRETCH) - (uint64_t)FIRST_STRETCH) >> STRETCH_BITS;
-    size_t from = zone->period_of_stretch[MIN(stretch, STRETCHES - 1)];
-    return zone->periods[find_period(zone, from, seconds)].offset;
+    size_t from = zone->transition_of_stretch[MIN(stretch, STRETCHES - 1)];
+    return zone->transitions[find_transition(zone, from, seconds)].offset;
+}
+
+int32_t zone_java_offset(const struct time_zone *zone, int64_t seconds)
+{
+    return seconds < ZONE_JAVA_HISTORY_START ? zone->standard : zone_offset(zone, seconds);
+}
+
+const char *zone_name(const struct time_zone *zone)
+{
+    return zone->name;
 }
 
 struct digest zone_id(const struct time_zone *zone)

@@ -110,8 +110,7 @@ void fuzz_page(struct span input)
     struct page_header header;
     struct error error;
     bool truncated;
-    if (leaf.type.length == 0 ||
-        page_header_parse((struct span){in.at, in.left}, &header, &truncated, &error) != OK ||
+    if (page_header_parse((struct span){in.at, in.left}, &header, &truncated, &error) != OK ||
         header.level_count > MOST_LEVELS || header.uncompressed_size > MOST_BYTES)
         return;
     cursor_take(&in, header.header_size);

@@ -14,7 +14,8 @@
 typedef void fuzz_fn(struct span input);
 
 fuzz_fn fuzz_footer, fuzz_page, fuzz_file, fuzz_variant, fuzz_wkb, fuzz_bson, fuzz_literal,
-    fuzz_path, fuzz_index, fuzz_avro, fuzz_vector, fuzz_lake;
+    fuzz_path, fuzz_index, fuzz_avro, fuzz_vector, fuzz_lake, fuzz_arrow, fuzz_pair, fuzz_period,
+    fuzz_zone;
 
 /* Exits with the list of targets if none has that name. */
 fuzz_fn *fuzz_find(const char *name);

@@ -1,4 +1,5 @@
 fuzz_targets = static_library('fuzz_targets',
+  'conventions.c',
   'format.c',
   'index.c',
   'lakes.c',

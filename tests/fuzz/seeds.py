@@ -3,6 +3,7 @@
 seeds.py FOLDER    writes FOLDER/TARGET/seed-N for every target
 """
 
+import base64
 import json
 import random
 import struct
@@ -12,8 +13,10 @@ from pathlib import Path
 
 from support import avro, deletion_vectors, schema, small_lakes, thrift, variant
 from support import value_encodings as encode
+from support.convention_cases import CASES
+from support.conventions import pandas_keys
 from support.generate import ALL_TYPES, Generator
-from support.schema import Table, annotated, repeated, required
+from support.schema import Table, annotated, as_bytes, repeated, required
 from support.tables import SMALL
 from support.writer import leaves, to_bytes
 
@@ -130,6 +133,7 @@ def file():
     generator = Generator(rng)
     tables = [*encoded_columns(), *odd_schemas(), (SMALL, {})]
     tables += [with_bloom_filter(schema.INT64, [1, 3]), with_bloom_filter(schema.STRING, "13")]
+    tables += [(case.table, case.settings) for case in CASES.values()]
     for type_ in [*ALL_TYPES, *[generator.type(2) for _ in range(20)]]:
         options = {"dictionary": rng.random() < 0.5, "version": rng.choice([1, 2])}
         options |= {"page_index": True, "page_rows": 4, "group_rows": rng.choice([8, 12])}
@@ -137,8 +141,32 @@ def file():
     return [to_bytes(table, **options) for table, options in tables]
 
 
+def footer_of(data):
+    return data[-8 - int.from_bytes(data[-8:-4], "little") : -8]
+
+
 def footer():
-    return [data[-8 - int.from_bytes(data[-8:-4], "little") : -8] for data in file()]
+    return [footer_of(data) for data in file()]
+
+
+def pair():
+    described = [(case.table, case.writer, case.metadata) for case in CASES.values()]
+    described.append((SMALL, "", pandas_keys(("i", range(SMALL.rows)))))
+    return [
+        SEPARATOR.join([footer_of(to_bytes(table, created_by=writer))[:-1], *map(as_bytes, item)])
+        for table, writer, keys in described
+        for item in keys.items()
+    ]
+
+
+def arrow():
+    texts = [case.metadata.get("ARROW:schema") for case in CASES.values()]
+    return [base64.b64decode(text) for text in texts if text]
+
+
+def period():
+    names = {case.name: case.values[-1][1] for case in CASES.values() if "period(" in case.name}
+    return [name[7:-1].encode() + SEPARATOR + text.encode() for name, text in names.items()]
 
 
 def pages_of(table, options):
@@ -173,7 +201,7 @@ def path():
 def literal():
     return b"""true -12 18446744073709551615 1.25e-3 nan -inf 2024-02-29 -0001-01-01 13:05:09.25
         2024-02-29T13:05:09.123+01:30 +10000-01-01T00:00:00Z
-        123e4567-e89b-12d3-a456-426614174000""".split()
+        P-14M0DT0S P1M-2DT0.5S 123e4567-e89b-12d3-a456-426614174000""".split()
 
 
 def lake():
@@ -206,6 +234,7 @@ def vector():
 
 
 TARGETS = {
+    "arrow": arrow,
     "avro": avro_files,
     "bson": bson,
     "file": file,
@@ -214,10 +243,13 @@ TARGETS = {
     "lake": lake,
     "literal": literal,
     "page": page,
+    "pair": pair,
     "path": path,
+    "period": period,
     "variant": lambda: [KEYS + SEPARATOR + value for value in variant_values()],
     "vector": vector,
     "wkb": wkb,
+    "zone": lambda: [b"Europe/Paris", b"+05:30", b"GMT-8", b"utc"],
 }
 
 

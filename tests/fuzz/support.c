@@ -18,10 +18,12 @@ static const struct {
     const char *name;
     fuzz_fn *run;
 } targets[] = {
-    {"avro", fuzz_avro},       {"bson", fuzz_bson},     {"file", fuzz_file},
-    {"footer", fuzz_footer},   {"index", fuzz_index},   {"lake", fuzz_lake},
-    {"literal", fuzz_literal}, {"page", fuzz_page},     {"path", fuzz_path},
-    {"variant", fuzz_variant}, {"vector", fuzz_vector}, {"wkb", fuzz_wkb},
+    {"arrow", fuzz_arrow},     {"avro", fuzz_avro},       {"bson", fuzz_bson},
+    {"file", fuzz_file},       {"footer", fuzz_footer},   {"index", fuzz_index},
+    {"lake", fuzz_lake},       {"literal", fuzz_literal}, {"page", fuzz_page},
+    {"pair", fuzz_pair},       {"path", fuzz_path},       {"period", fuzz_period},
+    {"variant", fuzz_variant}, {"vector", fuzz_vector},   {"wkb", fuzz_wkb},
+    {"zone", fuzz_zone},
 };
 
 fuzz_fn *fuzz_find(const char *name)

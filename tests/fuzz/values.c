@@ -93,6 +93,9 @@ void fuzz_literal(struct span input)
         {.kind = TYPE_TIMESTAMP, .physical = PHYSICAL_INT64, .unit = UNIT_MILLIS, .utc = true},
         {.kind = TYPE_TIMESTAMP, .physical = PHYSICAL_INT64, .unit = UNIT_NANOS},
         {.kind = TYPE_TIMESTAMP, .physical = PHYSICAL_INT96, .unit = UNIT_NANOS},
+        {.kind = TYPE_DECIMAL, .physical = PHYSICAL_INT64, .scale = 6, .duration = true},
+        {.kind = TYPE_INTERVAL, .physical = PHYSICAL_INT32, .signed_parts = true},
+        {.kind = TYPE_INTERVAL, .physical = PHYSICAL_FIXED, .length = 12, .signed_parts = true},
         {.kind = TYPE_UUID, .physical = PHYSICAL_FIXED, .length = 16},
     };
     struct arena arena = {.limit = ARENA_LIMIT};

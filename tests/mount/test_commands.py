@@ -17,7 +17,7 @@ SAMPLE = ROOT / "tools/sample"
 
 
 def test_help_and_version(parquetfs):
-    assert parquetfs.run("--version").stdout.startswith(b"parquetfs 1.")
+    assert parquetfs.run("--version").stdout.startswith(b"parquetfs 2.")
     for arguments in [["--help"], ["cat", "-h"]]:
         result = parquetfs.run(*arguments)
         assert result.returncode == 0 and b"parquetfs SOURCE MOUNTPOINT" in result.stdout

@@ -52,7 +52,7 @@ def test_metadata_of_a_file(source, cat):
     found = json.loads(cat(path / "metadata.json"))
     assert (found["rows"], found["bytes"]) == (3, path.stat().st_size)
     assert found["columns"][1] == {"name": "day", "type": "date", "nullable": False}
-    assert found["writer"] == "parquetfs-tests version 1.0.0"
+    assert found["writer"] == "parquet-mr version 1.16.0 (parquetfs tests)"
     assert found["key_values"] == {"origin": "a test"}
     assert [group["rows"] for group in found["row_groups"]] == [2, 1]
     chunks = found["row_groups"][0]["columns"]

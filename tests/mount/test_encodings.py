@@ -147,7 +147,6 @@ FAULTS = {
     "(number 77)": to_bytes(ONE_COLUMN, edit_page=encode.encoded_as(77, b"1234")),
     "physical type number 8": with_element(type=8),
     "another physical type": with_element(type="DOUBLE"),
-    "fixed length is 0": with_element(type=schema.FIXED, type_length=0),
     "has 99 fields": with_element(num_children=99),
     "has 4 columns, but the schema has 5": to_bytes(
         SMALL, edit_footer=lambda footer: footer["row_groups"][0]["columns"].pop()

@@ -55,11 +55,6 @@ def test_json_escapes_only_quotes_backslashes_and_controls(view):
     assert view(table, "table.jsonl") == expected
 
 
-def test_a_lone_null_is_not_a_blank_line_in_csv(view):
-    assert view(AWKWARD, "columns/n.csv") == 'n\n1\n""\n3\n4\n5\n6\n'
-    assert view(AWKWARD, "columns/n.txt") == "1\n\n3\n4\n5\n6\n"
-
-
 @pytest.mark.parametrize("extension", FORMATS)
 def test_tables_with_nothing_in_them(view, extension):
     header = {"csv": '"a,b",n\n', "tsv": "a,b\tn\n"}.get(extension, "")

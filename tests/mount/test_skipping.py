@@ -11,8 +11,9 @@ from support import schema, thrift
 from support.encodings import value_bytes
 from support.schema import DOUBLE, INT32, INT64, STRING, Table, list_of, required
 from support.steps import check_matches, declare_page_encodings, numbered
-from support.writer import to_bytes, write
+from support.writer import Settings, to_bytes, write
 
+TRUSTED = Settings.created_by
 ROWS = 8000
 SALTS = [
     0x47B6137B,
@@ -143,7 +144,7 @@ def test_a_partition_that_is_ruled_out_is_not_decoded(source, cat, cat_error):
     assert "checksum" in cat_error(source / "_all/where/n>0/table.csv")
 
 
-def claim(type_, values, low, high, *, legacy=False, order=True, writer="a writer", **counts):
+def claim(type_, values, low, high, *, legacy=False, order=True, writer=TRUSTED, **counts):
     """A table, and settings for a file whose statistics give these bounds and counts."""
     names = ("min", "max") if legacy else ("min_value", "max_value")
     bounds = [

@@ -212,7 +212,7 @@ def csv_field(text, delimiter, null=""):
 
 def csv_line(cells, options):
     delimiter = DELIMITER_NAMES.get(options.delimiter, options.delimiter)
-    null = csv_field(options.null, delimiter) if options.null or len(cells) == 1 else ""
+    null = csv_field(options.null, delimiter) if options.null else ""
     fields = (null if c is None else csv_field(c, delimiter, options.null) for c in cells)
     return delimiter.join(fields)
 

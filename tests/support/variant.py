@@ -67,7 +67,8 @@ def to_json(keys, data, **options):
     offsets, at = numbers(data, at, count + 1, (header & 3) + 1)
     items = [to_json(keys, data[at + offset :], **options) for offset in offsets[:-1]]
     if is_object:
-        return json_object((valid_text(keys[id_]), item) for id_, item in zip(ids, items))
+        members = sorted(zip([keys[id_] for id_ in ids], offsets, items))
+        return json_object((valid_text(key), item) for key, _, item in members)
     return "[" + ",".join(items) + "]"
 
 

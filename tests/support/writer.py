@@ -31,7 +31,7 @@ class Settings:
     page_index: bool = False
     checksums: bool = False
     metadata: dict = field(default_factory=dict)
-    created_by: str = "parquetfs-tests version 1.0.0"
+    created_by: str = "parquet-mr version 1.16.0 (parquetfs tests)"  # its statistics are trusted
     repeat: int = 1  # write all the rows this many times, at almost no cost
     edit_footer: Callable = lambda footer: None
     edit_page: Callable = lambda page: None  # gets each Page before it is stored

@@ -74,14 +74,32 @@ static enum status add_named_child(struct merge *merge, struct merge_node *paren
 /* Types that differ only in range or resolution merge into the larger. */
 static struct type merge_types(const struct type *a, const struct type *b)
 {
-    if (a->kind != b->kind || a->scale != b->scale || a->utc != b->utc)
+    if (a->duration && b->duration)
+        return b->scale > a->scale ? *b : *a;
+    if (a->kind != b->kind || a->scale != b->scale || a->utc != b->utc ||
+        a->duration != b->duration || !frequency_equal(a->frequency, b->frequency))
         return mixed_type;
     if (a->kind == TYPE_STRING || a->kind == TYPE_BINARY)
         return a->physical == PHYSICAL_FIXED && a->length != b->length
                    ? (struct type){.kind = a->kind, .physical = PHYSICAL_BYTE_ARRAY}
                    : *a;
     bool larger = type_width(b) > type_width(a) || b->precision > a->precision || b->unit > a->unit;
-    return larger ? *b : *a;
+    struct type merged = larger ? *b : *a;
+    if (a->zone != b->zone || (a->kind == TYPE_TIMESTAMP && a->annotation)) {
+        merged.zone = NULL;
+        merged.annotation = "mixed zones";
+    }
+    return merged;
+}
+
+/* Keeps a note for people only while all files agree on it. False if the arena fails. */
+static bool merge_note(struct merge *merge, bool is_first, const char *note, const char **merged)
+{
+    if (is_first && note)
+        return (*merged = (const char *)arena_copy(&merge->arena, span_of(note)).data) != NULL;
+    if (*merged && (!note || strcmp(note, *merged) != 0))
+        *merged = NULL;
+    return true;
 }
 
 static enum status merge_field(struct merge *merge, struct merge_node *node,
@@ -116,6 +134,9 @@ static enum status merge_field(struct merge *merge, struct merge_node *node,
 {
     struct field *merged = &node->field;
     merged->nullable |= field->nullable;
+    if (!merge_note(merge, !node->appearances, field->extension, &merged->extension) ||
+        !merge_note(merge, !node->appearances, field->labels, &merged->labels))
+        return arena_error(&merge->arena, error);
     if (node->appearances++ == 0 || field_is_typeless(merged)) {
         merged->shape = field->shape;
         merged->type = field->type;

@@ -54,9 +54,19 @@ static bool can_read(const struct field *stored, const struct field *wanted)
            (stored->shape != SHAPE_LEAF || cast_is_possible(&stored->type, &wanted->type));
 }
 
+/* The lake's schema says what the stored values mean, whatever the file's metadata makes of them.
+ */
+static const struct field *underived(const struct field *field)
+{
+    while (field->origin == ORIGIN_DERIVED)
+        field = field->input;
+    return field;
+}
+
 static enum status bind_stored(const struct binder *binder, const struct column *column,
                                const struct field *stored, struct field *out, struct error *error)
 {
+    stored = underived(stored);
     if (field_is_typeless(stored) || field_is_typeless(&column->field)) {
         *out = column->field;
         return OK;
@@ -141,6 +151,8 @@ static enum status bind_member(const struct binder *binder, const struct column 
 static void match_field(const struct binder *binder, const struct column *parent,
                         const struct field *field, struct match *matches)
 {
+    if (underived(field)->origin == ORIGIN_ROW_NUMBER)
+        return;
     bool has_id = binder->rules.by_id && field->id != FIELD_NO_ID;
     enum match_kind kind = has_id ? MATCH_ID : MATCH_NAME;
     const uint64_t *position =

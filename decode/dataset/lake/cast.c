@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "dataset/common.h"
-#include "value/vector.h"
+#include "value/conversion.h"
 
 #define MILLIS_PER_DAY INT64_C(86400000)
 #define UUID_BYTES 16
@@ -82,21 +82,26 @@ static enum method method_for(const struct type *stored, const struct type *want
     }
 }
 
-bool cast_is_possible(const struct type *stored, const struct type *wanted)
+/* A lake's schema overrules what a file's own metadata has made of an integer. */
+static struct type as_stored(const struct type *type)
 {
-    return method_for(stored, wanted) != IMPOSSIBLE;
+    if (type->duration || type->kind == TYPE_PERIOD ||
+        (type->kind == TYPE_INTERVAL && type->physical == PHYSICAL_INT32))
+        return (struct type){TYPE_SIGNED, .physical = type->physical};
+    return *type;
 }
 
-static int64_t load_integer(const struct type *type, const void *values, size_t index)
+bool cast_is_possible(const struct type *stored, const struct type *wanted)
 {
-    return type->physical == PHYSICAL_INT32 ? load_i32(values, index) : load_i64(values, index);
+    struct type plain = as_stored(stored);
+    return method_for(&plain, wanted) != IMPOSSIBLE;
 }
 
 /* False if it has more than 128 bits. */
 static bool load_unscaled(const struct type *type, const void *values, size_t index, int128 *out)
 {
     if (type->physical == PHYSICAL_INT32 || type->physical == PHYSICAL_INT64) {
-        *out = load_integer(type, values, index);
+        *out = type_integer(type, values, index);
         return true;
     }
     struct span bytes = type_bytes(type, values, index);
@@ -152,39 +157,28 @@ static enum status to_midnights(const void *days, size_t count, const struct typ
 }
 
 static enum status convert(const struct type *from, const void *values, size_t count,
-                           const struct type *to, struct arena *arena, const void **converted,
-                           struct error *error)
+                           const struct type *to, void *out, struct error *error)
 {
-    void *out = arena_alloc(arena, count, type_width(to));
-    if (!out)
-        return arena_error(arena, error);
     if (to->kind == TYPE_DECIMAL)
-        TRY(to_decimals(from, values, count, to, out, error));
-    else if (to->kind == TYPE_TIMESTAMP)
-        TRY(to_midnights(values, count, to, out, error));
-    else
-        to_doubles(from, values, count, out);
-    *converted = out;
+        return to_decimals(from, values, count, to, out, error);
+    if (to->kind == TYPE_TIMESTAMP)
+        return to_midnights(values, count, to, out, error);
+    to_doubles(from, values, count, out);
     return OK;
 }
 
-static enum status apply_widening(const struct field *field, const struct vector *input,
-                                  struct arena *arena, struct vector *out, struct error *error)
+static enum status widen(const struct field *field, const void *values, size_t count, void *out,
+                         struct error *error)
 {
-    struct vector narrow = *input;
-    if (input->entries > input->rows)
-        TRY(vector_compact(input, arena, &narrow, error));
-    *out = (struct vector){
-        .field = field, .rows = narrow.rows, .entries = narrow.entries, .slots = narrow.slots};
-    return convert(&field->input->type, narrow.values, narrow.entries, &field->type, arena,
-                   &out->values, error);
+    return convert(&field->input->type, values, count, &field->type, out, error);
 }
 
-static const struct derivation widening = {"widen", apply_widening};
+static const struct conversion widening = {{"widen", conversion_apply}, widen};
 
 enum status cast_field(struct field *field, const struct type *wanted, struct arena *arena,
                        struct error *error)
 {
+    field->type = as_stored(&field->type);
     enum method method = method_for(&field->type, wanted);
     if (method == RELABEL) {
         if (field->type.kind != wanted->kind) {
@@ -193,17 +187,10 @@ enum status cast_field(struct field *field, const struct type *wanted, struct ar
             field->type.annotation = wanted->annotation;
         }
         field->type.utc = wanted->utc;
-    } else if (method == CONVERT) {
-        struct field *input = ARENA_ARRAY(arena, struct field, 1);
-        if (!input)
-            return arena_error(arena, error);
-        *input = *field;
-        field->type = *wanted;
-        field->origin = ORIGIN_DERIVED;
-        field->derivation = &widening;
-        field->input = input;
+        field->type.zone = NULL;
     }
-    return OK;
+    return method == CONVERT ? field_derive(field, &widening.derivation, *wanted, arena, error)
+                             : OK;
 }
 
 /* An integer that stands for a date or time, or one of another width. */
@@ -222,10 +209,13 @@ enum status cast_constant(const struct type *stored, const void *value, const st
     enum method method = method_for(stored, wanted);
     if (method == IMPOSSIBLE)
         return FAIL(error, ERR_CORRUPT, "the value is not of the column's type");
-    if (method == CONVERT || wanted->kind == TYPE_DECIMAL)
-        return convert(stored, value, 1, wanted, arena, constant, error);
+    if (method == CONVERT || wanted->kind == TYPE_DECIMAL) {
+        void *out = arena_alloc(arena, 1, type_width(wanted));
+        *constant = out;
+        return out ? convert(stored, value, 1, wanted, out, error) : arena_error(arena, error);
+    }
     if (wanted->physical == PHYSICAL_INT32 || wanted->physical == PHYSICAL_INT64)
-        return resize_integer(load_integer(stored, value, 0), wanted, arena, constant, error);
+        return resize_integer(type_integer(stored, value, 0), wanted, arena, constant, error);
 
     struct span bytes = type_bytes(stored, value, 0);
     if (wanted->physical == PHYSICAL_BYTE_ARRAY)

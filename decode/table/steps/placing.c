@@ -88,6 +88,10 @@ static struct placing place_nanos(const struct type *type, rank_t nanos)
     int64_t unit = nanos_per_rank(type);
     rank_t rounded_up = nanos / unit + (nanos % unit > 0);
     struct rank_range limits = rank_limits(type);
+    if (type->infinities && rounded_up >= limits.high)
+        return (struct placing){PLACED_BELOW, limits.high};
+    if (type->infinities && rounded_up <= -limits.high)
+        return (struct placing){PLACED_BELOW, -limits.high + 1};
     if (rounded_up > limits.high)
         return (struct placing){PLACED_BEYOND, limits.high};
     if (rounded_up < limits.low)
@@ -126,22 +130,53 @@ static struct placing place_local_time(const struct type *type, const struct tim
     return placing;
 }
 
+static bool place_infinity(struct span literal, const struct type *type, struct placing *placing)
+{
+    struct rank_range limits = rank_limits(type);
+    if (text_is_word(literal, "infinity"))
+        *placing = (struct placing){type->infinities ? PLACED_AT : PLACED_BEYOND, limits.high};
+    else if (text_is_word(literal, "-infinity"))
+        *placing = type->infinities ? (struct placing){PLACED_AT, -limits.high}
+                                    : (struct placing){PLACED_BELOW, limits.low};
+    else
+        return false;
+    return true;
+}
+
 static enum status place_moment(struct span literal, const struct type *type,
                                 const struct time_zone *zone, struct placing *placing,
                                 struct error *error)
 {
+    if (place_infinity(literal, type, placing))
+        return OK;
     struct moment moment;
     if (!literal_parse_moment(literal, &moment))
         return FAIL(error, ERR_USAGE, "%s",
                     type->kind == TYPE_DATE ? "a date such as 2024-02-29"
                                             : "a timestamp such as 2024-02-29 13:05:09, or a date");
-    bool is_instant = type->kind == TYPE_TIMESTAMP && type->utc;
-    if (is_instant && zone && !moment.has_offset)
+    if (zone && !moment.has_offset)
         *placing = place_local_time(type, zone, &moment);
     else
         *placing = place_nanos(type, (rank_t)(moment.seconds - moment.offset) * NANOS_PER_SECOND +
                                          moment.nanos);
     return OK;
+}
+
+/* For a type whose literals can only be its own values. The message shows one of those. */
+static enum status place_value(struct span literal, const struct type *type, struct arena *scratch,
+                               struct placing *placing, struct error *error)
+{
+    const void *value = NULL;
+    enum status status = literal_parse(type, literal, scratch, &value, error);
+    if (status == OK)
+        *placing = (struct placing){PLACED_AT, rank_of(type, value)};
+    if (status != ERR_CORRUPT)
+        return status;
+    struct ranked_value one = rank_to_value(type, 1);
+    struct span example;
+    TRY(scalar_write(type, &(struct scalar_options){0}, one.bytes, 1, scratch, &example, error));
+    return FAIL(error, ERR_USAGE, "%s such as %.*s",
+                type->kind == TYPE_PERIOD ? "a period" : "an interval", SPAN_PRINT(example));
 }
 
 enum status place_literal(struct span literal, const struct type *type,
@@ -163,7 +198,14 @@ enum status place_literal(struct span literal, const struct type *type,
     }
     case TYPE_DATE:
     case TYPE_TIMESTAMP:
-        return place_moment(literal, type, options->zone, placing, error);
+        return place_moment(literal, type, scalar_zone(type, options), placing, error);
+    case TYPE_INTERVAL:
+    case TYPE_PERIOD: {
+        struct arena scratch = {0};
+        enum status status = place_value(literal, type, &scratch, placing, error);
+        arena_release(&scratch);
+        return status;
+    }
     default:
         return place_number(literal, type, placing, error);
     }

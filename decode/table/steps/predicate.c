@@ -1,11 +1,10 @@
 /* Makes predicates. */
 #include "table/steps/predicate.h"
 
+#include "base/base64.h"
 #include "base/percent.h"
 #include "table/steps/placing.h"
 #include "value/literal.h"
-
-#define BASE64_ALPHABET "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
 
 static const struct rank_range no_ranks = {1, 0};
 
@@ -61,30 +60,17 @@ static enum status make_by_rank(struct predicate *predicate, const struct type *
     return OK;
 }
 
-static int base64_digit_value(uint8_t digit)
+/* Returns false unless the text is pairs of digits. */
+static bool decode_hex(struct span text, uint8_t *out, size_t *size)
 {
-    const char *found = digit ? strchr(BASE64_ALPHABET, digit) : NULL;
-    return found ? (int)(found - BASE64_ALPHABET) : -1;
-}
-
-/* Returns false unless the digits, of `digit_bits` each, make whole bytes. */
-static bool decode_digits(struct span text, int (*value_of)(uint8_t digit), unsigned digit_bits,
-                          uint8_t *out, size_t *size)
-{
-    unsigned pending = 0;
-    unsigned pending_bits = 0;
-    for (size_t i = 0; i < text.size; i++) {
-        int value = value_of(text.data[i]);
-        if (value < 0)
+    for (size_t i = 0; i + 1 < text.size; i += 2) {
+        int high = hex_digit_value(text.data[i]);
+        int low = hex_digit_value(text.data[i + 1]);
+        if (high < 0 || low < 0)
             return false;
-        pending = pending << digit_bits | (unsigned)value;
-        pending_bits += digit_bits;
-        if (pending_bits >= 8) {
-            pending_bits -= 8;
-            out[(*size)++] = (uint8_t)(pending >> pending_bits);
-        }
+        out[(*size)++] = (uint8_t)(high << 4 | low);
     }
-    return pending_bits < digit_bits;
+    return text.size % 2 == 0;
 }
 
 static void decode_escapes(struct span text, uint8_t *out, size_t *size)
@@ -93,7 +79,7 @@ static void decode_escapes(struct span text, uint8_t *out, size_t *size)
     for (size_t i = 0; i < text.size;) {
         const uint8_t *at = text.data + i;
         if (text.size - i >= escape_size && at[0] == '\\' && at[1] == 'x' &&
-            decode_digits((struct span){at + 2, 2}, hex_digit_value, 4, out, size))
+            decode_hex((struct span){at + 2, 2}, out, size))
             i += escape_size;
         else
             out[(*size)++] = text.data[i++];
@@ -113,14 +99,9 @@ static enum status decode_binary(struct span text, enum binary_format format, st
         return OK;
     }
     if (format == BINARY_HEX)
-        return decode_digits(text, hex_digit_value, 4, out, &bytes->size)
-                   ? OK
-                   : unsuited("pairs of hexadecimal digits", error);
-    while (text.size && text.data[text.size - 1] == '=')
-        text.size--;
-    return decode_digits(text, base64_digit_value, 6, out, &bytes->size)
-               ? OK
-               : unsuited("base64", error);
+        return decode_hex(text, out, &bytes->size) ? OK
+                                                   : unsuited("pairs of hexadecimal digits", error);
+    return base64_decode(text, out, &bytes->size) ? OK : unsuited("base64", error);
 }
 
 static enum status make_by_bytes(struct predicate *predicate, const struct type *type,
@@ -189,9 +170,6 @@ enum status predicate_make(const struct condition *condition, const struct field
 
 bool predicate_suits_both(const struct field *a, const struct field *b)
 {
-    const struct type *x = &a->type;
-    const struct type *y = &b->type;
-    return a->shape == b->shape && x->kind == y->kind && x->physical == y->physical &&
-           x->length == y->length && x->scale == y->scale && x->unit == y->unit &&
-           x->utc == y->utc && is_partition(x) == is_partition(y);
+    return a->shape == b->shape && type_reads_alike(&a->type, &b->type) &&
+           is_partition(&a->type) == is_partition(&b->type);
 }

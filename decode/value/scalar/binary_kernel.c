@@ -50,13 +50,13 @@ static void put_base64(uint8_t *out, struct span bytes)
     }
 }
 
-static size_t text_size(const struct chunk *chunk, size_t index)
+static size_t text_size(const struct scalar_chunk *chunk, size_t index)
 {
     size_t size = type_bytes(chunk->type, chunk->values, index).size;
     return chunk->options->binary == BINARY_HEX ? 2 * size : (size + 2) / 3 * 4;
 }
 
-static enum status write_binary(const struct chunk *chunk, struct span *cells)
+static enum status write_binary(const struct scalar_chunk *chunk, struct span *cells)
 {
     size_t total = 0;
     for (size_t i = 0; i < chunk->count; i++)
@@ -76,14 +76,14 @@ static enum status write_binary(const struct chunk *chunk, struct span *cells)
     return OK;
 }
 
-static enum status measure_binary(const struct chunk *chunk, uint32_t *sizes)
+static enum status measure_binary(const struct scalar_chunk *chunk, uint32_t *sizes)
 {
     for (size_t i = 0; i < chunk->count; i++)
         sizes[i] = (uint32_t)text_size(chunk, i);
     return OK;
 }
 
-static enum status write_uuids(const struct chunk *chunk, struct span *cells)
+static enum status write_uuids(const struct scalar_chunk *chunk, struct span *cells)
 {
     static const uint8_t bounds[] = {0, 8, 12, 16, 20, 32};
     uint8_t *out = arena_alloc(chunk->arena, chunk->count, UUID_TEXT_SIZE);

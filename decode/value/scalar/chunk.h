@@ -8,7 +8,7 @@
 #define CHUNK_VALUES 512
 
 /* One to CHUNK_VALUES values of a call to scalar_write() or scalar_measure(). */
-struct chunk {
+struct scalar_chunk {
     const struct type *type;
     const struct scalar_options *options;
     const uint8_t *values;
@@ -17,11 +17,11 @@ struct chunk {
     struct error *error;
 };
 
-typedef enum status chunk_write(const struct chunk *chunk, struct span *cells);
-typedef enum status chunk_measure(const struct chunk *chunk, uint32_t *sizes);
+typedef enum status chunk_write(const struct scalar_chunk *chunk, struct span *cells);
+typedef enum status chunk_measure(const struct scalar_chunk *chunk, uint32_t *sizes);
 
 /* Sizes by way of the text, for rare values that have no cheaper way. */
-MUST_CHECK static inline enum status chunk_measure_text(const struct chunk *chunk,
+MUST_CHECK static inline enum status chunk_measure_text(const struct scalar_chunk *chunk,
                                                         chunk_write *write, uint32_t *sizes)
 {
     struct span cells[CHUNK_VALUES];

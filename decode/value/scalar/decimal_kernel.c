@@ -25,7 +25,7 @@ struct division {
 };
 
 /* The size of the widest value. Bytes that only extend the sign cannot take it past the limit. */
-static size_t widest_size(const struct chunk *chunk)
+static size_t widest_size(const struct scalar_chunk *chunk)
 {
     size_t widest = PAIR_SIZE;
     if (chunk->type->physical != PHYSICAL_BYTE_ARRAY &&
@@ -51,7 +51,7 @@ static ALWAYS_INLINE int64_t pair_of(struct span bytes, size_t skipped)
     return bytes.size ? load_big_endian(bytes.data, 1) >> 63 : 0;
 }
 
-static void read_pairs(const struct chunk *chunk, size_t skipped, int64_t *restrict pairs)
+static void read_pairs(const struct scalar_chunk *chunk, size_t skipped, int64_t *restrict pairs)
 {
     const struct type type = *chunk->type;
     const uint8_t *values = chunk->values;
@@ -86,7 +86,7 @@ static void drop_empty_limbs(struct division *division)
 }
 
 /* Negating needs no carry from limb to limb, as the lowest may reach 2^32. */
-static void read_magnitudes(const struct chunk *chunk, struct division *division)
+static void read_magnitudes(const struct scalar_chunk *chunk, struct division *division)
 {
     for (size_t pair = division->live / 2; pair--;) {
         int64_t *low = limb_row(division, 2 * pair);
@@ -103,7 +103,7 @@ static void read_magnitudes(const struct chunk *chunk, struct division *division
     }
 }
 
-static enum status division_start(const struct chunk *chunk, struct division *division)
+static enum status division_start(const struct scalar_chunk *chunk, struct division *division)
 {
     size_t widest = widest_size(chunk);
     if (widest > MAX_DECIMAL_BYTES)
@@ -176,7 +176,7 @@ static void write_word(struct division *division, bool has_point, uint8_t *out, 
         memcpy(out + i * slot_size, &division->group[i], WORD_DIGITS);
 }
 
-static enum status write_decimals(const struct chunk *chunk, struct span *cells)
+static enum status write_decimals(const struct scalar_chunk *chunk, struct span *cells)
 {
     struct division division;
     TRY(division_start(chunk, &division));
@@ -203,7 +203,7 @@ static enum status write_decimals(const struct chunk *chunk, struct span *cells)
     return OK;
 }
 
-static enum status measure_decimals(const struct chunk *chunk, uint32_t *sizes)
+static enum status measure_decimals(const struct scalar_chunk *chunk, uint32_t *sizes)
 {
     struct division division;
     TRY(division_start(chunk, &division));

@@ -305,7 +305,8 @@ static uint8_t *move_point(uint8_t *point, struct span fraction, int places)
 }
 
 /* Gives the values that lay_out() picked their final text, in new slots. */
-static ALWAYS_INLINE enum status finish(const struct format *format, const struct chunk *chunk,
+static ALWAYS_INLINE enum status finish(const struct format *format,
+                                        const struct scalar_chunk *chunk,
                                         const struct picks *unfinished, const int64_t *exponents,
                                         struct span *cells)
 {
@@ -335,7 +336,7 @@ static ALWAYS_INLINE enum status finish(const struct format *format, const struc
 }
 
 static ALWAYS_INLINE enum status write_format(const struct format *format,
-                                              const struct chunk *chunk, struct span *cells)
+                                              const struct scalar_chunk *chunk, struct span *cells)
 {
     uint8_t *slots = slots_new(chunk, (size_t)format->words * WORD_DIGITS);
     if (!slots)
@@ -348,7 +349,7 @@ static ALWAYS_INLINE enum status write_format(const struct format *format,
     return unfinished.count ? finish(format, chunk, &unfinished, decimals.k, cells) : OK;
 }
 
-static enum status write_floats(const struct chunk *chunk, struct span *cells)
+static enum status write_floats(const struct scalar_chunk *chunk, struct span *cells)
 {
     if (chunk->type->physical == PHYSICAL_DOUBLE)
         return write_format(&doubles, chunk, cells);

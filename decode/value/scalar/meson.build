@@ -1,4 +1,4 @@
-decode_sources += files('shortest.c', 'time_text.c')
+decode_sources += files('period.c', 'shortest.c', 'time_text.c')
 kernel_sources += files(
   'binary_kernel.c',
   'decimal_kernel.c',

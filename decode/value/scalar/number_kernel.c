@@ -1,6 +1,8 @@
 /* Integers, and decimals that fit 64 bits. An integer is a decimal with a scale of 0. */
 #include "value/scalar/digits.h"
+#include "value/scalar/reals.h"
 #include "value/scalar/slots.h"
+#include "value/scalar/time_text.h"
 
 #define NUMBER_WORDS 3
 
@@ -34,7 +36,7 @@ static ALWAYS_INLINE bool narrow_fixed(const uint8_t *restrict bytes, size_t siz
     return !lost;
 }
 
-static bool narrow_any(const struct chunk *chunk, int64_t *out)
+static bool narrow_any(const struct scalar_chunk *chunk, int64_t *out)
 {
     for (size_t i = 0; i < chunk->count; i++) {
         struct span bytes = type_bytes(chunk->type, chunk->values, i);
@@ -47,7 +49,7 @@ static bool narrow_any(const struct chunk *chunk, int64_t *out)
 }
 
 /* Copies values of another width to 64 bits each. False if one does not fit. */
-static bool widen(const struct chunk *chunk, int64_t *restrict out)
+static bool widen(const struct scalar_chunk *chunk, int64_t *restrict out)
 {
     const uint8_t *restrict values = chunk->values;
     size_t count = chunk->count;
@@ -73,7 +75,8 @@ static int longest_size(const struct numbers *numbers)
 }
 
 /* False if the chunk is one for decimal_kernels. */
-static bool read_numbers(const struct chunk *chunk, int64_t *scratch, struct numbers *numbers)
+static bool read_numbers(const struct scalar_chunk *chunk, int64_t *scratch,
+                         struct numbers *numbers)
 {
     const struct type *type = chunk->type;
     bool in_place = type->physical == PHYSICAL_INT64;
@@ -143,7 +146,22 @@ static ALWAYS_INLINE void write_words(struct numbers numbers, int groups, int co
     }
 }
 
-static enum status write_numbers(const struct chunk *chunk, struct span *cells)
+/* For a duration: how many bytes of each text are trailing zeros, or a point before nothing. */
+static void find_padding(const struct numbers *numbers, uint32_t *padding)
+{
+    for (size_t i = 0; i < numbers->count; i += LANES) {
+        lanes last_digits = lanes_load(numbers->values + i * sizeof(int64_t));
+        lanes_divide(&last_digits, NANOS_PER_SECOND);
+        lanes_store_u32(padding + i, last_digits);
+    }
+    uint32_t scale = (uint32_t)numbers->scale;
+    for (size_t i = 0; i < numbers->count; i++) {
+        uint32_t zeros = 1 + NANO_DIGITS - time_fraction_size(padding[i]);
+        padding[i] = zeros < scale ? zeros : scale + 1;
+    }
+}
+
+static enum status write_numbers(const struct scalar_chunk *chunk, struct span *cells)
 {
     int64_t scratch[CHUNK_VALUES] LANES_ALIGNED;
     struct numbers numbers;
@@ -162,10 +180,17 @@ static enum status write_numbers(const struct chunk *chunk, struct span *cells)
         write_words(numbers, 2, 2, slots, cells);
     else
         write_words(numbers, NUMBER_WORDS, NUMBER_WORDS, slots, cells);
+
+    if (chunk->type->duration && numbers.scale) {
+        uint32_t padding[CHUNK_VALUES];
+        find_padding(&numbers, padding);
+        for (size_t i = 0; i < numbers.count; i++)
+            cells[i].size -= padding[i];
+    }
     return OK;
 }
 
-static enum status measure_numbers(const struct chunk *chunk, uint32_t *sizes)
+static enum status measure_numbers(const struct scalar_chunk *chunk, uint32_t *sizes)
 {
     int64_t scratch[CHUNK_VALUES] LANES_ALIGNED;
     struct numbers numbers;
@@ -175,6 +200,12 @@ static enum status measure_numbers(const struct chunk *chunk, uint32_t *sizes)
     for (size_t i = 0; i < numbers.count; i += LANES) {
         struct shape shape = shape_at(&numbers, i);
         sizes_store(sizes + i, numbers.count - i, shape.size - shape.negative);
+    }
+    if (chunk->type->duration && numbers.scale) {
+        uint32_t padding[CHUNK_VALUES];
+        find_padding(&numbers, padding);
+        for (size_t i = 0; i < numbers.count; i++)
+            sizes[i] -= padding[i];
     }
     return OK;
 }

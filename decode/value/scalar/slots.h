@@ -10,7 +10,7 @@
 #define MAX_WORDS 4
 
 /* Room for a chunk's text, rounded up to whole vectors. NULL on failure. */
-static inline uint8_t *slots_new(const struct chunk *chunk, size_t slot_size)
+static inline uint8_t *slots_new(const struct scalar_chunk *chunk, size_t slot_size)
 {
     return arena_alloc(chunk->arena, lanes_round_up(chunk->count), slot_size);
 }

@@ -65,9 +65,8 @@ static ALWAYS_INLINE void split_seconds(const int64_t *rests, int64_t per_second
 }
 
 /* As instant_of_value(), but for the INT96 values that Spark wrapped, which are far either way. */
-static void split_values(const struct chunk *chunk, struct clocks *restrict clocks)
+static void split_values(const struct scalar_chunk *chunk, struct clocks *restrict clocks)
 {
-    const size_t int96_size = sizeof(int64_t) + sizeof(int32_t);
     const uint8_t *values = chunk->values;
     size_t count = chunk->count;
     enum physical_type physical = chunk->type->physical;
@@ -76,7 +75,7 @@ static void split_values(const struct chunk *chunk, struct clocks *restrict cloc
     for (size_t i = 0; physical == PHYSICAL_INT32 && i < count; i++)
         units[i] = load_i32(values, i);
     for (size_t i = 0; physical == PHYSICAL_INT96 && i < count; i++)
-        units[i] = load_i64(values + i * int96_size, 0);
+        units[i] = load_i64(values + i * INT96_SIZE, 0);
 
     int64_t per_second =
         unit_per_second(physical == PHYSICAL_INT96 ? UNIT_NANOS : chunk->type->unit);
@@ -136,7 +135,7 @@ static ALWAYS_INLINE bool is_far(enum type_kind kind, int32_t days)
     return kind == TYPE_TIME ? days != 0 : (uint32_t)days - (uint32_t)FIRST_NEAR_DAY >= NEAR_DAYS;
 }
 
-static void read_clocks(const struct chunk *chunk, struct clocks *clocks)
+static void read_clocks(const struct scalar_chunk *chunk, struct clocks *clocks)
 {
     enum type_kind kind = chunk->type->kind;
     size_t count = clocks->count = chunk->count;
@@ -146,7 +145,13 @@ static void read_clocks(const struct chunk *chunk, struct clocks *clocks)
         split_values(chunk, clocks);
     find_sizes(kind, clocks);
     if (time_has_offset(chunk->type))
-        find_offsets(chunk->options->zone, clocks);
+        find_offsets(scalar_zone(chunk->type, chunk->options), clocks);
+    /* In any other unit, the infinities are far already. */
+    if (chunk->type->infinities && chunk->type->unit == UNIT_NANOS) {
+        for (size_t i = 0; i < count; i++)
+            clocks->days[i] =
+                is_infinite(chunk->type, load_i64(chunk->values, i)) ? FAR_DAY : clocks->days[i];
+    }
     unsigned any_far = 0;
     for (size_t i = 0; i < count; i++)
         any_far |= is_far(kind, clocks->days[i]);
@@ -205,7 +210,7 @@ static void append_offsets(const struct clocks *clocks, uint8_t *slots, size_t s
     }
 }
 
-static enum status rewrite_far_values(const struct chunk *chunk, const struct clocks *clocks,
+static enum status rewrite_far_values(const struct scalar_chunk *chunk, const struct clocks *clocks,
                                       struct span *cells)
 {
     for (size_t i = 0; i < chunk->count; i++) {
@@ -219,7 +224,7 @@ static enum status rewrite_far_values(const struct chunk *chunk, const struct cl
     return OK;
 }
 
-static enum status write_times(const struct chunk *chunk, struct span *cells)
+static enum status write_times(const struct scalar_chunk *chunk, struct span *cells)
 {
     struct clocks clocks;
     read_clocks(chunk, &clocks);
@@ -242,7 +247,7 @@ static enum status write_times(const struct chunk *chunk, struct span *cells)
     return clocks.any_far ? rewrite_far_values(chunk, &clocks, cells) : OK;
 }
 
-static enum status measure_times(const struct chunk *chunk, uint32_t *sizes)
+static enum status measure_times(const struct scalar_chunk *chunk, uint32_t *sizes)
 {
     struct clocks clocks;
     read_clocks(chunk, &clocks);

@@ -3,6 +3,7 @@
 
 #include "value/calendar.h"
 #include "value/scalar/chunk.h"
+#include "value/scalar/digits.h"
 
 #define TIME_OFFSET_LONGEST (sizeof "+00:09:21" - 1)
 #define TIME_TEXT_LONGEST 48 /* +292278994-08-17 07:12:55.807+00:09:21, with room to work */
@@ -36,13 +37,28 @@ static ALWAYS_INLINE uint32_t time_offset_size(int32_t offset)
     return offset % SECONDS_PER_MINUTE ? TIME_OFFSET_LONGEST : sizeof "+01:00" - 1;
 }
 
+/* Returns the end of the text. */
+static inline uint8_t *time_put_number(uint8_t *out, uint64_t number, int fewest_digits)
+{
+    int digits = MAX(digits_count(number), fewest_digits);
+    for (int i = digits; i--; number /= 10)
+        out[i] = (uint8_t)('0' + number % 10);
+    return out + digits;
+}
+
+static inline uint8_t *time_put_field(uint8_t *out, char before, uint64_t number, int fewest_digits)
+{
+    *out = (uint8_t)before;
+    return time_put_number(out + 1, number, fewest_digits);
+}
+
 /* Needs room for TIME_OFFSET_LONGEST bytes. Returns the end of the text. */
 uint8_t *time_put_offset(uint8_t *out, int32_t offset);
 
 /*
- * Value `index`, which is a DATE or TIMESTAMP outside the years 0000 to 9999, or a TIME outside the
- * day. `out` has room for TIME_TEXT_LONGEST bytes.
+ * Value `index`, which is a DATE or TIMESTAMP outside the years 0000 to 9999 or infinite, or a TIME
+ * outside the day. `out` has room for TIME_TEXT_LONGEST bytes.
  */
-struct span time_write_far(const struct chunk *chunk, size_t index, uint8_t *out);
+struct span time_write_far(const struct scalar_chunk *chunk, size_t index, uint8_t *out);
 
-MUST_CHECK enum status time_write_intervals(const struct chunk *chunk, struct span *cells);
+MUST_CHECK enum status time_write_intervals(const struct scalar_chunk *chunk, struct span *cells);

@@ -1,0 +1,62 @@
+/* A Hive timestamp is a wall-clock time. Hive 3.1.2 and later store it as UTC, and name the zone.
+ */
+#include "parquet/convention/convention.h"
+#include "value/calendar.h"
+#include "value/conversion.h"
+
+/* The argument, if there is one, says to use the offsets of java.util. */
+static enum status to_wall_clock(const struct field *field, const void *values, size_t count,
+                                 void *out, struct error *error)
+{
+    (void)error;
+    const struct time_zone *zone = field->input->type.zone;
+    for (size_t at = 0; at < count * INT96_SIZE; at += INT96_SIZE) {
+        struct instant instant = instant_from_int96((const uint8_t *)values + at);
+        instant.seconds += field->argument.size ? zone_java_offset(zone, instant.seconds)
+                                                : zone_offset(zone, instant.seconds);
+        instant_to_int96(instant, (uint8_t *)out + at);
+    }
+    return OK;
+}
+
+static const struct conversion from_instants = {{"wall clock", conversion_apply}, to_wall_clock};
+
+struct hive_settings {
+    const struct time_zone *zone;
+    bool java_offsets;
+    bool julian_dates;
+    bool julian_timestamps;
+};
+
+static enum status adjust_leaf(struct adjuster *adjuster, struct field *field, const void *context)
+{
+    const struct hive_settings *settings = context;
+    bool is_int96 = field->type.physical == PHYSICAL_INT96 && !field->type.utc;
+    if (is_int96 ? settings->julian_timestamps
+                 : field->type.kind == TYPE_DATE && settings->julian_dates)
+        adjuster_correction(adjuster, field)->kind = CORRECT_CALENDAR;
+    if (!is_int96 || !settings->zone)
+        return OK;
+    struct type wall_clock = field->type;
+    field->type.zone = settings->zone;
+    TRY(adjuster_derive(adjuster, field, &from_instants.derivation, wall_clock));
+    if (settings->java_offsets)
+        field->argument = SPAN_LITERAL("java.util");
+    return OK;
+}
+
+enum status convention_hive(struct adjuster *adjuster)
+{
+    const struct footer *footer = adjuster->footer;
+    struct span zone = footer_value(footer, "writer.time.zone");
+    if (!zone.data)
+        return OK;
+    struct hive_settings settings = {
+        .java_offsets = span_is(footer_value(footer, "writer.zone.conversion.legacy"), "true"),
+        .julian_dates = span_is(footer_value(footer, "writer.date.proleptic"), "false"),
+        /* Hive itself gives its version there. Trino, which sets the zone too, is Gregorian. */
+        .julian_timestamps = version_number(footer_value(footer, "writer.model.name")) > 0,
+    };
+    TRY(adjuster_find_zone(adjuster, zone, &settings.zone));
+    return adjuster_each_leaf(adjuster, adjust_leaf, &settings);
+}

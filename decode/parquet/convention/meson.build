@@ -1,0 +1,13 @@
+decode_sources += files(
+  'arrow.c',
+  'arrow_schema.c',
+  'convention.c',
+  'drill.c',
+  'duckdb.c',
+  'fastparquet.c',
+  'geoparquet.c',
+  'hive.c',
+  'huggingface.c',
+  'pandas.c',
+  'spark.c',
+)

@@ -1,0 +1,115 @@
+/* Spark keeps its own schema in JSON, and says in further keys which calendar it has used. */
+#include "parquet/convention/convention.h"
+
+#define PREFIX "org.apache.spark."
+#define SCHEMA_KEY PREFIX "sql.parquet.row.metadata"
+#define SCHEMA_START "{\"type\":\"struct\""
+
+static enum status adjust_field(struct adjuster *adjuster, struct field *field, const json_t *type);
+
+static enum status adjust_member(struct adjuster *adjuster, struct field *field,
+                                 const json_t *member)
+{
+    return adjust_field(adjuster, field, json_object_get(member, "type"));
+}
+
+/* Whatever fields an interval's type names, it is a count of months or of microseconds. */
+static enum status adjust_single(struct adjuster *adjuster, struct field *field, struct span name)
+{
+    bool is_variant = span_is(name, "variant");
+    bool is_months =
+        span_starts_with(name, "interval year") || span_starts_with(name, "interval month");
+    bool is_micros = !is_months && span_starts_with(name, "interval ");
+    if (is_variant && could_be_variant(field))
+        field->shape = SHAPE_VARIANT;
+    else if (is_months && is_stored_as(field, TYPE_SIGNED, PHYSICAL_INT32))
+        field->type = (struct type){TYPE_INTERVAL, PHYSICAL_INT32, .signed_parts = true};
+    else if (is_micros && is_stored_as(field, TYPE_SIGNED, PHYSICAL_INT64))
+        field->type = type_of_duration(type_unit_digits(UNIT_MICROS));
+    else if (is_variant || is_months || (is_micros && !field->type.duration))
+        return adjuster_misfit(adjuster, "Spark", field);
+    return OK;
+}
+
+static enum status adjust_field(struct adjuster *adjuster, struct field *field, const json_t *type)
+{
+    if (!json_is_object(type))
+        return adjust_single(adjuster, field, json_text(type));
+    if (span_is(json_text_at(type, "type"), "udt"))
+        return adjust_field(adjuster, field, json_object_get(type, "sqlType"));
+    switch (field->shape) {
+    case SHAPE_STRUCT:
+        return adjuster_each_described(adjuster, field, json_object_get(type, "fields"), "name",
+                                       adjust_member);
+    case SHAPE_LIST:
+        return adjust_field(adjuster, adjustable_child(field, 0),
+                            json_object_get(type, "elementType"));
+    case SHAPE_MAP:
+        TRY(adjust_field(adjuster, adjustable_child(field, 0), json_object_get(type, "keyType")));
+        return adjust_field(adjuster, adjustable_child(field, 1),
+                            json_object_get(type, "valueType"));
+    default:
+        return OK;
+    }
+}
+
+static enum status adjust_root(struct adjuster *adjuster, const json_t *schema)
+{
+    return adjust_field(adjuster, &adjuster->footer->root, schema);
+}
+
+/*
+ * Whether values are in the calendar of java.util, which Spark used before `reformed` and still
+ * uses on request. Spark 2.3 and earlier gave no version, and wrote through parquet-mr 1.8 at most.
+ */
+static bool is_legacy(const struct footer *footer, long reformed, const char *request_key)
+{
+    struct span version = footer_value(footer, PREFIX "version");
+    if (version.data)
+        return version_number(version) < reformed || footer_value(footer, request_key).data;
+    return footer_writer_is(footer, "parquet-mr") &&
+           version_number(footer->created_by) < VERSION(1, 10);
+}
+
+struct calendars {
+    bool legacy_int96;
+    bool legacy_others;
+    const struct time_zone *zone;
+};
+
+static enum status adjust_temporal(struct adjuster *adjuster, struct field *field,
+                                   const void *context)
+{
+    const struct calendars *calendars = context;
+    struct type *type = &field->type;
+    bool is_int96 = type->physical == PHYSICAL_INT96;
+    type->utc |= is_int96;
+    /* A timestamp without a zone is never rebased. */
+    if ((type->kind == TYPE_DATE || (type->kind == TYPE_TIMESTAMP && type->utc)) &&
+        (is_int96 ? calendars->legacy_int96 : calendars->legacy_others))
+        *adjuster_correction(adjuster, field) =
+            (struct correction){CORRECT_CALENDAR, .zone = calendars->zone};
+    return OK;
+}
+
+enum status convention_spark(struct adjuster *adjuster)
+{
+    const struct footer *footer = adjuster->footer;
+    struct span schema = footer_value(footer, SCHEMA_KEY);
+    if (!schema.data && !footer_value(footer, PREFIX "version").data)
+        return OK;
+    /* Spark 1.1 wrote Scala's notation, which has none of these types. */
+    if (!span_starts_with(schema, "StructType(") &&
+        !(json_plainly_lacks(schema, SCHEMA_START, "\"interval ") &&
+          json_plainly_lacks(schema, SCHEMA_START, "\"variant\"")))
+        TRY(adjuster_use_json(adjuster, SCHEMA_KEY, adjust_root));
+
+    struct calendars calendars = {
+        .legacy_int96 = is_legacy(footer, VERSION(3, 1), PREFIX "legacyINT96"),
+        .legacy_others = is_legacy(footer, VERSION(3, 0), PREFIX "legacyDateTime"),
+    };
+    struct span zone = footer_value(footer, PREFIX "timeZone");
+    if (zone.data)
+        TRY(adjuster_find_zone(adjuster, zone, &calendars.zone));
+    return adjuster_each_leaf(adjuster, adjust_temporal, &calendars);
+}

@@ -1,0 +1,134 @@
+#include "parquet/correction.h"
+
+#include "value/calendar.h"
+
+#define FIRST_GREGORIAN_DAY (-141427) /* 1582-10-15 */
+#define DAYS_FROM_JULIAN_MARCH_OF_YEAR_0 (DAYS_FROM_MARCH_OF_YEAR_0 + 2)
+#define DRILL_SHIFT (2 * JULIAN_DAY_OF_1970)
+
+/* The stored values that stay as they are. */
+struct spared {
+    int64_t least;
+    int64_t most;
+};
+
+static struct spared find_spared(const struct correction *correction, const struct type *type)
+{
+    switch (correction->kind) {
+    case CORRECT_WIDTH: {
+        int64_t count = (int64_t)1 << type->precision;
+        int64_t least = type->kind == TYPE_UNSIGNED ? 0 : -count / 2;
+        return (struct spared){least, least + count - 1};
+    }
+    case CORRECT_CALENDAR:
+        return (struct spared){type->kind == TYPE_DATE
+                                   ? FIRST_GREGORIAN_DAY
+                                   : ZONE_JAVA_HISTORY_START * unit_per_second(type->unit),
+                               INT64_MAX};
+    case CORRECT_DRILL:
+        return (struct spared){INT64_MIN, correction->last_true_day};
+    default:
+        return (struct spared){INT64_MIN, INT64_MAX};
+    }
+}
+
+bool correction_spares(const struct correction *correction, const struct type *type,
+                       struct span min, struct span max)
+{
+    struct spared spared = find_spared(correction, type);
+    int64_t low = type_integer(type, min.data, 0);
+    int64_t high = type_integer(type, max.data, 0);
+    return spared.least <= low && low <= high && high <= spared.most;
+}
+
+static void store_i32(uint8_t *values, size_t index, int64_t value)
+{
+    memcpy(values + index * sizeof(int32_t), &(int32_t){(int32_t)value}, sizeof(int32_t));
+}
+
+static void narrow(struct spared range, uint8_t *values, size_t count)
+{
+    uint32_t least = (uint32_t)range.least;
+    uint32_t mask = (uint32_t)(range.most - range.least);
+    for (size_t i = 0; i < count; i++)
+        store_i32(values, i, ((load_u32(values, i) - least) & mask) + least);
+}
+
+/* The days to add, to get the Gregorian day that has the date which Java gives this one. */
+static int64_t calendar_shift(int64_t days)
+{
+    if (days >= FIRST_GREGORIAN_DAY)
+        return 0;
+    int64_t year = floor_divide(4 * (days + DAYS_FROM_JULIAN_MARCH_OF_YEAR_0) + 3, 4 * 365 + 1);
+    return 2 - floor_divide(year, 100) + floor_divide(year, 400);
+}
+
+/* The seconds to add, so that the zone's true clock shows what java.util's did. */
+static int64_t clock_shift(const struct time_zone *zone, int64_t seconds)
+{
+    if (seconds >= ZONE_JAVA_HISTORY_START)
+        return 0;
+    int64_t local = seconds + (zone ? zone_java_offset(zone, seconds) : 0);
+    local += calendar_shift(floor_divide(local, SECONDS_PER_DAY)) * SECONDS_PER_DAY;
+    if (!zone)
+        return local - seconds;
+    /* Spark takes a time that occurs twice as the later, and one that is skipped as before. */
+    int32_t offset = zone_offset(zone, local + SECONDS_PER_DAY);
+    if (zone_offset(zone, local - offset) != offset)
+        offset = zone_offset(zone, local - SECONDS_PER_DAY);
+    return local - offset - seconds;
+}
+
+static void rebase_int96(const struct time_zone *zone, uint8_t *values, size_t count)
+{
+    const int32_t first_spared = JULIAN_DAY_OF_1970 + ZONE_JAVA_HISTORY_START / SECONDS_PER_DAY;
+    for (uint8_t *value = values; value < values + count * INT96_SIZE; value += INT96_SIZE) {
+        if (LIKELY(load_i32(value, 2) >= first_spared))
+            continue;
+        struct instant instant = instant_from_int96(value);
+        instant.seconds += clock_shift(zone, instant.seconds);
+        instant_to_int96(instant, value);
+    }
+}
+
+static void rebase_int64(const struct time_zone *zone, const struct type *type, int64_t least,
+                         uint8_t *values, size_t count)
+{
+    int64_t per_second = unit_per_second(type->unit);
+    for (size_t i = 0; i < count; i++) {
+        int64_t value = load_i64(values, i);
+        if (LIKELY(value >= least))
+            continue;
+        /* At the very start of the range it wraps, as it does in Spark. */
+        (void)__builtin_add_overflow(
+            value, clock_shift(zone, floor_divide(value, per_second)) * per_second, &value);
+        memcpy(values + i * sizeof value, &value, sizeof value);
+    }
+}
+
+static void correct_dates(struct spared spared, uint8_t *values, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        int64_t days = load_i32(values, i);
+        if (UNLIKELY(days < spared.least))
+            store_i32(values, i, days + calendar_shift(days));
+        else if (days > spared.most)
+            store_i32(values, i, days - (int64_t)DRILL_SHIFT);
+    }
+}
+
+void correction_apply(const struct correction *correction, const struct type *type, uint8_t *values,
+                      size_t count)
+{
+    if (correction->kind == CORRECT_NOTHING)
+        return;
+    struct spared spared = find_spared(correction, type);
+    if (correction->kind == CORRECT_WIDTH)
+        narrow(spared, values, count);
+    else if (type->kind == TYPE_DATE)
+        correct_dates(spared, values, count);
+    else if (type->physical == PHYSICAL_INT96)
+        rebase_int96(correction->zone, values, count);
+    else
+        rebase_int64(correction->zone, type, spared.least, values, count);
+}

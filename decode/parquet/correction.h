@@ -1,0 +1,26 @@
+/*
+ * Some writers store other numbers than the format prescribes. They are put right as a page is
+ * decoded, so every reader of the column, a lake too, sees only the corrected ones.
+ */
+#pragma once
+
+#include "value/type.h"
+
+/* Zeroed for none. */
+struct correction {
+    enum {
+        CORRECT_NOTHING,
+        CORRECT_WIDTH,    /* an integer of 8 or 16 bits, with anything in the other bits */
+        CORRECT_CALENDAR, /* a date or timestamp as java.util counts it: Julian before 1582 */
+        CORRECT_DRILL,    /* a date after `last_true_day`, which is 4,881,176 days late */
+    } kind;
+    int32_t last_true_day;
+    const struct time_zone *zone; /* the writer's, for a timestamp; NULL for UTC */
+};
+
+void correction_apply(const struct correction *correction, const struct type *type, uint8_t *values,
+                      size_t count);
+
+/* Whether it changes no value from `min` to `max`, which are stored INT32 or INT64 values. */
+bool correction_spares(const struct correction *correction, const struct type *type,
+                       struct span min, struct span max);

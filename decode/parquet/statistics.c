@@ -175,7 +175,7 @@ void statistics_keep_reliable(const struct footer *footer, const struct leaf *le
         statistics->null_count = STATISTICS_NO_COUNT;
 }
 
-/* The writers that tests/peers and tests/lakes run. What each gets wrong is listed above. */
+/* Those whose files the tests filter. What each gets wrong is listed above. */
 static bool writer_is_tested(const struct footer *footer)
 {
     static const char *const tested[] = {

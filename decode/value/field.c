@@ -51,6 +51,8 @@ enum status field_member(const struct field *parent, size_t index, struct arena 
 {
     struct field made = parent->children[index];
     made.nullable |= parent->nullable;
+    if (!made.extension)
+        made.extension = parent->extension;
 
     if (parent->origin == ORIGIN_CONSTANT) {
         if (!parent->constant) {

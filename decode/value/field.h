@@ -62,7 +62,7 @@ struct field {
     size_t child_count;
 
     /* For people; they change no value. Each may be NULL. */
-    const char *extension; /* the name of an Arrow extension type that is shown as it is stored */
+    const char *extension; /* the name of a writer's own type that is shown as it is stored */
     const char *labels;    /* what the numbers 0, 1, 2... stand for, as a JSON array */
 
     enum origin origin;

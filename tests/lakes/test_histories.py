@@ -46,5 +46,7 @@ def test_every_version_has_its_rows(variable, script, source, mount):
                 checked.add(str(version["name"]))
             before = rows
         assert rows_of(table / "_all") == in_order(before)
+        for row in before[:5]:  # by the writer's statistics
+            assert rows_of(table / f"_all/where/id={row['id']}") == in_order([row])
         listed = (table / "_versions/history.csv").read_text().splitlines()[1:]
         assert listed and {line.split(",")[0] for line in listed} - checked <= {"0"}

@@ -2,8 +2,10 @@
 
 import base64
 import csv
+import gzip
 import json
 import struct
+import zlib
 
 import pytest
 
@@ -18,6 +20,7 @@ from support.conventions import (
     arrow_timestamp,
     pandas_keys,
     spark_keys,
+    spark_struct,
 )
 from support.schema import DATE, INT32, INT64, INT96, STRING, Table, required
 from support.steps import check_matches, numbered, path_of, quoted
@@ -117,6 +120,21 @@ def test_a_named_range_index_is_a_column(source, cat, index, text):
     assert cat(path / "table.csv").decode().split() == text.split()
 
 
+def test_any_level_of_an_index_may_be_a_range(source, cat):
+    level = {"kind": "range", "start": 5, "stop": 6, "step": 1}
+    levels = [level | {"name": None}, level | {"name": "i"}, "j", level | {"name": "k"}]
+    keys = {"pandas": json.dumps({"index_columns": levels})} | arrow_keys(a={}, j={})
+    path = write(source / "t.parquet", Table(("a", INT32, [1]), ("j", INT32, [2])), metadata=keys)
+    assert cat(path / "table.csv") == b"a,i,j,k\n1,5,2,5\n"
+
+
+def test_a_type_that_is_shown_as_stored_is_named(source, cat):
+    table = Table(("a", schema.struct(size=INT32), [{"size": 1}]))
+    vector = {"type": "udt", "class": "VectorUDT", "sqlType": spark_struct(size="integer")}
+    path = write(source / "t.parquet", table, metadata=spark_keys({"a": vector}))
+    assert b"a.size  int32 (storage of VectorUDT)" in cat(path / "schema.txt")
+
+
 def test_steps_see_the_index(source, cat):
     write(source / "1.parquet", NUMBERS, metadata=pandas_keys(("i", range(10, 13))))
     write(source / "2.parquet", NUMBERS, metadata=pandas_keys(("i", range(20, 23))))
@@ -145,9 +163,15 @@ def test_labels_are_listed_while_the_files_agree(source, cat):
 
 def test_a_lake_has_its_own_types_but_the_files_calendar(source, cat):
     table = Table(
-        ("d", DATE, [days("1000-01-06")]), ("n", INT64, [1500]), ("t", INT96, [nanos("2024-01-01")])
+        ("d", DATE, [days("1000-01-06")]),
+        ("n", INT64, [1500]),
+        ("m", INT32, [3]),
+        ("s", INT64, [5]),
+        ("t", INT96, [nanos("2024-01-01")]),
     )
-    arrow = arrow_keys(d={}, n=arrow_duration("ms"), t=arrow_timestamp("ns", "Asia/Tokyo"))
+    arrow = arrow_keys(
+        d={}, n=arrow_duration("ms"), m={}, s={}, t=arrow_timestamp("ns", "Asia/Tokyo")
+    )
     files = {
         "arrow": arrow | pandas_keys(("i", range(1))),
         "hive": {"writer.time.zone": "Asia/Tokyo"},
@@ -155,13 +179,20 @@ def test_a_lake_has_its_own_types_but_the_files_calendar(source, cat):
     }
     for name, keys in files.items():
         write(source / f"{name}.parquet", table, metadata=keys)
-    types = {"d": "date", "n": "long", "t": "timestamp", "i": "long"}
+    types = {
+        "d": "date",
+        "n": "long",
+        "m": "interval month",
+        "s": "interval day",
+        "t": "timestamp",
+        "i": "long",
+    }
     actions = [delta.protocol(), delta.metadata(*[delta.field(*pair) for pair in types.items()])]
     actions += [delta.add(f"{name}.parquet") for name in files]
     (source / "_delta_log").mkdir()
     (source / f"_delta_log/{0:020}.json").write_text("\n".join(map(json.dumps, actions)))
     assert sorted(cat(source / "_all/table.csv", noheader=True).decode().splitlines()) == [
-        f"1000-01-0{day},1500,2024-01-01 00:00:00+00:00," for day in (1, 6, 6)
+        f"1000-01-0{day},1500,P3M0DT0S,0.000005,2024-01-01 00:00:00+00:00," for day in (1, 6, 6)
     ]
 
 
@@ -232,3 +263,32 @@ def test_a_missing_fixed_length_fails_only_its_column(source, cat, cat_error):
 def test_a_file_that_is_something_else_is_named(source, cat_error, contents, name):
     (source / "t.parquet").write_bytes(contents)
     assert name in cat_error(source / "t.parquet/table.csv")
+
+
+def lz4_frame(data):
+    """A frame of one block that is stored as it is."""
+    return b"\x04\x22\x4d\x18\x60\x40\x82" + struct.pack("<I", len(data) | 2**31) + data + bytes(4)
+
+
+@pytest.mark.parametrize(
+    ("codec", "store"),
+    [
+        ("LZ4", lz4_frame),
+        ("LZ4", lambda data: lz4_frame(data[:5]) + lz4_frame(data[5:])),
+        ("GZIP", lambda data: zlib.compress(gzip.decompress(data))),
+    ],
+)
+def test_other_framings_of_a_codec(source, cat, cat_error, codec, store):
+    def edit(page, cut):
+        page.body = store(page.body)[:cut]
+        page.header["compressed_page_size"] = len(page.body)
+
+    path = write(source / "t.parquet", NUMBERS, codec=codec, edit_page=lambda p: edit(p, None))
+    assert cat(path / "table.txt") == b"1500\n2500\n3500\n"
+    path = write(source / "cut.parquet", NUMBERS, codec=codec, edit_page=lambda p: edit(p, -6))
+    assert "damaged" in cat_error(path / "table.txt")
+
+
+def test_a_checksum_of_zero_is_none(source, cat):
+    path = write(source / "t.parquet", NUMBERS, edit_page=lambda page: page.header.update(crc=0))
+    assert cat(path / "table.txt") == b"1500\n2500\n3500\n"

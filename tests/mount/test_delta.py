@@ -245,7 +245,7 @@ REFUSED_ACTIONS = {
     "physicalName is missing": metadata(ID, mapping="name"),
     "no field ids": metadata(field("id", "long", id=1), mapping="id"),
     'provider is "orc"': metadata(ID, provider="orc"),
-    'type "interval day"': metadata(field("id", "interval day")),
+    'type "geography"': metadata(field("id", "geography")),
     "from long to double": metadata(changed("long", "double")),
     "from long to decimal(20,2)": metadata(changed("long", "decimal(20,2)")),
     "an integer that cannot be read as the table's string": metadata(field("id", "string")),

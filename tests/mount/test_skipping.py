@@ -160,6 +160,7 @@ def claim(type_, values, low, high, *, legacy=False, order=True, writer=TRUSTED,
 
 
 UINT32, MONEY = schema.integer(32, False), schema.decimal(4, 0, schema.FIXED)
+UNKNOWN_TEXT = schema.annotated(STRING, logicalType={"NOT_YET_INVENTED": {}})
 OLD_ARROW = "parquet-cpp version 1.3.2-SNAPSHOT"
 CLAIMS = {
     "NaN left out": (claim(DOUBLE, [1, math.nan], 1, 1), {"a!=1": [1], "a=nan": [1]}),
@@ -197,6 +198,11 @@ CLAIMS = {
         claim(INT32, [2, 9, 3], 2, 3, legacy=True, writer="fastparquet-python version 2024.11.0"),
         {"a=9": [1]},
     ),
+    "an untested writer": (
+        claim(INT32, [1, None], 5, 6, null_count=0, writer="Parquet.Net version 4.25.0"),
+        {"a=1": [0], "a=": [1]},
+    ),
+    "an unknown logical type": (claim(UNKNOWN_TEXT, ["a", "B", "c"], "a", "c"), {"a=B": [1]}),
     "nulls not counted": (claim(INT32, [1, None], 1, 1, null_count=0, order=False), {"a=": [1]}),
     "nulls not counted by Arrow": (
         claim(INT32, [1, None], 1, 1, null_count=0, writer="parquet-cpp-arrow version 5.0.0"),
@@ -235,6 +241,7 @@ def test_a_faulty_page_index_loses_no_row(source, parquetfs, edit):
         lambda values: b"\xff" * 100,
         lambda values: bloom_filter([], 1).replace(b"\x1c\x1c", b"\x1c\x2c", 1),
         lambda values: bloom_filter([], 1000)[:100],
+        lambda values: bloom_filter(values).replace(thrift.zigzag(4096), thrift.zigzag(2048), 1),
     ],
 )
 def test_a_bloom_filter_loses_no_row(source, parquetfs, make):

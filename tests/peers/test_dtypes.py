@@ -308,6 +308,13 @@ def test_we_read_what_the_writer_reads(source, cat, write, seed):
     check_file(cat, source / "t.parquet", write(rng, source / "t.parquet"), rng)
 
 
+def test_a_level_of_an_index_that_pandas_makes_a_range(source, cat):
+    frame = pandas.DataFrame({"year": [2021, 2022], "city": ["a", "b"], "n": [7, 9]})
+    levels = [pandas.RangeIndex(2021, 2023, name="year"), frame.pop("city")]
+    frame.drop(columns="year").set_index(levels).to_parquet(source / "t.parquet")
+    assert cat(source / "t.parquet/table.csv") == b"n,year,city\n7,2021,a\n9,2022,b\n"
+
+
 def test_we_read_what_spark_reads(source, cat):
     python = shutil.which(os.environ.get("PYSPARK_PYTHON", ""))
     python = python or unavailable("PYSPARK_PYTHON is not set")

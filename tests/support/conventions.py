@@ -94,7 +94,7 @@ def pandas_keys(index=None, **columns):
         name, numbers = index
         bounds = {"start": numbers.start, "stop": numbers.stop, "step": numbers.step}
         indexes = [{"kind": "range", "name": name} | bounds]
-    described = [{"name": name} | column for name, column in columns.items()]
+    described = [{"field_name": name} | column for name, column in columns.items()]
     return {"pandas": json.dumps({"index_columns": indexes, "columns": described})}
 
 

@@ -23,6 +23,13 @@ static bool is_bytes(enum type_kind kind)
     return kind == TYPE_STRING || kind == TYPE_BINARY || kind == TYPE_UUID || kind == TYPE_GEOMETRY;
 }
 
+/* Whether Parquet stores the type as an integer with no annotation. */
+static bool is_plain_count(const struct type *type)
+{
+    return type->duration || type->kind == TYPE_PERIOD ||
+           (type->kind == TYPE_INTERVAL && type->physical == PHYSICAL_INT32);
+}
+
 /* Files that were taken over from Hive or Impala often lack their logical types. */
 static enum method method_for_bytes(const struct type *stored, const struct type *wanted)
 {
@@ -66,6 +73,9 @@ static enum method method_for(const struct type *stored, const struct type *want
 {
     if (is_bytes(wanted->kind))
         return method_for_bytes(stored, wanted);
+    if (is_plain_count(wanted))
+        return stored->kind == TYPE_SIGNED && stored->physical == wanted->physical ? RELABEL
+                                                                                   : IMPOSSIBLE;
     switch (wanted->kind) {
     case TYPE_SIGNED:
         return stored->kind == TYPE_SIGNED || stored->kind == TYPE_UNSIGNED ? KEEP : IMPOSSIBLE;
@@ -85,10 +95,7 @@ static enum method method_for(const struct type *stored, const struct type *want
 /* A lake's schema overrules what a file's own metadata has made of an integer. */
 static struct type as_stored(const struct type *type)
 {
-    if (type->duration || type->kind == TYPE_PERIOD ||
-        (type->kind == TYPE_INTERVAL && type->physical == PHYSICAL_INT32))
-        return (struct type){TYPE_SIGNED, .physical = type->physical};
-    return *type;
+    return is_plain_count(type) ? (struct type){TYPE_SIGNED, .physical = type->physical} : *type;
 }
 
 bool cast_is_possible(const struct type *stored, const struct type *wanted)
@@ -180,7 +187,9 @@ enum status cast_field(struct field *field, const struct type *wanted, struct ar
 {
     field->type = as_stored(&field->type);
     enum method method = method_for(&field->type, wanted);
-    if (method == RELABEL) {
+    if (is_plain_count(wanted)) {
+        field->type = *wanted;
+    } else if (method == RELABEL) {
         if (field->type.kind != wanted->kind) {
             field->type.kind = wanted->kind;
             field->type.unit = wanted->unit;

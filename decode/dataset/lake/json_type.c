@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "dataset/bounds.h"
+#include "parquet/convention/spark.h"
 
 #define MAX_DECIMAL_DIGITS 38
 #define DECIMAL_BYTES 16 /* whatever the precision */
@@ -56,7 +57,7 @@ bool json_type_parse_name(const struct type_grammar *grammar, const char *name, 
 {
     return name && (find_type(name, shared_types, COUNT_OF(shared_types), type) ||
                     find_type(name, grammar->types, grammar->type_count, type) ||
-                    parse_decimal(name, type));
+                    parse_decimal(name, type) || spark_interval_type(span_of(name), type));
 }
 
 static enum status make_group(struct column *column, enum shape shape, size_t count,

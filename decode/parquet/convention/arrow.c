@@ -238,10 +238,7 @@ static enum status adjust_field(struct adjuster *adjuster, struct field *field,
 
     bool shown = false;
     TRY(adjust_extension(adjuster, field, arrow, &shown));
-    struct arena *arena = &adjuster->footer->arena;
-    if (!shown && !(field->extension = arena_printf(arena, "%.*s", SPAN_PRINT(arrow->extension))))
-        return arena_error(arena, adjuster->error);
-    return OK;
+    return shown ? OK : adjuster_name_extension(adjuster, field, arrow->extension);
 }
 
 static enum status adjust_schema(struct adjuster *adjuster, struct span text, struct arena *scratch)

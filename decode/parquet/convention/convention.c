@@ -32,6 +32,14 @@ enum status adjuster_misfit(struct adjuster *adjuster, const char *key, const st
                            key, SPAN_PRINT(field->name));
 }
 
+enum status adjuster_name_extension(struct adjuster *adjuster, struct field *field,
+                                    struct span name)
+{
+    struct arena *arena = &adjuster->footer->arena;
+    field->extension = arena_printf(arena, "%.*s", SPAN_PRINT(name));
+    return field->extension ? OK : arena_error(arena, adjuster->error);
+}
+
 enum status adjuster_find_zone(struct adjuster *adjuster, struct span name,
                                const struct time_zone **zone)
 {
@@ -94,7 +102,7 @@ enum status adjuster_use_json(struct adjuster *adjuster, const char *key,
 bool json_plainly_lacks(struct span text, const char *start, const char *word)
 {
     return span_starts_with(text, start) && text.data[text.size - 1] == '}' &&
-           !memmem(text.data, text.size, word, strlen(word));
+           !memmem(text.data + strlen(start), text.size - strlen(start), word, strlen(word));
 }
 
 enum status adjuster_each_described(struct adjuster *adjuster, const struct field *group,

@@ -40,6 +40,10 @@ MUST_CHECK enum status adjuster_remark(struct adjuster *adjuster, const char *fo
 MUST_CHECK enum status adjuster_misfit(struct adjuster *adjuster, const char *key,
                                        const struct field *field);
 
+/* Notes that a field is only the storage of the writer's type of that name. */
+MUST_CHECK enum status adjuster_name_extension(struct adjuster *adjuster, struct field *field,
+                                               struct span name);
+
 /* As zone_find(), but an unknown zone is UTC, with a remark. */
 MUST_CHECK enum status adjuster_find_zone(struct adjuster *adjuster, struct span name,
                                           const struct time_zone **zone);
@@ -109,6 +113,6 @@ static inline const json_t *json_member_for(const json_t *object, const struct f
 
 /*
  * Parsing JSON takes longer than reading a small file, so text that plainly has nothing for us is
- * passed over: a whole object that starts as its writer's do, and lacks `word`.
+ * passed over: a whole object that has its writer's usual `start`, and no `word` after that.
  */
 bool json_plainly_lacks(struct span text, const char *start, const char *word);

@@ -1,5 +1,6 @@
 /* pandas describes its frame in JSON: the index, and each column's dtype. */
 #include <math.h>
+#include <stdio.h>
 
 #include "parquet/convention/convention.h"
 #include "value/conversion.h"
@@ -52,8 +53,9 @@ static bool read_range(const json_t *index, uint64_t rows, struct range_index *r
     return MAX(length, 0) == rows;
 }
 
-/* The name that pyarrow would give the index if it stored it. */
-static struct span name_index(const json_t *name, const struct field *root, struct arena *arena)
+/* The name that pyarrow would give a level of the index if it stored it. */
+static struct span name_level(const json_t *name, size_t level, const struct field *root,
+                              struct arena *arena)
 {
     struct span text = json_text(name);
     char written[200];
@@ -61,36 +63,70 @@ static struct span name_index(const json_t *name, const struct field *root, stru
         size_t size = json_dumpb(name, written, sizeof written, JSON_ENCODE_ANY);
         text = (struct span){(const uint8_t *)written, size <= sizeof written ? size : 0};
     }
-    return field_child(root, text) ? SPAN_LITERAL("__index_level_0__") : arena_copy(arena, text);
+    if (field_child(root, text)) {
+        snprintf(written, sizeof written, "__index_level_%zu__", level);
+        text = span_of(written);
+    }
+    return arena_copy(arena, text);
 }
 
-static enum status add_range_index(struct adjuster *adjuster, const json_t *index)
+static enum status make_range_column(struct adjuster *adjuster, struct span name,
+                                     struct range_index range, struct field *column)
 {
-    struct footer *footer = adjuster->footer;
-    const json_t *name = json_object_get(index, "name");
-    if (!span_is(json_text_at(index, "kind"), "range") || !name || json_is_null(name))
-        return OK;
-    struct range_index range;
-    if (!read_range(index, footer->rows, &range))
-        return adjuster_remark(adjuster,
-                               "The " KEY " index does not fit the rows, and is ignored.");
-
-    struct field *root = &footer->root;
-    struct field *columns = ARENA_ARRAY(&footer->arena, struct field, root->child_count + 1);
-    struct field column = {
-        .name = name_index(name, root, &footer->arena),
+    struct arena *arena = &adjuster->footer->arena;
+    *column = (struct field){
+        .name = name,
         .id = FIELD_NO_ID,
         .type = {TYPE_SIGNED, PHYSICAL_INT64, .precision = 64},
         .origin = ORIGIN_ROW_NUMBER,
-        .argument = arena_copy(&footer->arena, (struct span){(uint8_t *)&range, sizeof range}),
+        .argument = arena_copy(arena, (struct span){(const uint8_t *)&range, sizeof range}),
     };
-    if (!columns || !column.name.data || !column.argument.data)
-        return arena_error(&footer->arena, adjuster->error);
-    TRY(field_derive(&column, &from_row_numbers.derivation, column.type, &footer->arena,
-                     adjuster->error));
-    memcpy(columns, root->children, root->child_count * sizeof *columns);
-    columns[root->child_count++] = column;
+    if (!column->name.data || !column->argument.data)
+        return arena_error(arena, adjuster->error);
+    return field_derive(column, &from_row_numbers.derivation, column->type, arena, adjuster->error);
+}
+
+/* Puts `column` before the last `later` ones. */
+static enum status insert_column(struct adjuster *adjuster, const struct field *column,
+                                 size_t later)
+{
+    struct field *root = &adjuster->footer->root;
+    struct field *columns =
+        ARENA_ARRAY(&adjuster->footer->arena, struct field, root->child_count + 1);
+    if (!columns)
+        return arena_error(&adjuster->footer->arena, adjuster->error);
+    size_t earlier = root->child_count - later;
+    memcpy(columns, root->children, earlier * sizeof *columns);
+    columns[earlier] = *column;
+    memcpy(columns + earlier + 1, root->children + earlier, later * sizeof *columns);
     root->children = columns;
+    root->child_count++;
+    return OK;
+}
+
+/* The levels of an index are the last columns, in order. Any of them may be a range instead. */
+static enum status add_ranges(struct adjuster *adjuster, const json_t *levels)
+{
+    struct footer *footer = adjuster->footer;
+    const struct field *root = &footer->root;
+    size_t later = 0;
+    for (size_t level = json_array_size(levels); level--;) {
+        const json_t *index = json_array_get(levels, level);
+        const json_t *name = json_object_get(index, "name");
+        if (json_is_string(index) && later < root->child_count)
+            later +=
+                span_equal(root->children[root->child_count - 1 - later].name, json_text(index));
+        if (!span_is(json_text_at(index, "kind"), "range") || !name || json_is_null(name))
+            continue;
+        struct range_index range;
+        if (!read_range(index, footer->rows, &range))
+            return adjuster_remark(adjuster,
+                                   "The " KEY " index does not fit the rows, and is ignored.");
+        struct field column;
+        TRY(make_range_column(adjuster, name_level(name, level, root, &footer->arena), range,
+                              &column));
+        TRY(insert_column(adjuster, &column, later++));
+    }
     return OK;
 }
 
@@ -129,18 +165,16 @@ static enum status adjust_frame(struct adjuster *adjuster, const json_t *frame)
 {
     if (!adjuster->has_arrow_schema)
         TRY(adjuster_each_described(adjuster, &adjuster->footer->root,
-                                    json_object_get(frame, "columns"), "name", adjust_column));
-    const json_t *indexes = json_object_get(frame, "index_columns");
-    return json_array_size(indexes) == 1 ? add_range_index(adjuster, json_array_get(indexes, 0))
-                                         : OK;
+                                    json_object_get(frame, "columns"), "field_name",
+                                    adjust_column));
+    return add_ranges(adjuster, json_object_get(frame, "index_columns"));
 }
 
 enum status convention_pandas(struct adjuster *adjuster)
 {
     struct span text = footer_value(adjuster->footer, KEY);
-    if (adjuster->has_arrow_schema &&
-        (json_plainly_lacks(text, INDEXES, "\"range\"") ||
-         json_plainly_lacks(text, UNNAMED_RANGE, "}, {\"kind\": \"range\"")))
+    if (adjuster->has_arrow_schema && (json_plainly_lacks(text, INDEXES, "\"range\"") ||
+                                       json_plainly_lacks(text, UNNAMED_RANGE, "\"range\"")))
         return OK;
     return adjuster_use_json(adjuster, KEY, adjust_frame);
 }

@@ -1,4 +1,6 @@
 /* Spark keeps its own schema in JSON, and says in further keys which calendar it has used. */
+#include "parquet/convention/spark.h"
+
 #include "parquet/convention/convention.h"
 
 #define PREFIX "org.apache.spark."
@@ -14,19 +16,27 @@ static enum status adjust_member(struct adjuster *adjuster, struct field *field,
 }
 
 /* Whatever fields an interval's type names, it is a count of months or of microseconds. */
+bool spark_interval_type(struct span name, struct type *type)
+{
+    if (!span_starts_with(name, "interval "))
+        return false;
+    if (span_starts_with(name, "interval year") || span_starts_with(name, "interval month"))
+        *type = (struct type){TYPE_INTERVAL, PHYSICAL_INT32, .signed_parts = true};
+    else
+        *type = type_of_duration(type_unit_digits(UNIT_MICROS));
+    return true;
+}
+
 static enum status adjust_single(struct adjuster *adjuster, struct field *field, struct span name)
 {
+    struct type interval;
+    bool is_interval = spark_interval_type(name, &interval);
     bool is_variant = span_is(name, "variant");
-    bool is_months =
-        span_starts_with(name, "interval year") || span_starts_with(name, "interval month");
-    bool is_micros = !is_months && span_starts_with(name, "interval ");
-    if (is_variant && could_be_variant(field))
+    if (is_interval && is_stored_as(field, TYPE_SIGNED, interval.physical))
+        field->type = interval;
+    else if (is_variant && could_be_variant(field))
         field->shape = SHAPE_VARIANT;
-    else if (is_months && is_stored_as(field, TYPE_SIGNED, PHYSICAL_INT32))
-        field->type = (struct type){TYPE_INTERVAL, PHYSICAL_INT32, .signed_parts = true};
-    else if (is_micros && is_stored_as(field, TYPE_SIGNED, PHYSICAL_INT64))
-        field->type = type_of_duration(type_unit_digits(UNIT_MICROS));
-    else if (is_variant || is_months || (is_micros && !field->type.duration))
+    else if (is_variant || (is_interval && !field->type.duration))
         return adjuster_misfit(adjuster, "Spark", field);
     return OK;
 }
@@ -35,8 +45,11 @@ static enum status adjust_field(struct adjuster *adjuster, struct field *field, 
 {
     if (!json_is_object(type))
         return adjust_single(adjuster, field, json_text(type));
-    if (span_is(json_text_at(type, "type"), "udt"))
+    if (span_is(json_text_at(type, "type"), "udt")) {
+        struct span name = json_text_at(type, json_object_get(type, "class") ? "class" : "pyClass");
+        TRY(adjuster_name_extension(adjuster, field, name.data ? name : SPAN_LITERAL("udt")));
         return adjust_field(adjuster, field, json_object_get(type, "sqlType"));
+    }
     switch (field->shape) {
     case SHAPE_STRUCT:
         return adjuster_each_described(adjuster, field, json_object_get(type, "fields"), "name",
@@ -56,6 +69,15 @@ static enum status adjust_field(struct adjuster *adjuster, struct field *field, 
 static enum status adjust_root(struct adjuster *adjuster, const json_t *schema)
 {
     return adjust_field(adjuster, &adjuster->footer->root, schema);
+}
+
+static bool may_name_own_type(struct span schema)
+{
+    /* Spark 1.1 wrote Scala's notation, and had none of these types. */
+    return !span_starts_with(schema, "StructType(") &&
+           !(json_plainly_lacks(schema, SCHEMA_START, "\"interval ") &&
+             json_plainly_lacks(schema, SCHEMA_START, "\"variant\"") &&
+             json_plainly_lacks(schema, SCHEMA_START, "\"udt\""));
 }
 
 /*
@@ -98,10 +120,7 @@ enum status convention_spark(struct adjuster *adjuster)
     struct span schema = footer_value(footer, SCHEMA_KEY);
     if (!schema.data && !footer_value(footer, PREFIX "version").data)
         return OK;
-    /* Spark 1.1 wrote Scala's notation, which has none of these types. */
-    if (!span_starts_with(schema, "StructType(") &&
-        !(json_plainly_lacks(schema, SCHEMA_START, "\"interval ") &&
-          json_plainly_lacks(schema, SCHEMA_START, "\"variant\"")))
+    if (may_name_own_type(schema))
         TRY(adjuster_use_json(adjuster, SCHEMA_KEY, adjust_root));
 
     struct calendars calendars = {

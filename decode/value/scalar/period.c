@@ -30,6 +30,8 @@ static const struct {
 /* pandas pads no year. */
 static uint8_t *put_year(uint8_t *out, int64_t year)
 {
+    if (LIKELY(year >= 1000))
+        return time_put_number(out, (uint64_t)year, 4);
     *out = '-';
     return time_put_number(out + (year < 0), (uint64_t)labs(year), 1);
 }
@@ -47,7 +49,9 @@ static int64_t first_day_of_week_0(struct frequency frequency)
     return frequency.end - (DAYS_AFTER_MONDAY + 1) - 6;
 }
 
-static uint8_t *put_short_period(uint8_t *out, enum frequency_unit unit, int64_t ordinal)
+/* `unit` is a constant in each copy, so that none of them divides by a variable. */
+static ALWAYS_INLINE uint8_t *put_short_period(uint8_t *out, enum frequency_unit unit,
+                                               int64_t ordinal)
 {
     int64_t per_day = NANOS_PER_DAY / short_units[unit].nanos;
     uint64_t nanos = (uint64_t)(floor_modulo(ordinal, per_day) * short_units[unit].nanos);
@@ -85,8 +89,18 @@ static uint8_t *put_period(uint8_t *out, struct frequency frequency, int64_t ord
         return put_day(out, ordinal + 2 * floor_divide(ordinal + DAYS_AFTER_MONDAY, 5));
     case EVERY_DAY:
         return put_day(out, ordinal);
+    case EVERY_HOUR:
+        return put_short_period(out, EVERY_HOUR, ordinal);
+    case EVERY_MINUTE:
+        return put_short_period(out, EVERY_MINUTE, ordinal);
+    case EVERY_SECOND:
+        return put_short_period(out, EVERY_SECOND, ordinal);
+    case EVERY_MILLI:
+        return put_short_period(out, EVERY_MILLI, ordinal);
+    case EVERY_MICRO:
+        return put_short_period(out, EVERY_MICRO, ordinal);
     default:
-        return put_short_period(out, frequency.unit, ordinal);
+        return put_short_period(out, EVERY_NANO, ordinal);
     }
 }
 

@@ -37,16 +37,24 @@ static ALWAYS_INLINE uint32_t time_offset_size(int32_t offset)
     return offset % SECONDS_PER_MINUTE ? TIME_OFFSET_LONGEST : sizeof "+01:00" - 1;
 }
 
-/* Returns the end of the text. */
-static inline uint8_t *time_put_number(uint8_t *out, uint64_t number, int fewest_digits)
+/* `fewest_digits` is 1 to 9. Returns the end of the text. */
+static ALWAYS_INLINE uint8_t *time_put_number(uint8_t *out, uint64_t number, int fewest_digits)
 {
-    int digits = MAX(digits_count(number), fewest_digits);
+    if (LIKELY(number < powers_of_ten[fewest_digits])) {
+        /* With a constant count, this loop is unrolled and its divisions run side by side. */
+        for (int i = 0; i < fewest_digits; i++)
+            out[i] = (uint8_t)('0' + (uint32_t)number /
+                                         (uint32_t)powers_of_ten[fewest_digits - 1 - i] % 10);
+        return out + fewest_digits;
+    }
+    int digits = digits_count(number);
     for (int i = digits; i--; number /= 10)
         out[i] = (uint8_t)('0' + number % 10);
     return out + digits;
 }
 
-static inline uint8_t *time_put_field(uint8_t *out, char before, uint64_t number, int fewest_digits)
+static ALWAYS_INLINE uint8_t *time_put_field(uint8_t *out, char before, uint64_t number,
+                                             int fewest_digits)
 {
     *out = (uint8_t)before;
     return time_put_number(out + 1, number, fewest_digits);

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "text/describe_file.h"
-#include "text/type_name.h"
 #include "value/escape.h"
+#include "value/type_name.h"
 
 /* One long name or type does not push all the other lines of schema.txt to the right. */
 #define WIDEST_ALIGNED 40

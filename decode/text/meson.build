@@ -7,5 +7,4 @@ decode_sources += files(
   'jsonl.c',
   'layout.c',
   'renderer.c',
-  'type_name.c',
 )

@@ -13,6 +13,7 @@ decode_sources += files(
   'plain_text.c',
   'rank.c',
   'scalar.c',
+  'type_name.c',
   'variant.c',
   'variant_encoding.c',
   'vector.c',

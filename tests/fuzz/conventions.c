@@ -1,8 +1,8 @@
 /* Targets for what writers put in a footer's key-value pairs. */
 #include "fuzz.h"
 #include "parquet/convention/arrow_schema.h"
-#include "text/type_name.h"
 #include "value/scalar/period.h"
+#include "value/type_name.h"
 #include "value/zone_names.h"
 
 static size_t count_fields(const struct arrow_field *field)

@@ -1,4 +1,4 @@
-#include "text/type_name.h"
+#include "value/type_name.h"
 
 static const char *unit_name(int32_t digits)
 {

@@ -2,6 +2,7 @@
 
 #include "dataset/delta/delta.h"
 #include "dataset/folder/folder.h"
+#include "dataset/iceberg/current.h"
 #include "dataset/iceberg/iceberg.h"
 #include "dataset/lake/lake.h"
 
@@ -23,14 +24,21 @@ static enum status fail_not_a_lake(const char *folder, struct error *error)
     return FAIL(error, ERR_NOT_FOUND, "%s: only Delta and Iceberg tables have versions", folder);
 }
 
-enum status dataset_open(struct cache *cache, const char *folder, const char *version,
-                         struct table **table, struct error *error)
+enum status dataset_open(struct cache *cache, struct dataset_address address, struct table **table,
+                         struct error *error)
 {
-    struct lake_request request = {.cache = cache, .folder = folder, .version = version};
+    struct lake_request request = {
+        .cache = cache, .folder = address.folder, .version = address.version};
     TRY(find_format(&request, error));
-    if (request.format)
-        return lake_open(&request, table, error);
-    return version ? fail_not_a_lake(folder, error) : folder_open(cache, folder, table, error);
+    if (!request.format)
+        return address.version ? fail_not_a_lake(address.folder, error)
+                               : folder_open(cache, address, table, error);
+    if (request.format == &iceberg_format) {
+        request.source = address.source;
+        if (!address.version)
+            TRY(current_metadata_check_place(address.folder, error));
+    }
+    return lake_open(&request, table, error);
 }
 
 enum status dataset_history(struct cache *cache, const char *folder, struct buffer *out,

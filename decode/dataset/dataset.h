@@ -20,20 +20,19 @@ MUST_CHECK enum status dataset_find_kind(const char *folder, enum dataset_kind *
 /* Whether a plain folder is plainly one table, so that its _all/ is listed. */
 bool dataset_is_one_table(const char *folder);
 
-/* Whether the name has one of Parquet's extensions. */
-bool dataset_has_parquet_name(const char *name);
-
-/* The same, or `path` is a regular file with no extension that begins with PAR1. */
-MUST_CHECK enum status dataset_find_parquet_file(const char *path, bool *found,
-                                                 struct error *error);
+struct dataset_address {
+    const char *folder;
+    const char *version; /* of a lake; NULL for the current one */
+    const char *source;  /* an Iceberg table below this folder may have files anywhere in it */
+};
 
 /*
- * The table that a folder holds now, or `version` of a lake (NULL for the current one; one that
- * does not exist is ERR_NOT_FOUND). To learn the table's id it lists folders, reads a lake's
+ * The table that a folder holds now, or a version of a lake (one that does not exist is
+ * ERR_NOT_FOUND). To learn the table's id it lists folders, reads a lake's
  * log unless the cache has it, and looks at each file's size and times. It leaves data files to
  * table_prepare(), which is also where a broken table fails.
  */
-MUST_CHECK enum status dataset_open(struct cache *cache, const char *folder, const char *version,
+MUST_CHECK enum status dataset_open(struct cache *cache, struct dataset_address address,
                                     struct table **table, struct error *error);
 
 /* Appends the text of a lake's _versions/history.csv. */

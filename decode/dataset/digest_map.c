@@ -57,3 +57,18 @@ uint64_t *digest_map_insert(struct digest_map *map, struct digest key, uint64_t 
     }
     return &slot->number;
 }
+
+struct digest digest_key_in_any_case(uint64_t scope, struct span name)
+{
+    struct digest key = {.low = scope};
+    uint8_t piece[64];
+    for (size_t done = 0; done < name.size; done += sizeof piece) {
+        size_t size = MIN(sizeof piece, name.size - done);
+        for (size_t i = 0; i < size; i++) {
+            uint8_t byte = name.data[done + i];
+            piece[i] = byte >= 'A' && byte <= 'Z' ? byte + ('a' - 'A') : byte;
+        }
+        digest_add(&key, piece, size);
+    }
+    return key;
+}

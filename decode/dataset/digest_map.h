@@ -27,3 +27,6 @@ static inline struct digest digest_key(uint64_t scope, struct span bytes)
     digest_add_span(&key, bytes);
     return key;
 }
+
+/* The same for all names that differ only in the case of ASCII letters. */
+struct digest digest_key_in_any_case(uint64_t scope, struct span name);

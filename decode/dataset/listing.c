@@ -89,6 +89,12 @@ int path_compare_naturally(const char *a, const char *b)
     return strcmp(a, b);
 }
 
+const char *path_last_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
 char *path_join(const char *folder, const char *name, struct arena *arena)
 {
     size_t folder_size = strlen(folder);

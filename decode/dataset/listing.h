@@ -5,6 +5,8 @@
 #include "base/buffer.h"
 #include "base/file_facts.h"
 
+#define DIGITS "0123456789"
+
 struct listing_entry {
     const char *name;
     unsigned char type; /* as readdir() gives it, so it may be DT_UNKNOWN */
@@ -23,6 +25,9 @@ bool listing_has(struct listing listing, const char *name);
 
 /* Orders by bytes, but runs of digits by their value: part-2 before part-10. */
 int path_compare_naturally(const char *a, const char *b);
+
+/* What follows the last slash. */
+const char *path_last_name(const char *path);
 
 /* `name` in `folder`, which may be empty or the root. NULL if the arena fails. */
 char *path_join(const char *folder, const char *name, struct arena *arena);

@@ -2,55 +2,35 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
-
-#include <strings.h>
-#include <unistd.h>
+#include <fnmatch.h>
 
 #include "base/place.h"
+#include "base/source.h"
+#include "dataset/bounds.h"
+#include "dataset/file_kind.h"
 
-static const char *last_name(const char *path)
+#define DIGITS_4 "[0-9][0-9][0-9][0-9]"
+#define DIGITS_7 DIGITS_4 "[0-9][0-9][0-9]"
+
+/* A folder, and its listing if that is at hand. */
+struct candidate_folder {
+    const char *path;
+    const struct listing *listing;
+};
+
+static bool matches(const char *pattern, const char *name)
 {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
+    return fnmatch(pattern, name, 0) == 0;
 }
 
-bool dataset_has_parquet_name(const char *name)
+bool recognize_uuid(const char *text)
 {
-    static const char *const extensions[] = {".parquet", ".parq", ".pq", ".geoparquet"};
-    const char *extension = strrchr(name, '.');
-    for (size_t i = 0; extension && i < COUNT_OF(extensions); i++) {
-        if (strcasecmp(extension, extensions[i]) == 0)
-            return true;
+    static const uint8_t group_sizes[] = {8, 4, 4, 4, 12};
+    for (size_t i = 0; i < COUNT_OF(group_sizes); text += group_sizes[i++]) {
+        if ((i > 0 && *text++ != '-') || strspn(text, "0123456789abcdefABCDEF") != group_sizes[i])
+            return false;
     }
-    return false;
-}
-
-enum status recognize_parquet_magic(const char *path, bool *found, struct error *error)
-{
-    /* O_NONBLOCK, because a FIFO may have taken the name. */
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-    if (descriptor < 0)
-        return error_system(error, errno, "%s: cannot open", path);
-    char magic[4];
-    ssize_t got = TEMP_FAILURE_RETRY(pread(descriptor, magic, sizeof magic, 0));
-    enum status status = got < 0 ? error_system(error, errno, "%s: cannot read", path) : OK;
-    close(descriptor);
-    *found = got == sizeof magic && memcmp(magic, "PAR1", sizeof magic) == 0;
-    return status;
-}
-
-enum status dataset_find_parquet_file(const char *path, bool *found, struct error *error)
-{
-    const char *name = last_name(path);
-    *found = dataset_has_parquet_name(name);
-    if (strchr(name, '.'))
-        return OK;
-    struct place place;
-    enum status status = place_find(&(struct place_query){.path = path}, &place, error);
-    if (status == OK && S_ISREG(place.facts.mode))
-        status = recognize_parquet_magic(place.path, found, error);
-    return status == OK || status == ERR_DENIED || error_is_absence(error) ? OK : status;
+    return true;
 }
 
 bool recognize_metadata_name(const char *name)
@@ -61,7 +41,53 @@ bool recognize_metadata_name(const char *name)
 
 bool recognize_partition_name(const char *name)
 {
-    return !strchr("_.=", name[0]) && strchr(name, '=');
+    return !strchr(".=", name[0]) && strchr(name, '=');
+}
+
+const char *recognize_data_file_name(const char *name)
+{
+    if (strncmp(name, "ducklake-", strlen("ducklake-")) == 0 &&
+        recognize_uuid(name + strlen("ducklake-")))
+        return "a DuckLake table";
+    /* Iceberg's writers give a partition and a task, and then the UUID of the write. */
+    if (strspn(name, DIGITS) != strlen("00000") || name[strlen("00000")] != '-')
+        return NULL;
+    const char *task = name + strlen("00000-");
+    const char *end = task + strspn(task, DIGITS);
+    return end > task && *end == '-' && recognize_uuid(end + 1)
+               ? recognize_layout_name(LAYOUT_ICEBERG_LOG)
+               : NULL;
+}
+
+const char *recognize_layout_name(enum folder_layout layout)
+{
+    static const char *const names[] = {
+        [LAYOUT_DELTA] = "a Delta Lake table",
+        [LAYOUT_ICEBERG] = "an Iceberg table",
+        [LAYOUT_HUDI] = "an Apache Hudi table",
+        [LAYOUT_PAIMON] = "an Apache Paimon table",
+        [LAYOUT_HIVE_TRANSACTION] = "a Hive transactional table",
+        [LAYOUT_ICEBERG_LOG] = "an Iceberg table whose metadata is not in its metadata/",
+    };
+    return names[layout];
+}
+
+/* Write ids are padded to seven digits. Longer ones could be dates, so they need a suffix too. */
+static bool is_hive_transaction(const char *name)
+{
+    static const char *const patterns[] = {
+        "base_" DIGITS_7,
+        "base_" DIGITS_7 "*_v" DIGITS_7 "*",
+        "delta_" DIGITS_7 "_" DIGITS_7,
+        "delta_" DIGITS_7 "*_" DIGITS_7 "*_" DIGITS_4,
+        "delta_" DIGITS_7 "*_v" DIGITS_7 "*",
+        "delete_delta_" DIGITS_7 "*_" DIGITS_7 "*",
+    };
+    for (size_t i = 0; i < COUNT_OF(patterns); i++) {
+        if (matches(patterns[i], name))
+            return true;
+    }
+    return false;
 }
 
 static enum status find_in(const char *folder, const char *name, struct place *place,
@@ -69,92 +95,244 @@ static enum status find_in(const char *folder, const char *name, struct place *p
 {
     char path[PATH_MAX];
     TRY(place_join(folder, name, path, error));
-    return place_find(&(struct place_query){.path = path, .in_real_folder = true}, place, error);
+    if (place_find(&(struct place_query){.path = path, .in_real_folder = true}, place, error) != OK)
+        return error_prefix(error, "%s", path);
+    return OK;
 }
 
-typedef bool entry_test_fn(const char *folder, const char *name);
+/* Whatever has the name counts, a dead link too. */
+static enum status holds(struct candidate_folder folder, const char *name, bool *found,
+                         struct error *error)
+{
+    char path[PATH_MAX];
+    struct file_facts facts;
+    *found = false;
+    if (folder.listing && !listing_has(*folder.listing, name))
+        return OK;
+    TRY(place_join(folder.path, name, path, error));
+    if (place_is_shunned(path))
+        return OK;
+    *found = file_facts_of_link(path, &facts);
+    return *found || errno == ENOENT || errno == EACCES
+               ? OK
+               : error_system(error, errno, "%s: cannot open", path);
+}
+
+/* Sets `*found` to end the search. */
+typedef enum status entry_test_fn(void *context, const char *folder, const char *name, bool *found,
+                                  struct error *error);
 
 /* Stops at the first match, so that it stays quick in a large folder. */
-static enum status find_entry(const char *folder, entry_test_fn *test, bool *found,
+static enum status find_entry(const char *folder, entry_test_fn *test, void *context, bool *found,
                               struct error *error)
 {
     *found = false;
     DIR *stream = opendir(folder);
     if (!stream)
-        return error_system(error, errno, "%s: cannot list", folder);
-    const struct dirent *entry;
-    do {
+        return errno == EACCES ? OK : error_system(error, errno, "%s: cannot list", folder);
+    enum status status = OK;
+    while (status == OK && !*found) {
         errno = 0;
-        entry = readdir(stream);
-    } while (entry && !test(folder, entry->d_name));
-    *found = entry != NULL;
-    enum status status =
-        *found || !errno ? OK : error_system(error, errno, "%s: cannot list", folder);
+        const struct dirent *entry = readdir(stream);
+        if (!entry) {
+            status = errno ? error_system(error, errno, "%s: cannot list", folder) : OK;
+            break;
+        }
+        status = test(context, folder, entry->d_name, found, error);
+    }
     closedir(stream);
     return status;
 }
 
-static bool is_metadata_file(const char *folder, const char *name)
+static enum status find_entry_below(struct candidate_folder folder, const char *subfolder,
+                                    entry_test_fn *test, void *context, bool *found,
+                                    struct error *error)
 {
-    (void)folder;
-    return recognize_metadata_name(name);
+    struct place place;
+    *found = false;
+    if (folder.listing && !listing_has(*folder.listing, subfolder))
+        return OK;
+    if (find_in(folder.path, subfolder, &place, error) != OK)
+        return error_is_absence(error) || error->status == ERR_DENIED ? OK : error->status;
+    return S_ISDIR(place.facts.mode) ? find_entry(place.path, test, context, found, error) : OK;
 }
 
-static bool is_partition_folder(const char *folder, const char *name)
+static bool has_type(const char *folder, const char *name, mode_t type)
 {
     struct place place;
     struct error ignored;
-    return recognize_partition_name(name) && find_in(folder, name, &place, &ignored) == OK &&
-           S_ISDIR(place.facts.mode);
+    return find_in(folder, name, &place, &ignored) == OK && (place.facts.mode & S_IFMT) == type;
 }
 
-/* Whatever has the name counts, a dead link too. */
-static enum status holds(const char *folder, const char *name, bool *found, struct error *error)
+/* Paimon's own files have no extension. */
+static enum status is_paimon_file(void *pattern, const char *folder, const char *name, bool *found,
+                                  struct error *error)
 {
-    char path[PATH_MAX];
-    struct file_facts facts;
-    *found = false;
-    TRY(place_join(folder, name, path, error));
-    if (place_is_shunned(path))
-        return OK;
-    *found = file_facts_of_link(path, &facts);
-    return *found || errno == ENOENT ? OK : error_system(error, errno, "%s: cannot open", path);
-}
-
-static enum status find_log(const char *folder, enum dataset_kind *kind, struct error *error)
-{
-    /* Delta comes first: its writers can also keep Iceberg metadata, which lags behind. */
-    bool found;
-    TRY(holds(folder, DELTA_LOG_FOLDER, &found, error));
-    *kind = found ? DATASET_DELTA : DATASET_FOLDER;
-    if (found)
-        return OK;
-    struct place log;
-    if (find_in(folder, ICEBERG_LOG_FOLDER, &log, error) != OK)
-        return error_is_absence(error) ? OK : error_prefix(error, "%s/" ICEBERG_LOG_FOLDER, folder);
-    if (S_ISDIR(log.facts.mode))
-        TRY(find_entry(log.path, is_metadata_file, &found, error));
-    if (found)
-        *kind = DATASET_ICEBERG;
+    (void)error;
+    *found = matches(pattern, name) && !strchr(name, '.') && has_type(folder, name, S_IFREG);
     return OK;
 }
 
-/* The walk of such a plain folder meets the same refusal, and its table then says so. */
+/* Any folder may have a snapshot/ or a schema/, so it takes two of the three. */
+static enum status is_paimon(struct candidate_folder folder, bool *found, struct error *error)
+{
+    static const char *const marks[][2] = {
+        {"schema", "schema-[0-9]*"}, {"snapshot", "snapshot-[0-9]*"}, {"manifest", "manifest-*"}};
+    unsigned count = 0;
+    for (size_t i = 0; i < COUNT_OF(marks); i++) {
+        TRY(find_entry_below(folder, marks[i][0], is_paimon_file, (void *)marks[i][1], found,
+                             error));
+        count += *found;
+    }
+    *found = count >= 2;
+    return OK;
+}
+
+/* A gzipped one is taken at its word, and so is one that cannot be read: the table then says so. */
+static enum status holds_iceberg_metadata(const char *folder, const char *name, bool *found,
+                                          struct error *error)
+{
+    struct place place;
+    struct buffer text = {0};
+    enum status status = find_in(folder, name, &place, error);
+    if (status == OK)
+        status = source_read_whole(place.path, MAX_LOG_BYTES, &text, error);
+    *found = status != OK || text.size == 0 || text.data[0] == '\x1f' ||
+             memmem(text.data, text.size, "\"format-version\"", strlen("\"format-version\""));
+    buffer_release(&text);
+    return status == ERR_MEMORY || status == ERR_CANCELLED ? status : OK;
+}
+
+/* Other programs name files *.metadata.json too, so it takes a second mark. */
+struct iceberg_marks {
+    bool has_metadata;
+    bool has_snapshot;
+    bool has_avro;
+    bool has_read_one;
+};
+
+static enum status has_iceberg_names(void *context, const char *folder, const char *name,
+                                     bool *found, struct error *error)
+{
+    (void)folder, (void)error;
+    struct iceberg_marks *marks = context;
+    marks->has_metadata |= recognize_metadata_name(name);
+    marks->has_snapshot |= matches("snap-*.avro", name) || strcmp(name, ICEBERG_VERSION_HINT) == 0;
+    marks->has_avro |= name_ends_with(name, ".avro");
+    *found = marks->has_metadata && marks->has_snapshot;
+    return OK;
+}
+
+/* Without manifests there are no rows at stake, and so no call to read more than one file. */
+static enum status has_iceberg_content(void *context, const char *folder, const char *name,
+                                       bool *found, struct error *error)
+{
+    struct iceberg_marks *marks = context;
+    if (!recognize_metadata_name(name) || (marks->has_read_one && !marks->has_avro))
+        return OK;
+    marks->has_read_one = true;
+    return holds_iceberg_metadata(folder, name, found, error);
+}
+
+static enum status is_iceberg(struct candidate_folder folder, bool *found, struct error *error)
+{
+    struct iceberg_marks marks = {0};
+    TRY(find_entry_below(folder, ICEBERG_LOG_FOLDER, has_iceberg_names, &marks, found, error));
+    return *found || !marks.has_metadata
+               ? OK
+               : find_entry_below(folder, ICEBERG_LOG_FOLDER, has_iceberg_content, &marks, found,
+                                  error);
+}
+
+static enum status is_iceberg_log(struct candidate_folder folder, bool *found, struct error *error)
+{
+    struct iceberg_marks marks = {0};
+    *found = false;
+    for (size_t i = 0; folder.listing && i < folder.listing->count && !*found; i++)
+        TRY(has_iceberg_names(&marks, folder.path, folder.listing->entries[i].name, found, error));
+    return *found || !marks.has_metadata
+               ? OK
+               : find_entry(folder.path, has_iceberg_content, &marks, found, error);
+}
+
+/* Delta and Paimon come first: their writers can also keep Iceberg metadata, which lags behind. */
+static enum status find_lake(struct candidate_folder folder, enum folder_layout *layout,
+                             struct error *error)
+{
+    bool found;
+    TRY(holds(folder, DELTA_LOG_FOLDER, &found, error));
+    *layout = found ? LAYOUT_DELTA : LAYOUT_PLAIN;
+    if (found)
+        return OK;
+    TRY(is_iceberg(folder, &found, error));
+    if (!found)
+        return OK;
+    TRY(is_paimon(folder, &found, error));
+    *layout = found ? LAYOUT_PAIMON : LAYOUT_ICEBERG;
+    return OK;
+}
+
+static enum status is_hudi(struct candidate_folder folder, bool *found, struct error *error)
+{
+    return holds(folder, ".hoodie", found, error);
+}
+
+static enum status is_spark_stream(struct candidate_folder folder, bool *found, struct error *error)
+{
+    return holds(folder, SPARK_LOG_FOLDER, found, error);
+}
+
+enum status recognize_layout(const char *folder, const struct listing *listing,
+                             enum folder_layout *layout, struct error *error)
+{
+    static const struct {
+        enum folder_layout layout;
+        enum status (*test)(struct candidate_folder folder, bool *found, struct error *error);
+    } others[] = {{LAYOUT_HUDI, is_hudi},
+                  {LAYOUT_PAIMON, is_paimon},
+                  {LAYOUT_ICEBERG_LOG, is_iceberg_log},
+                  {LAYOUT_SPARK_STREAM, is_spark_stream}};
+    const struct candidate_folder candidate = {folder, listing};
+    TRY(find_lake(candidate, layout, error));
+    if (*layout == LAYOUT_PLAIN && is_hive_transaction(path_last_name(folder)))
+        *layout = LAYOUT_HIVE_TRANSACTION;
+    for (size_t i = 0; i < COUNT_OF(others) && *layout == LAYOUT_PLAIN; i++) {
+        bool found;
+        TRY(others[i].test(candidate, &found, error));
+        if (found)
+            *layout = others[i].layout;
+    }
+    return OK;
+}
+
 enum status dataset_find_kind(const char *folder, enum dataset_kind *kind, struct error *error)
 {
-    *kind = DATASET_FOLDER;
-    enum status status = find_log(folder, kind, error);
-    return status == ERR_DENIED ? OK : status;
+    enum folder_layout layout;
+    TRY(find_lake((struct candidate_folder){.path = folder}, &layout, error));
+    *kind = layout == LAYOUT_DELTA     ? DATASET_DELTA
+            : layout == LAYOUT_ICEBERG ? DATASET_ICEBERG
+                                       : DATASET_FOLDER;
+    return OK;
+}
+
+static enum status is_partition_folder(void *context, const char *folder, const char *name,
+                                       bool *found, struct error *error)
+{
+    (void)context, (void)error;
+    *found = recognize_partition_name(name) && has_type(folder, name, S_IFDIR);
+    return OK;
 }
 
 bool dataset_is_one_table(const char *folder)
 {
-    const char *name = last_name(folder);
+    const struct candidate_folder candidate = {.path = folder};
+    const char *name = path_last_name(folder);
     bool found;
     struct error ignored;
-    if (dataset_has_parquet_name(name) ||
-        (holds(folder, "_SUCCESS", &found, &ignored) == OK && found))
+    if (file_kind_of_name(name) == FILE_PARQUET ||
+        (holds(candidate, "_SUCCESS", &found, &ignored) == OK && found) ||
+        (is_spark_stream(candidate, &found, &ignored) == OK && found))
         return true;
     return !recognize_partition_name(name) &&
-           find_entry(folder, is_partition_folder, &found, &ignored) == OK && found;
+           find_entry(folder, is_partition_folder, NULL, &found, &ignored) == OK && found;
 }

@@ -1,7 +1,6 @@
 #include "fs/tree/column_names.h"
 
 #include <limits.h>
-#include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <wctype.h>
@@ -16,7 +15,7 @@
 struct naming {
     locale_t unicode;
     struct arena scratch;
-    void *taken; /* a tsearch() tree of the digests of names in lower case */
+    struct digest_map taken; /* by name in lower case */
     struct buffer encoded;
     struct buffer name;
 };
@@ -68,11 +67,6 @@ static struct digest digest_in_lower_case(locale_t unicode, struct span name)
     return digest;
 }
 
-static int compare_digests(const void *a, const void *b)
-{
-    return memcmp(a, b, sizeof(struct digest));
-}
-
 /* Takes the current name unless an earlier one differs from it only in case. */
 static enum status claim(struct naming *naming, bool *claimed, struct error *error)
 {
@@ -81,14 +75,11 @@ static enum status claim(struct naming *naming, bool *claimed, struct error *err
     if (naming->name.size == 0 || naming->name.size > MAX_NAME_BYTES)
         return OK;
 
-    struct digest *key = ARENA_ARRAY(&naming->scratch, struct digest, 1);
-    if (!key)
+    struct digest key = digest_in_lower_case(naming->unicode, buffer_span(&naming->name));
+    size_t count = naming->taken.count;
+    if (!digest_map_insert(&naming->taken, key, 0, &naming->scratch))
         return error_memory(error);
-    *key = digest_in_lower_case(naming->unicode, buffer_span(&naming->name));
-    struct digest **found = tsearch(key, &naming->taken, compare_digests);
-    if (!found)
-        return error_memory(error);
-    *claimed = *found == key;
+    *claimed = naming->taken.count > count;
     return OK;
 }
 
@@ -126,35 +117,24 @@ static enum status choose_name(struct naming *naming, struct span header, size_t
                 "column %zu: every file name for it is taken; read it with select/", position);
 }
 
-static int compare_names(const void *a, const void *b)
-{
-    return strcmp(**(const char **const *)a, **(const char **const *)b);
-}
-
 static enum status name_columns(struct naming *naming, const struct field *schema,
                                 struct column_names *names, struct error *error)
 {
     const struct field *columns;
     TRY(field_flatten(schema, schema, &naming->scratch, &columns, &names->count, error));
     names->names = ARENA_ARRAY(&names->arena, const char *, names->count);
-    names->sorted = ARENA_ARRAY(&names->arena, const char **, names->count);
-    if (!names->names || !names->sorted)
+    if (!names->names)
         return error_memory(error);
 
     for (size_t i = 0; i < names->count; i++) {
         TRY(choose_name(naming, columns[i].name, i + 1, error));
         names->names[i] = (const char *)arena_copy(&names->arena, buffer_span(&naming->name)).data;
-        if (!names->names[i])
+        if (!names->names[i] ||
+            !digest_map_insert(&names->positions, digest_key(0, buffer_span(&naming->name)), i,
+                               &names->arena))
             return error_memory(error);
-        names->sorted[i] = &names->names[i];
     }
-    qsort(names->sorted, names->count, sizeof *names->sorted, compare_names);
     return OK;
-}
-
-static void keep_key(void *key)
-{
-    (void)key;
 }
 
 enum status column_names_new(const struct field *schema, locale_t unicode,
@@ -168,7 +148,6 @@ enum status column_names_new(const struct field *schema, locale_t unicode,
     else
         column_names_free(made);
 
-    tdestroy(naming.taken, keep_key);
     buffer_release(&naming.encoded);
     buffer_release(&naming.name);
     arena_release(&naming.scratch);
@@ -183,16 +162,10 @@ void column_names_free(struct column_names *names)
     free(names);
 }
 
-static int compare_with_name(const void *key, const void *element)
-{
-    return span_compare(*(const struct span *)key, span_of(**(const char **const *)element));
-}
-
 bool column_names_find(const struct column_names *names, struct span name, size_t *index)
 {
-    const char ***found =
-        bsearch(&name, names->sorted, names->count, sizeof *names->sorted, compare_with_name);
-    if (found)
-        *index = (size_t)(*found - names->names);
-    return found != NULL;
+    const uint64_t *position = digest_map_find(&names->positions, digest_key(0, name));
+    if (position)
+        *index = *position;
+    return position != NULL;
 }

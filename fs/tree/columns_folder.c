@@ -74,7 +74,7 @@ enum status columns_lookup(const struct call *call, struct node *folder, const c
 }
 
 static enum status list_names(const struct call *call, const struct column_names *names,
-                              const struct listing *listing)
+                              const struct lister *lister)
 {
     for (size_t i = 0; i < names->count; i++) {
         for (enum format format = 0; format < FORMAT_COUNT; format++) {
@@ -82,14 +82,13 @@ static enum status list_names(const struct call *call, const struct column_names
                 continue;
             char name[NAME_MAX + 1];
             snprintf(name, sizeof name, "%s.%s", names->names[i], format_name(format));
-            TRY(listing_add(listing, name, false, call->error));
+            TRY(lister_add(lister, name, false, call->error));
         }
     }
     return OK;
 }
 
-enum status columns_list(const struct call *call, struct node *folder,
-                         const struct listing *listing)
+enum status columns_list(const struct call *call, struct node *folder, const struct lister *lister)
 {
     struct held_table held = {0};
     struct cache_entry *entry = NULL;
@@ -97,7 +96,7 @@ enum status columns_list(const struct call *call, struct node *folder,
     if (status == OK)
         status = pin_names(call, held.table, &entry);
     if (status == OK)
-        status = list_names(call, cache_data(entry), listing);
+        status = list_names(call, cache_data(entry), lister);
     cache_release(&entry, CACHE_KEEP);
     held_table_release(&held);
     return status;

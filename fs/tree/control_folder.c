@@ -71,9 +71,8 @@ enum status control_lookup(const struct call *call, struct node *folder, const c
     return status;
 }
 
-enum status control_list(const struct call *call, struct node *folder,
-                         const struct listing *listing)
+enum status control_list(const struct call *call, struct node *folder, const struct lister *lister)
 {
     (void)folder;
-    return listing_add(listing, STATUS_NAME, false, call->error);
+    return lister_add(lister, STATUS_NAME, false, call->error);
 }

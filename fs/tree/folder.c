@@ -4,6 +4,7 @@
 #include <errno.h>
 
 #include "dataset/dataset.h"
+#include "dataset/file_kind.h"
 #include "fs/tree/tables.h"
 
 #define HISTORY_NAME "history.csv"
@@ -32,7 +33,7 @@ static enum status mirror_dead_link(const struct call *call, const char *name,
                                     struct mirror *mirror)
 {
     bool unreachable = is_unreachable(call->error);
-    if (unreachable && dataset_has_parquet_name(name) && !place_is_shunned(mirror->path) &&
+    if (unreachable && file_kind_of_name(name) == FILE_PARQUET && !place_is_shunned(mirror->path) &&
         file_facts_of_link(mirror->path, &mirror->target.facts) &&
         S_ISLNK(mirror->target.facts.mode)) {
         mirror->kind = NODE_FILE_TABLE;
@@ -43,7 +44,7 @@ static enum status mirror_dead_link(const struct call *call, const char *name,
     return error_prefix(call->error, "%s", mirror->path);
 }
 
-/* Opens the file only if its name has no extension. */
+/* Opens the file only if its name does not settle what it is. */
 static enum status mirror_entry(const struct call *call, const struct node *folder,
                                 const char *name, struct mirror *mirror)
 {
@@ -52,13 +53,17 @@ static enum status mirror_entry(const struct call *call, const struct node *fold
         return mirror_dead_link(call, name, mirror);
 
     mirror->kind = S_ISDIR(mirror->target.facts.mode) ? NODE_FOLDER : NODE_FILE_TABLE;
-    if (mirror->kind == NODE_FOLDER || dataset_has_parquet_name(name))
+    if (mirror->kind == NODE_FOLDER)
         return OK;
-    if (call->request->user)
-        TRY(call_find(call, mirror->path, R_OK, &mirror->target));
-    bool is_parquet;
-    TRY(dataset_find_parquet_file(mirror->path, &is_parquet, call->error));
-    return is_parquet ? OK : fail_missing(call);
+    enum file_kind kind = file_kind_of_name(name);
+    if (kind == FILE_UNSETTLED && S_ISREG(mirror->target.facts.mode)) {
+        if (call->request->user)
+            TRY(call_find(call, mirror->path, R_OK, &mirror->target));
+        if (file_kind_of_content(mirror->target.path, &kind, call->error) != OK &&
+            !is_unreachable(call->error))
+            return call->error->status;
+    }
+    return kind == FILE_PARQUET ? OK : fail_missing(call);
 }
 
 static enum status lookup_mirrored(const struct call *call, struct node *folder, const char *name,
@@ -122,7 +127,7 @@ static bool leads_back(const struct node *folder, const struct mirror *mirror)
 static bool is_plain_entry(const struct node *folder, const struct dirent *entry)
 {
     if (entry->d_type == DT_REG)
-        return dataset_has_parquet_name(entry->d_name);
+        return file_kind_of_name(entry->d_name) == FILE_PARQUET;
     struct error ignored;
     char path[PATH_MAX];
     return entry->d_type == DT_DIR &&
@@ -131,7 +136,7 @@ static bool is_plain_entry(const struct node *folder, const struct dirent *entry
 }
 
 static enum status list_entry(const struct call *call, const struct node *folder,
-                              const struct dirent *entry, const struct listing *listing)
+                              const struct dirent *entry, const struct lister *lister)
 {
     const char *name = entry->d_name;
     if (strcmp(name, ".") == 0 || strcmp(name, "..") == 0 || strcmp(name, ALL_NAME) == 0 ||
@@ -146,12 +151,12 @@ static enum status list_entry(const struct call *call, const struct node *folder
         if (mirror.kind == NODE_FOLDER && leads_back(folder, &mirror))
             return OK;
     }
-    return listing_add(listing, name, true, call->error);
+    return lister_add(lister, name, true, call->error);
 }
 
 static enum status list_entries(const struct call *call, const struct node *folder,
                                 const struct place *checked, DIR *stream,
-                                const struct listing *listing)
+                                const struct lister *lister)
 {
     struct file_facts opened;
     if (call->request->user &&
@@ -165,30 +170,30 @@ static enum status list_entries(const struct call *call, const struct node *fold
         const struct dirent *entry = readdir(stream);
         if (!entry)
             return errno ? error_system(call->error, errno, "%s: cannot list", folder->detail) : OK;
-        TRY(list_entry(call, folder, entry, listing));
+        TRY(list_entry(call, folder, entry, lister));
     }
 }
 
-enum status folder_list(const struct call *call, struct node *folder, const struct listing *listing)
+enum status folder_list(const struct call *call, struct node *folder, const struct lister *lister)
 {
     struct place place;
     TRY(enter_folder(call, folder, R_OK | X_OK, &place));
     enum dataset_kind kind;
     TRY(dataset_find_kind(folder->detail, &kind, call->error));
     if (kind != DATASET_FOLDER) {
-        TRY(listing_add(listing, ALL_NAME, true, call->error));
+        TRY(lister_add(lister, ALL_NAME, true, call->error));
         return call->tree->options.list_table_only
                    ? OK
-                   : listing_add(listing, VERSIONS_NAME, true, call->error);
+                   : lister_add(lister, VERSIONS_NAME, true, call->error);
     }
     /* With list=table each row is listed once, in its own file. */
     if (!call->tree->options.list_table_only && dataset_is_one_table(folder->detail))
-        TRY(listing_add(listing, ALL_NAME, true, call->error));
+        TRY(lister_add(lister, ALL_NAME, true, call->error));
 
     DIR *stream = opendir(folder->detail);
     if (!stream)
         return error_system(call->error, errno, "%s: cannot list", folder->detail);
-    enum status status = list_entries(call, folder, &place, stream, listing);
+    enum status status = list_entries(call, folder, &place, stream, lister);
     closedir(stream);
     return status;
 }
@@ -261,10 +266,9 @@ enum status versions_lookup(const struct call *call, struct node *folder, const 
     return status;
 }
 
-enum status versions_list(const struct call *call, struct node *folder,
-                          const struct listing *listing)
+enum status versions_list(const struct call *call, struct node *folder, const struct lister *lister)
 {
     struct place place;
     TRY(enter_folder(call, folder, R_OK | X_OK, &place));
-    return listing_add(listing, HISTORY_NAME, false, call->error);
+    return lister_add(lister, HISTORY_NAME, false, call->error);
 }

@@ -29,15 +29,15 @@ struct call {
     struct error *error;
 };
 
-struct listing {
+struct lister {
     tree_entry_fn *visit;
     void *context;
 };
 
-static inline enum status listing_add(const struct listing *listing, const char *name,
-                                      bool is_folder, struct error *error)
+static inline enum status lister_add(const struct lister *lister, const char *name, bool is_folder,
+                                     struct error *error)
 {
-    return listing->visit(listing->context, name, is_folder, error);
+    return lister->visit(lister->context, name, is_folder, error);
 }
 
 /* The real file at a path whose folder is real, if the caller has the rights `wanted` there. */
@@ -55,7 +55,7 @@ bool format_split(const char *name, struct span *stem, enum format *format);
 typedef enum status lookup_fn(const struct call *call, struct node *folder, const char *name,
                               struct node **child);
 typedef enum status list_fn(const struct call *call, struct node *folder,
-                            const struct listing *listing);
+                            const struct lister *lister);
 
 lookup_fn folder_lookup, versions_lookup, control_lookup, table_folder_lookup, step_lookup,
     columns_lookup, sheets_lookup;

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "dataset/dataset.h"
+#include "dataset/file_kind.h"
 #include "fs/tree/column_names.h"
 
 #define MIN_DIGITS 3
@@ -15,9 +15,7 @@ void sheet_title(const char *path, char title[NAME_MAX + 1])
 {
     const char *name = strrchr(path, '/') + 1;
     name += strspn(name, "."); /* or the files would be hidden */
-    struct span stem = span_of(name);
-    if (dataset_has_parquet_name(name))
-        stem.size = (size_t)(strrchr(name, '.') - name);
+    struct span stem = file_stem(name);
     if (stem.size == 0)
         stem = SPAN_LITERAL("table");
     snprintf(title, NAME_MAX + 1, "%.*s", (int)name_fit(stem, MAX_TITLE_BYTES), stem.data);

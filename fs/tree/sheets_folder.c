@@ -55,7 +55,7 @@ enum status sheets_lookup(const struct call *call, struct node *folder, const ch
 }
 
 static enum status list_pieces(const struct call *call, const struct pieces *pieces,
-                               const struct listing *listing)
+                               const struct lister *lister)
 {
     /* A footer can claim any number of rows. */
     const size_t max_listed = 1000000;
@@ -69,13 +69,13 @@ static enum status list_pieces(const struct call *call, const struct pieces *pie
             char name[NAME_MAX + 1];
             sheet_name_write(pieces->title, pieces->count, (struct sheet_name){piece, format},
                              name);
-            TRY(listing_add(listing, name, false, call->error));
+            TRY(lister_add(lister, name, false, call->error));
         }
     }
     return OK;
 }
 
-enum status sheets_list(const struct call *call, struct node *folder, const struct listing *listing)
+enum status sheets_list(const struct call *call, struct node *folder, const struct lister *lister)
 {
     struct held_table held = {0};
     struct pieces pieces;
@@ -83,7 +83,7 @@ enum status sheets_list(const struct call *call, struct node *folder, const stru
     if (status == OK)
         status = count_pieces(call, folder, held.table, &pieces);
     if (status == OK)
-        status = list_pieces(call, &pieces, listing);
+        status = list_pieces(call, &pieces, lister);
     held_table_release(&held);
     return status;
 }

@@ -91,35 +91,35 @@ enum status table_folder_lookup(const struct call *call, struct node *folder, co
                 name);
 }
 
-static enum status list_texts(const struct call *call, const struct listing *listing)
+static enum status list_texts(const struct call *call, const struct lister *lister)
 {
     for (enum format format = 0; format < FORMAT_COUNT; format++) {
         if (!call->tree->options.listed[format])
             continue;
         char name[NAME_MAX];
         snprintf(name, sizeof name, TABLE_STEM ".%s", format_name(format));
-        TRY(listing_add(listing, name, false, call->error));
+        TRY(lister_add(lister, name, false, call->error));
     }
     return OK;
 }
 
 static enum status list_rest(const struct call *call, const struct held_table *held, bool broken,
-                             const struct listing *listing)
+                             const struct lister *lister)
 {
     for (size_t i = 0; i < COUNT_OF(fixed_entries) && !broken; i++)
-        TRY(listing_add(listing, fixed_entries[i].name, fixed_entries[i].is_folder, call->error));
+        TRY(lister_add(lister, fixed_entries[i].name, fixed_entries[i].is_folder, call->error));
 
     struct buffer text = {0};
     faults_describe(call->tree->faults, held->version.table, &text);
     bool has_faults = text.size > 0;
     buffer_release(&text);
-    return has_faults ? listing_add(listing, ERRORS_NAME, false, call->error) : OK;
+    return has_faults ? lister_add(lister, ERRORS_NAME, false, call->error) : OK;
 }
 
 enum status table_folder_list(const struct call *call, struct node *folder,
-                              const struct listing *listing)
+                              const struct lister *lister)
 {
-    TRY(list_texts(call, listing));
+    TRY(list_texts(call, lister));
     if (call->tree->options.list_table_only)
         return OK;
 
@@ -129,7 +129,7 @@ enum status table_folder_list(const struct call *call, struct node *folder,
                                                         : tables_current(call, folder, &held);
     enum status status = tables_excuse(call, &held, found);
     if (status == OK)
-        status = list_rest(call, &held, found != OK, listing);
+        status = list_rest(call, &held, found != OK, lister);
     held_table_release(&held);
     return status;
 }

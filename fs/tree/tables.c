@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "dataset/dataset.h"
+#include "dataset/listing.h"
 #include "table/file_table.h"
 #include "table/step.h"
 
@@ -152,17 +153,27 @@ static void trust_listing(const struct call *call, struct cache_key key, struct 
     cache_put(call->tree->cache, key, (struct cache_value){listing, sizeof *listing});
 }
 
-/* make and rsync go by mtime, and a folder's own does not move when a file deep in it changes. */
+/* make and rsync go by mtime. A file that was removed leaves its mark only on its own folder's. */
 static enum status keep_latest(void *context, const char *path, const struct file_facts *facts,
                                struct error *error)
 {
-    (void)path;
     (void)error;
     struct timespec *latest = context;
+    struct file_facts folder;
+    if (!facts && file_facts_of_link(path, &folder))
+        facts = &folder;
     if (facts &&
         facts->modified.tv_sec >= latest->tv_sec + (facts->modified.tv_nsec < latest->tv_nsec))
         *latest = facts->modified;
     return OK;
+}
+
+static const char *source_of(const struct call *call, const struct node *node)
+{
+    while (node->parent)
+        node = node->parent;
+    const char *working = call->tree->options.working_folder;
+    return working && path_below(working, node->detail) ? working : node->detail;
 }
 
 static enum status list_dataset(const struct call *call, const struct node *folder,
@@ -173,17 +184,22 @@ static enum status list_dataset(const struct call *call, const struct node *fold
         return OK;
 
     uint64_t started_ns = clock_now_ns();
-    const char *version = folder->kind == NODE_VERSION_TABLE ? folder->name : NULL;
+    struct dataset_address address = {
+        .folder = place->path,
+        .version = folder->kind == NODE_VERSION_TABLE ? folder->name : NULL,
+        .source = source_of(call, folder),
+    };
     struct table *fresh;
-    TRY(dataset_open(call->tree->cache, place->path, version, &fresh, call->error));
+    TRY(dataset_open(call->tree->cache, address, &fresh, call->error));
+    enum status status =
+        table_visit_sources(fresh, keep_latest, &held->facts.modified, call->error);
 
-    /* The folder's own facts are shown with the table, so they are part of its version. */
+    /* These facts are shown with the table, so they are part of its version. */
     struct digest id = file_version(place->path, &place->facts);
+    digest_add(&id, &held->facts.modified, sizeof held->facts.modified);
     digest_add_digest(&id, fresh->id);
     set_base_version(held, id);
     trust_listing(call, key, id, started_ns);
-    enum status status =
-        table_visit_sources(fresh, keep_latest, &held->facts.modified, call->error);
     if (status == OK)
         return hold_fresh(call, fresh, held);
     table_release(&fresh);

@@ -147,10 +147,10 @@ enum status tree_list(struct tree *tree, struct node *folder, struct request *re
                       tree_entry_fn *visit, void *context, struct error *error)
 {
     const struct call call = {tree, request, error};
-    const struct listing listing = {visit, context};
+    const struct lister lister = {visit, context};
     TRY(check_table_reachable(&call, folder));
     list_fn *list = folder_kinds[folder->kind].list;
-    return list ? list(&call, folder, &listing) : OK;
+    return list ? list(&call, folder, &lister) : OK;
 }
 
 static bool find_origin(struct tree *tree, const struct node *node, struct place *place)

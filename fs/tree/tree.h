@@ -27,6 +27,7 @@ struct tree_options {
     uint64_t sheet_rows;       /* 0 for the default */
     bool listed[FORMAT_COUNT]; /* the others can be opened but are not listed */
     bool list_table_only;
+    const char *working_folder; /* a command's SOURCE, for the tables below it; may be NULL */
 };
 
 /* Who is asking. Set `user` and zero the rest. One thread uses it at a time. */

@@ -58,7 +58,7 @@ void fuzz_lake(struct span input)
     struct buffer history = {0};
     struct error error;
     REQUIRE(cache);
-    if (dataset_open(cache, folder, NULL, &table, &error) == OK)
+    if (dataset_open(cache, (struct dataset_address){.folder = folder}, &table, &error) == OK)
         fuzz_read_table(table);
     enum dataset_kind kind;
     if (dataset_find_kind(folder, &kind, &error) == OK && kind != DATASET_FOLDER &&

@@ -1,5 +1,6 @@
 """Delta Lake tables: what they show, and what is refused."""
 
+import json
 import os
 import random
 import time
@@ -19,6 +20,7 @@ from support.delta import (
     protocol,
     remove,
     struct_type,
+    z85,
 )
 from support.mounts import names
 from support.program import wait_until
@@ -369,3 +371,37 @@ def test_readers_see_whole_versions_while_a_writer_commits(lake, mount):
             time.sleep(0.02)
         list(results)
     assert m.log() == ""
+
+
+@pytest.mark.parametrize(
+    ("lines", "cause"), [(0, "tableSizeBytes"), (1, "numFiles is 2"), (2, "numDeletedRecordsOpt")]
+)
+def test_a_commit_cut_at_a_line_end_fails_its_checksum(lake, cat, cat_error, lines, cause):
+    def sized(action, size):
+        return {"add": action["add"] | {"size": size}}
+
+    kept = sized(lake.write("a.pq", ids(1, 2)), 1)
+    lake.commit(*START, kept, sized(lake.write("b.pq", ids(3)), 10))
+    actions = [remove("b.pq"), sized(lake.write("c.pq", ids(4)), 100)]
+    commit = lake.commit({"commitInfo": {}}, *actions, sized(add("a.pq", deleting(0)), 1))
+    totals = {"numFiles": 2, "tableSizeBytes": 101, "numDeletedRecordsOpt": 1}
+    commit.with_suffix(".crc").write_text(json.dumps(totals))
+    newest = lake.commit({"commitInfo": {}})
+    assert cat(lake.folder) == id_lines(2, 4)
+    commit.write_text("".join(commit.read_text().splitlines(keepends=True)[: lines + 1]))
+    assert f"01.crc: {cause}" in cat_error(lake.folder)
+    assert cat(lake.folder / "_versions/0") == id_lines(1, 2, 3)
+    newest.rename(newest.with_suffix(".crc"))
+    assert "a .crc file names version 2" in cat_error(lake.folder)
+
+
+def test_an_unfinished_checksum_file_is_ignored(lake, cat):
+    lake.commit(*START, lake.write("a.pq", ids(1))).with_suffix(".crc").write_text('{"numF')
+    assert cat(lake.folder) == id_lines(1)
+
+
+def test_an_inline_vector_may_end_as_rust_pads_it(lake, cat):
+    data = vector(bitmap([258]))
+    text = z85(data[:-2]) + "##" + z85(bytes(2) + data[-2:])[2:]
+    lake.commit(*START, lake.write("a.pq", ids(*range(260)), descriptor("i", text, data, 1)))
+    assert cat(lake.folder) == id_lines(*range(258), 259)

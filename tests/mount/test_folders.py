@@ -21,7 +21,7 @@ def test_files_come_in_natural_order_and_hidden_names_are_left_out(source, cat):
     shown = ["a-1.pq", "a/b.PARQUET", "bare", "p-002.parq", "p-2.parq", "p-09/x.pq", "p-10.parq"]
     for number, name in enumerate(shown):
         write(source / name, ids(number))
-    for name in ["_hidden.parquet", ".hidden.parquet", "_temporary/a.parquet", "other.bin"]:
+    for name in ["_hidden.parquet", ".hidden.parquet", "_temporary/a.parquet", "other.csv"]:
         write(source / name, ids(-1))
     (source / "README").write_text("no Parquet here")
     assert cat(source / "_all/table.csv") == id_lines(*range(len(shown)))
@@ -173,7 +173,7 @@ def test_where_compares_by_each_files_own_type(source, cat):
     write(source / "1.pq", Table(("a", INT32, [9, 10])))
     write(source / "2.pq", Table(("a", DOUBLE, [9.25, 9.75])))
     write(source / "3.pq", Table(("a", INT64, [2**40])))
-    assert b"mixed" in cat(source / "_all/schema.txt")
+    assert b"float64" in cat(source / "_all/schema.txt")
     assert cat(source / "_all/where/a>9.5/table.txt") == b"10\n9.75\n1099511627776\n"
 
 

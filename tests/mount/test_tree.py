@@ -152,7 +152,8 @@ def test_links_work_and_loops_end(mount, source, tmp_path):
         (source / name).symlink_to(target)
     m = mount(source, list="table")
     found = subprocess.check_output(["find", ".", "-type", "f"], cwd=m.path, timeout=20)
-    assert sorted(found.split()) == [b"./a.parquet/table.csv", b"./folder/b.parquet/table.csv"]
+    tables = ["a.parquet", "folder/1f3a.blob", "folder/b.parquet"]
+    assert sorted(found.decode().split()) == [f"./{name}/table.csv" for name in tables]
     assert (m / "deep/up/deep/here/up/a.parquet/table.csv").read_bytes() == render(SMALL)
 
 

@@ -1,3 +1,4 @@
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -56,7 +57,12 @@ static int run_command(const struct options *options,
 {
     struct error error;
     struct tree *tree;
-    if (tree_new(&options->tree, &tree, &error) != OK)
+    struct tree_options tree_options = options->tree;
+    char working[PATH_MAX];
+    /* Services start in the root, which nobody chose as the limit of what a table may read. */
+    if (getcwd(working, sizeof working) && strcmp(working, "/") != 0)
+        tree_options.working_folder = working;
+    if (tree_new(&tree_options, &tree, &error) != OK)
         return exit_code_for(&error);
     bool all_well = command(tree, options->paths, options->path_count);
     tree_free(tree);

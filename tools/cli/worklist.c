@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "dataset/dataset.h"
+#include "dataset/listing.h"
 
 struct names {
     struct arena arena;
@@ -26,7 +27,7 @@ static enum status add_name(void *context, const char *name, bool is_folder, str
 
 static int compare_names(const void *a, const void *b)
 {
-    return strverscmp(*(const char *const *)a, *(const char *const *)b);
+    return path_compare_naturally(*(const char *const *)a, *(const char *const *)b);
 }
 
 static bool is_wanted(const struct worklist *worklist, const struct node *folder,

@@ -8,7 +8,7 @@
 static const char *const rare_actions[] = {"protocol", "metaData", "sidecar"};
 
 /* The rest of an `add`, its statistics above all, is never decoded. */
-static const char *const add_members[] = {"path", "partitionValues", "deletionVector"};
+static const char *const add_members[] = {"path", "size", "partitionValues", "deletionVector"};
 
 struct checkpoint {
     struct replay *replay;
@@ -85,6 +85,7 @@ static enum status apply_add(struct replay *replay, struct cell add, struct aren
     struct cell vector = cell_member(add, "deletionVector");
     struct file_action action = {
         .uri = cell_text(cell_member(add, "path")),
+        .size = cell_integer(cell_member(add, "size")),
         .vector =
             {
                 .storage_type = cell_text(cell_member(vector, "storageType")),

@@ -20,7 +20,10 @@ enum status delta_find_file(struct lake_reader *reader, const char *base, struct
                       : lake_files_find(files, name, file, error);
 }
 
-/* Writes a word for each group of characters. */
+/*
+ * Writes a word for each group of characters. No group can start with #, so Rust's z85 crate puts
+ * one there for each byte that the last group lacks, where Java's writers append zeros.
+ */
 static enum status decode_z85(struct span text, uint32_t *words, struct error *error)
 {
     static const char alphabet[] = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
@@ -29,13 +32,17 @@ static enum status decode_z85(struct span text, uint32_t *words, struct error *e
     size_t groups = text.size / Z85_GROUP_CHARACTERS;
     bool is_valid = text.size % Z85_GROUP_CHARACTERS == 0;
     for (size_t group = 0; is_valid && group < groups; group++) {
+        const uint8_t *characters = text.data + group * Z85_GROUP_CHARACTERS;
+        size_t lacking = 0;
+        while (group + 1 == groups && lacking + 1 < sizeof *words && characters[lacking] == '#')
+            lacking++;
         uint64_t word = 0;
-        for (size_t i = 0; i < Z85_GROUP_CHARACTERS; i++) {
-            const char *digit = memchr(alphabet, text.data[group * Z85_GROUP_CHARACTERS + i], base);
+        for (size_t i = lacking; i < Z85_GROUP_CHARACTERS; i++) {
+            const char *digit = memchr(alphabet, characters[i], base);
             word = digit ? word * base + (uint64_t)(digit - alphabet) : (uint64_t)UINT32_MAX + 1;
         }
-        is_valid = word <= UINT32_MAX;
-        words[group] = __builtin_bswap32((uint32_t)word);
+        is_valid = word <= UINT32_MAX >> 8 * lacking;
+        words[group] = __builtin_bswap32((uint32_t)(word << 8 * lacking));
     }
     return is_valid ? OK : FAIL(error, ERR_CORRUPT, "the deletion vector is not valid Z85");
 }

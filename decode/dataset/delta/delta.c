@@ -60,41 +60,69 @@ static enum status replay_checkpoint(struct lake_reader *reader, const struct lo
     return OK;
 }
 
+/* Gives NULL for a file that is damaged or gone: writers need not keep these, nor finish them. */
+static enum status read_optional(struct lake_reader *reader, const char *name, json_t **json,
+                                 struct error *error)
+{
+    const struct lake_file *file;
+    *json = NULL;
+    enum status status =
+        lake_files_read(&reader->snapshot->files, name, &file, &reader->bytes, error);
+    if (status == OK)
+        status = log_json_parse(buffer_span(&reader->bytes), json, error);
+    return status_is_lasting(status) || status == ERR_CHANGED ? OK : status;
+}
+
+/* A commit that was cut at the end of a line is still valid JSON, and only this shows it. */
+static enum status check_totals(struct lake_reader *reader, const struct replay *replay,
+                                int64_t version, struct error *error)
+{
+    const char *name =
+        arena_printf(&reader->scratch, DELTA_LOG_FOLDER "/%020" PRId64 ".crc", version);
+    json_t *checksum;
+    if (!name)
+        return arena_error(&reader->scratch, error);
+    TRY(read_optional(reader, name, &checksum, error));
+    enum status status = replay_check_totals(replay, checksum, error);
+    json_decref(checksum);
+    return status == OK ? OK : error_prefix(error, "%s/%s", replay->folder, name);
+}
+
 /* Commits are opened by name: a listing made while a writer works can miss one. */
 static enum status replay_log(struct lake_reader *reader, const struct delta_log *log,
                               int64_t version, struct replay *replay, struct error *error)
 {
     const struct log_file *checkpoint = delta_log_checkpoint(log, version);
-    if (checkpoint)
-        TRY(replay_checkpoint(reader, checkpoint, replay, error));
-    for (int64_t next = checkpoint ? checkpoint->version + 1 : 0; next <= version; next++)
-        TRY(replay_json(reader, name_commit(next).text, replay, error));
+    int64_t checked = delta_log_checksum(reader->log, version);
+    for (int64_t next = checkpoint ? checkpoint->version : 0; next <= version; next++) {
+        TRY(checkpoint && next == checkpoint->version
+                ? replay_checkpoint(reader, checkpoint, replay, error)
+                : replay_json(reader, name_commit(next).text, replay, error));
+        if (next == checked)
+            TRY(check_totals(reader, replay, next, error));
+    }
     return OK;
 }
 
 /*
- * _last_checkpoint is only a hint, and may lag. But one that is ahead of the log shows that the
+ * _last_checkpoint and the .crc files may lag. But one that is ahead of the log shows that the
  * newest commits were lost, unless they were made since the log was listed.
  */
 static enum status check_nothing_newer(struct lake_reader *reader, int64_t newest,
                                        struct error *error)
 {
-    if (!listing_has(reader->log, LAST_CHECKPOINT))
-        return OK;
-    const struct lake_file *file;
     json_t *hint = NULL;
-    enum status status =
-        lake_files_read(&reader->snapshot->files, DELTA_LOG_FOLDER "/" LAST_CHECKPOINT, &file,
-                        &reader->bytes, error);
-    if (status == OK)
-        status = log_json_parse(buffer_span(&reader->bytes), &hint, error);
-    if (status != OK)
-        return status_is_lasting(status) || status == ERR_CHANGED ? OK : status;
+    if (listing_has(reader->log, LAST_CHECKPOINT))
+        TRY(read_optional(reader, DELTA_LOG_FOLDER "/" LAST_CHECKPOINT, &hint, error));
     int64_t hinted = log_json_integer(hint, "version", 0);
     json_decref(hint);
-    if (hinted > newest &&
+    int64_t checked = delta_log_checksum(reader->log, INT64_MAX);
+    const struct lake_file *file;
+    if (MAX(hinted, checked) > newest &&
         lake_files_find(&reader->snapshot->files, name_commit(newest + 1).text, &file, error) != OK)
-        return error_prefix(error, LAST_CHECKPOINT " names version %" PRId64, hinted);
+        return error_prefix(error, "%s names version %" PRId64,
+                            hinted > newest ? LAST_CHECKPOINT : "a .crc file",
+                            MAX(hinted, checked));
     return OK;
 }
 

@@ -17,7 +17,7 @@ static bool take_text(const char **at, const char *text)
 
 static bool take_number(const char **at, size_t digits, int64_t *number)
 {
-    if (strspn(*at, "0123456789") != digits)
+    if (strspn(*at, DIGITS) != digits)
         return false;
     *number = strtoll(*at, NULL, 10);
     *at += digits;
@@ -55,6 +55,19 @@ bool delta_log_is_commit(const char *name)
 {
     struct log_file file;
     return parse_name(name, &file) && file.parts == 0;
+}
+
+int64_t delta_log_checksum(struct listing listing, int64_t version)
+{
+    int64_t newest = DELTA_NO_VERSION;
+    for (size_t i = 0; i < listing.count; i++) {
+        const char *name = listing.entries[i].name;
+        int64_t found;
+        if (take_number(&name, VERSION_DIGITS, &found) && strcmp(name, ".crc") == 0 &&
+            found <= version)
+            newest = MAX(newest, found);
+    }
+    return newest;
 }
 
 static int compare_files(const void *left, const void *right)

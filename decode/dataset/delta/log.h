@@ -25,4 +25,7 @@ MUST_CHECK enum status delta_log_scan(struct listing listing, struct arena *aren
 /* The first file of the newest complete checkpoint at or before `version`, or NULL. */
 const struct log_file *delta_log_checkpoint(const struct delta_log *log, int64_t version);
 
+/* The newest version up to `version` that has a .crc file, or DELTA_NO_VERSION. */
+int64_t delta_log_checksum(struct listing listing, int64_t version);
+
 bool delta_log_is_commit(const char *name);

@@ -1,5 +1,7 @@
 #include "dataset/delta/replay.h"
 
+#include <inttypes.h>
+
 #include "base/percent.h"
 #include "dataset/lake/files.h"
 #include "dataset/listing.h"
@@ -123,6 +125,7 @@ static enum status parse_file_action(const json_t *json, struct file_action *act
     const json_t *vector = log_json_member(json, "deletionVector");
     *action = (struct file_action){
         .uri = log_json_span(json_object_get(json, "path")),
+        .size = log_json_integer(json, "size", -1),
         .vector =
             {
                 .storage_type = log_json_span(json_object_get(vector, "storageType")),
@@ -214,4 +217,38 @@ enum status replay_commit(struct replay *replay, struct span text, struct error 
         if (status != OK)
             return error_prefix(error, "action %zu", number);
     }
+}
+
+enum status replay_check_totals(const struct replay *replay, const json_t *checksum,
+                                struct error *error)
+{
+    uint64_t count = 0;
+    uint64_t bytes = 0;
+    uint64_t deleted_rows = 0;
+    bool has_sizes = true;
+    const struct added_file *files = (const struct added_file *)replay->file_list.data;
+    for (size_t i = 0; i < replay->file_list.size / sizeof *files; i++) {
+        if (files[i].removed)
+            continue;
+        count++;
+        bytes += (uint64_t)files[i].action.size;
+        has_sizes &= files[i].action.size >= 0;
+        deleted_rows += (uint64_t)MAX(files[i].action.vector.cardinality, 0);
+    }
+    const struct {
+        const char *key;
+        uint64_t found;
+        bool is_known;
+    } totals[] = {{"numFiles", count, true},
+                  {"tableSizeBytes", bytes, has_sizes},
+                  {"numDeletedRecordsOpt", deleted_rows, true}};
+    for (size_t i = 0; i < COUNT_OF(totals); i++) {
+        int64_t expected = log_json_integer(checksum, totals[i].key, -1);
+        if (totals[i].is_known && expected >= 0 && (uint64_t)expected != totals[i].found)
+            return FAIL(error, ERR_CORRUPT,
+                        "%s is %" PRId64 ", but the log gives %" PRIu64
+                        "; a commit may be cut short",
+                        totals[i].key, expected, totals[i].found);
+    }
+    return OK;
 }

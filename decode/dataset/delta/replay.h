@@ -16,6 +16,7 @@ struct vector_descriptor {
 
 struct file_action {
     struct span uri;
+    int64_t size; /* -1 if absent */
     const struct key_value *partition_values;
     size_t partition_value_count;
     struct vector_descriptor vector;
@@ -52,6 +53,10 @@ MUST_CHECK enum status replay_action(struct replay *replay, const char *kind, js
 /* Copies what it keeps of `action`. */
 MUST_CHECK enum status replay_add(struct replay *replay, struct file_action action,
                                   struct error *error);
+
+/* Compares the live files with the totals in a version's .crc file, which may be NULL. */
+MUST_CHECK enum status replay_check_totals(const struct replay *replay, const json_t *checksum,
+                                           struct error *error);
 
 /*
  * Decodes a path from the log. It comes out relative to `folder` if it can; `*is_outside` says if

@@ -9,6 +9,7 @@
 #include "table/file_table.h"
 
 #define HIVE_NULL "__HIVE_DEFAULT_PARTITION__"
+#define FLINK_NULL "__DEFAULT_PARTITION__"
 
 struct folder_table {
     struct table table;
@@ -65,14 +66,32 @@ static enum status merge_member(struct folder_table *folder, const struct member
     return status == OK ? OK : error_prefix(error, "%s", member->path);
 }
 
-static enum status merge_partitions(struct folder_table *folder, const struct member *member,
-                                    struct arena *scratch, struct error *error)
+typedef enum status partition_key_fn(struct merge *merge, struct span name, struct error *error);
+
+static enum status visit_keys(struct merge *merge, const struct member *member,
+                              partition_key_fn *visit, struct arena *scratch, struct error *error)
 {
     struct span key;
     struct span value;
     for (const char *path = member->name; next_partition(&path, member, &key, &value);) {
         TRY(decode(&key, scratch, error));
-        TRY(merge_add_partition(&folder->merge, key, error));
+        TRY(visit(merge, key, error));
+    }
+    return OK;
+}
+
+static enum status merge_schemas(struct folder_table *folder, struct arena *scratch,
+                                 struct error *error)
+{
+    struct member *members = walk_members(&folder->walk);
+    folder->table.part_count = 0;
+    for (size_t i = 0; i < walk_member_count(&folder->walk); i++) {
+        TRY(waiter_check(error));
+        arena_reset(scratch);
+        TRY(merge_member(folder, &members[i], scratch, error));
+        TRY(visit_keys(&folder->merge, &members[i], merge_note_partition, scratch, error));
+        members[i].first_part = folder->table.part_count;
+        folder->table.part_count += members[i].lake ? members[i].lake->part_count : 1;
     }
     return OK;
 }
@@ -80,21 +99,14 @@ static enum status merge_partitions(struct folder_table *folder, const struct me
 static enum status merge_members(struct folder_table *folder, struct arena *scratch,
                                  struct error *error)
 {
-    struct member *members = walk_members(&folder->walk);
-    size_t count = walk_member_count(&folder->walk);
-    size_t parts = 0;
-    for (size_t i = 0; i < count; i++) {
-        TRY(waiter_check(error));
+    do
+        TRY(merge_schemas(folder, scratch, error));
+    while (merge_restart(&folder->merge));
+    for (size_t i = 0; i < walk_member_count(&folder->walk); i++) {
         arena_reset(scratch);
-        TRY(merge_member(folder, &members[i], scratch, error));
-        members[i].first_part = parts;
-        parts += members[i].lake ? members[i].lake->part_count : 1;
+        TRY(visit_keys(&folder->merge, &walk_members(&folder->walk)[i], merge_add_partition,
+                       scratch, error));
     }
-    for (size_t i = 0; i < count; i++) {
-        arena_reset(scratch);
-        TRY(merge_partitions(folder, &members[i], scratch, error));
-    }
-    folder->table.part_count = parts;
     return merge_finish(&folder->merge, &folder->table.schema, error);
 }
 
@@ -146,7 +158,7 @@ static enum status fill_partitions(const struct folder_table *folder, const stru
             (!field->constant || field_is_annotated(field, TYPE_OF_PARTITION.annotation));
         if (!lacking || field->shape != SHAPE_LEAF)
             continue;
-        bool is_null = span_is(value, HIVE_NULL);
+        bool is_null = span_is(value, HIVE_NULL) || span_is(value, FLINK_NULL);
         field->type = TYPE_OF_PARTITION;
         field->constant = is_null ? NULL : constant_of_bytes(value, arena);
         if (!is_null && !field->constant)
@@ -201,26 +213,31 @@ static void destroy(struct table *table)
 
 static const struct table_ops folder_ops = {prepare, open_part, visit_sources, destroy};
 
-enum status folder_open(struct cache *cache, const char *path, struct table **table,
+enum status folder_open(struct cache *cache, struct dataset_address address, struct table **table,
                         struct error *error)
 {
     struct folder_table *folder = calloc(1, sizeof *folder);
     if (!folder)
         return error_memory(error);
     struct walk *walk = &folder->walk;
-    enum status status = walk_folder(walk, cache, path, error);
+    enum status status = walk_folder(walk, cache, address, error);
+    const char *remark = NULL;
+    if (status == OK)
+        status = left_out_describe(&walk->left_out, &walk->arena, &remark, error);
     if (status != OK && !status_breaks_table(status)) {
         destroy(&folder->table);
         return status;
     }
     struct digest id = walk_id(walk);
+    digest_add_text(&id, remark ? remark : "");
     if (status != OK) {
         folder->walk_failure = *error;
         digest_add_text(&id, error->text);
     }
     table_init(&folder->table, &folder_ops, cache, id, NULL);
+    folder->table.remark = remark;
     folder->table.memory = sizeof *folder + walk->arena.reserved + walk->member_list.capacity +
-                           walk->folder_list.capacity;
+                           walk->source_list.capacity;
     *table = &folder->table;
     return OK;
 }

@@ -20,6 +20,34 @@ static size_t position_of(const struct merge *merge, struct digest key)
     return position ? *position : MERGE_NO_COLUMN;
 }
 
+static struct digest path_key(const struct merge_node *parent, struct span name)
+{
+    return digest_key_in_any_case(parent->path, name);
+}
+
+static struct digest name_key(const struct merge *merge, const struct merge_node *parent,
+                              struct span name)
+{
+    bool heeds_case =
+        parent->is_unmerged ||
+        (merge->cased.count && digest_map_find(&merge->cased, path_key(parent, name)));
+    return heeds_case ? digest_key(parent->number, name)
+                      : digest_key_in_any_case(parent->number, name);
+}
+
+static enum status note_spelling(struct merge *merge, const struct merge_node *parent,
+                                 struct span name, struct error *error)
+{
+    struct digest path = path_key(parent, name);
+    uint64_t now = (uint64_t)merge->root.appearances << 32 | (uint32_t)digest_key(0, name).low;
+    uint64_t *last = digest_map_insert(&merge->spellings, path, now, &merge->arena);
+    if (!last || (*last != now && *last >> 32 == now >> 32 &&
+                  !digest_map_insert(&merge->cased, path, 0, &merge->arena)))
+        return arena_error(&merge->arena, error);
+    *last = now;
+    return OK;
+}
+
 /*
  * A name's second use in one file matches its second use in another. `uses` counts them, under
  * the position of the first.
@@ -27,7 +55,7 @@ static size_t position_of(const struct merge *merge, struct digest key)
 static struct digest child_key(const struct merge *merge, const struct merge_node *parent,
                                struct span name, uint32_t *uses)
 {
-    struct digest key = digest_key(parent->number, name);
+    struct digest key = name_key(merge, parent, name);
     size_t first = position_of(merge, key);
     if (first == MERGE_NO_COLUMN)
         uses[parent->field.child_count] = 1;
@@ -58,7 +86,12 @@ static enum status add_child(struct merge *merge, struct merge_node *parent, str
     name = arena_copy(&merge->arena, name);
     if (!child || !name.data)
         return arena_error(&merge->arena, error);
-    *child = (struct merge_node){{.name = name, .id = FIELD_NO_ID}, .number = ++merge->node_count};
+    *child = (struct merge_node){
+        .field = {.name = name, .id = FIELD_NO_ID},
+        .number = ++merge->node_count,
+        .path = path_key(parent, name).low,
+        .is_unmerged = parent->is_unmerged,
+    };
     parent->children[parent->field.child_count++] = child;
     return OK;
 }
@@ -71,6 +104,41 @@ static enum status add_named_child(struct merge *merge, struct merge_node *paren
     return add_child(merge, parent, name, error);
 }
 
+static bool is_number(const struct type *type)
+{
+    return type->kind == TYPE_SIGNED || type->kind == TYPE_UNSIGNED || type->kind == TYPE_FLOAT ||
+           (type->kind == TYPE_DECIMAL && !type->duration);
+}
+
+static int32_t integer_bits(const struct type *type)
+{
+    return type->precision ? type->precision : 8 * (int32_t)type_width(type);
+}
+
+/* How many digits a value may have before its point. */
+static int64_t whole_digits(const struct type *type)
+{
+    if (type->kind == TYPE_DECIMAL)
+        return (int64_t)type->precision - type->scale;
+    return (integer_bits(type) - (type->kind == TYPE_SIGNED)) * 301 / 1000 + 1; /* log10(2) */
+}
+
+/* For numbers of different kinds or scales. */
+static struct type merge_numbers(const struct type *a, const struct type *b)
+{
+    if (a->kind == TYPE_FLOAT || b->kind == TYPE_FLOAT)
+        return (struct type){.kind = TYPE_FLOAT, .physical = PHYSICAL_DOUBLE};
+    const struct type *unsigned_type = a->kind == TYPE_UNSIGNED ? a : b;
+    if (a->kind != TYPE_DECIMAL && b->kind != TYPE_DECIMAL && integer_bits(unsigned_type) < 64)
+        return (struct type){.kind = TYPE_SIGNED, .physical = PHYSICAL_INT64, .precision = 64};
+    int32_t scale = MAX(a->scale, b->scale);
+    int64_t precision = MAX(whole_digits(a), whole_digits(b)) + scale;
+    return (struct type){.kind = TYPE_DECIMAL,
+                         .physical = PHYSICAL_BYTE_ARRAY,
+                         .precision = (int32_t)MIN(precision, INT32_MAX),
+                         .scale = scale};
+}
+
 /* Types that differ only in range or resolution merge into the larger. */
 static struct type merge_types(const struct type *a, const struct type *b)
 {
@@ -78,11 +146,13 @@ static struct type merge_types(const struct type *a, const struct type *b)
         return b->scale > a->scale ? *b : *a;
     if (a->kind != b->kind || a->scale != b->scale || a->utc != b->utc ||
         a->duration != b->duration || !frequency_equal(a->frequency, b->frequency))
-        return mixed_type;
+        return is_number(a) && is_number(b) ? merge_numbers(a, b) : mixed_type;
     if (a->kind == TYPE_STRING || a->kind == TYPE_BINARY)
         return a->physical == PHYSICAL_FIXED && a->length != b->length
                    ? (struct type){.kind = a->kind, .physical = PHYSICAL_BYTE_ARRAY}
                    : *a;
+    if (a->kind == TYPE_DECIMAL)
+        return b->precision > a->precision ? *b : *a;
     bool larger = type_width(b) > type_width(a) || b->precision > a->precision || b->unit > a->unit;
     struct type merged = larger ? *b : *a;
     if (a->zone != b->zone || (a->kind == TYPE_TIMESTAMP && a->annotation)) {
@@ -117,6 +187,7 @@ static enum status merge_members(struct merge *merge, struct merge_node *node,
         const struct field *child = &field->children[i];
         if (child->hidden)
             continue;
+        TRY(note_spelling(merge, node, child->name, error));
         struct digest key = child_key(merge, node, child->name, uses);
         size_t position = position_of(merge, key);
         if (position == MERGE_NO_COLUMN) {
@@ -150,6 +221,7 @@ static enum status merge_field(struct merge *merge, struct merge_node *node,
         merged->type = merge_types(&merged->type, &field->type);
     }
 
+    node->is_unmerged |= merged->shape != SHAPE_STRUCT && merged->shape != SHAPE_LEAF;
     if (merged->shape == SHAPE_STRUCT || merged->shape == SHAPE_VARIANT)
         return merge_members(merge, node, field, scratch, error);
     /* Writers differ in what they call an element, a key and a value. */
@@ -168,9 +240,23 @@ enum status merge_add(struct merge *merge, const struct field *root, struct aren
     return merge_members(merge, &merge->root, root, scratch, error);
 }
 
+enum status merge_note_partition(struct merge *merge, struct span name, struct error *error)
+{
+    return note_spelling(merge, &merge->root, name, error);
+}
+
+bool merge_restart(struct merge *merge)
+{
+    if (merge->cased.count == merge->cased_at_start)
+        return false;
+    *merge = (struct merge){
+        .arena = merge->arena, .cased = merge->cased, .cased_at_start = merge->cased.count};
+    return true;
+}
+
 size_t merge_find(const struct merge *merge, struct span name)
 {
-    return position_of(merge, digest_key(merge->root.number, name));
+    return position_of(merge, name_key(merge, &merge->root, name));
 }
 
 enum status merge_add_partition(struct merge *merge, struct span name, struct error *error)
@@ -178,7 +264,7 @@ enum status merge_add_partition(struct merge *merge, struct span name, struct er
     struct merge_node *root = &merge->root;
     if (merge_find(merge, name) != MERGE_NO_COLUMN)
         return OK;
-    TRY(add_named_child(merge, root, name, digest_key(root->number, name), error));
+    TRY(add_named_child(merge, root, name, name_key(merge, root, name), error));
     root->children[root->field.child_count - 1]->field.type = TYPE_OF_PARTITION;
     return OK;
 }
@@ -235,6 +321,7 @@ static enum status arrange_members(const struct merge *merge, const struct merge
             continue;
         const struct merge_node *merged = node->children[position];
         arranged[position] = *child;
+        arranged[position].name = merged->field.name;
         if (merged->field.shape == SHAPE_STRUCT) {
             struct field *inner = NULL;
             TRY(arrange_members(merge, merged, child, arena, &inner, error));

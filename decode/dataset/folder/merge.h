@@ -1,4 +1,7 @@
-/* One schema from those of many files, merged by name in order of first appearance. */
+/*
+ * One schema from those of many files, merged by name in order of first appearance. Names that
+ * differ only in letter case are one column, unless some file has both.
+ */
 #pragma once
 
 #include "dataset/digest_map.h"
@@ -13,6 +16,8 @@
 struct merge_node {
     struct field field;
     uint64_t number;
+    uint64_t path;                /* a hash of the names that lead to it, in any case */
+    bool is_unmerged;             /* each file keeps its own fields here, and so their spelling */
     struct merge_node **children; /* field.child_count of them */
     size_t capacity;
     size_t appearances;
@@ -24,6 +29,9 @@ struct merge {
     struct digest_map positions; /* of each child, by parent, name and repeat of that name */
     struct merge_node root;
     uint64_t node_count;
+    struct digest_map spellings; /* by path: the last file that had it, and how that spelled it */
+    struct digest_map cased;     /* the paths that some file has in two spellings */
+    size_t cased_at_start;
 };
 
 void merge_release(struct merge *merge);
@@ -31,6 +39,14 @@ void merge_release(struct merge *merge);
 /* Adds the shown children of a file's root, copying what it keeps. `scratch` is for one call. */
 MUST_CHECK enum status merge_add(struct merge *merge, const struct field *root,
                                  struct arena *scratch, struct error *error);
+
+/* Says that the file which was added last lies in a folder with this key. */
+MUST_CHECK enum status merge_note_partition(struct merge *merge, struct span name,
+                                            struct error *error);
+
+/* If names were merged that a later file told apart, forgets the files, which must be added anew.
+ */
+bool merge_restart(struct merge *merge);
 
 /* After the files: adds a column that some folder names, unless there is one of that name. */
 MUST_CHECK enum status merge_add_partition(struct merge *merge, struct span name,

@@ -1,8 +1,8 @@
-/* Finds the Parquet files and lakes beneath a folder. */
+/* Finds the Parquet files and lakes beneath a folder, and refuses files whose rows may be dead. */
 #pragma once
 
-#include "base/buffer.h"
-#include "table/table.h"
+#include "dataset/dataset.h"
+#include "dataset/folder/left_out.h"
 
 struct member {
     const char *name;        /* its path below the folder */
@@ -15,15 +15,16 @@ struct member {
 struct walk {
     struct arena arena;
     struct buffer member_list; /* of struct member, in natural order */
-    struct buffer folder_list; /* of const char *: each folder that was listed */
+    struct buffer source_list; /* each folder that was listed, and each log that was read */
+    struct left_out left_out;
 };
 
 /* Fills a zeroed walk. After a failure it holds what was found until then. */
-MUST_CHECK enum status walk_folder(struct walk *walk, struct cache *cache, const char *folder,
-                                   struct error *error);
+MUST_CHECK enum status walk_folder(struct walk *walk, struct cache *cache,
+                                   struct dataset_address address, struct error *error);
 void walk_release(struct walk *walk);
 
-/* Covers every name found, and the version of every member. */
+/* Covers the name and the version of every member and source. */
 struct digest walk_id(const struct walk *walk);
 
 MUST_CHECK enum status walk_visit_sources(const struct walk *walk, table_source_fn *visit,

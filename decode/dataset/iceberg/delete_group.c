@@ -7,7 +7,7 @@
 
 struct index_request {
     const struct delete_group *group;
-    struct cache *cache;
+    const struct snapshot *snapshot;
     delete_index_fn *add_file;
     uint64_t rows;
     size_t bytes; /* of the index, if this request made it */
@@ -18,7 +18,7 @@ static void free_index(void *data)
     struct delete_index *index = data;
     arena_release(&index->arena);
     buffer_release(&index->positions);
-    buffer_release(&index->stretches);
+    buffer_release(&index->runs);
     free(index);
 }
 
@@ -26,15 +26,15 @@ static enum status index_file(struct index_request *request, const struct delete
                               struct delete_index *index, struct error *error)
 {
     struct part part = {0};
-    enum status status =
-        part_open_file(&part, request->cache, file->file->path, &file->file->facts, error);
+    enum status status = part_open_file(&part, request->snapshot->cache, file->file->path,
+                                        &file->file->facts, error);
     request->rows += part.end_row;
     if (status == OK && request->rows > MAX_DELETE_ROWS)
         status = FAIL(error, ERR_LIMIT,
                       "%s: one partition's delete files have more than the limit of %d rows",
                       file->file->path, MAX_DELETE_ROWS);
     if (status == OK)
-        status = request->add_file(index, request->group, file, &part, error);
+        status = request->add_file(index, request->snapshot, request->group, file, &part, error);
     part_release(&part);
     return status;
 }
@@ -53,8 +53,8 @@ static enum status make_index(void *context, struct cache_value *value, struct e
             return status;
         }
     }
-    request->bytes = sizeof *index + index->arena.reserved + index->positions.capacity +
-                     index->stretches.capacity;
+    request->bytes =
+        sizeof *index + index->arena.reserved + index->positions.capacity + index->runs.capacity;
     *value = (struct cache_value){index, request->bytes};
     return OK;
 }
@@ -73,7 +73,7 @@ enum status delete_group_index(const struct delete_group *group, const struct sn
                                delete_index_fn *add_file, struct cache_entry **index,
                                struct error *error)
 {
-    struct index_request request = {.group = group, .cache = snapshot->cache, .add_file = add_file};
+    struct index_request request = {.group = group, .snapshot = snapshot, .add_file = add_file};
     struct cache_key key = {&cached_index, .owner = group->deletes.id};
     TRY(cache_get(snapshot->cache, key, &request, index, error));
     if (request.bytes > budget_share(cache_budget(snapshot->cache), SHARE_SMALL_TABLE))

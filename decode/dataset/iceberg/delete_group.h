@@ -28,11 +28,12 @@ struct delete_index {
     struct arena arena;
     struct digest_map map;
     struct buffer positions;
-    struct buffer stretches;
+    struct buffer runs;
 };
 
 /* Adds the rows of one delete file, which `part` reads. */
-typedef enum status delete_index_fn(struct delete_index *index, const struct delete_group *group,
+typedef enum status delete_index_fn(struct delete_index *index, const struct snapshot *snapshot,
+                                    const struct delete_group *group,
                                     const struct delete_file *file, struct part *part,
                                     struct error *error);
 

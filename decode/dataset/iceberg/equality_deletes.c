@@ -97,9 +97,11 @@ static bool is_stored(const struct field *key)
     return key->origin == ORIGIN_FILE;
 }
 
-static enum status add_file(struct delete_index *index, const struct delete_group *group,
-                            const struct delete_file *file, struct part *part, struct error *error)
+static enum status add_file(struct delete_index *index, const struct snapshot *snapshot,
+                            const struct delete_group *group, const struct delete_file *file,
+                            struct part *part, struct error *error)
 {
+    (void)snapshot;
     struct matcher matcher = {.sequence = file->sequence, .index = index};
     TRY(bind_keys(&matcher, group, (struct partition){0}, part, error));
     for (size_t i = 0; i < matcher.key_count; i++) {

@@ -3,12 +3,11 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "dataset/iceberg/metadata.h"
+#include "dataset/iceberg/current.h"
+#include "dataset/iceberg/location.h"
 #include "dataset/iceberg/plan.h"
 #include "dataset/lake/history.h"
 #include "dataset/recognize.h"
-
-#define NO_SNAPSHOT (-1)
 
 /* What is to be shown. */
 struct choice {
@@ -16,11 +15,6 @@ struct choice {
     const json_t *snapshot; /* NULL if the table has none yet */
     const json_t *schema;
 };
-
-static int64_t current_snapshot_id(const json_t *metadata)
-{
-    return log_json_integer(metadata, "current-snapshot-id", NO_SNAPSHOT);
-}
 
 static enum status fail_no_version(const struct lake_reader *reader, const char *version,
                                    struct error *error)
@@ -39,12 +33,13 @@ static enum status choose(struct lake_reader *reader, const char *version, struc
     bool names_snapshot = version && !names_file;
     if (names_snapshot && !history_parse_version(version, &id))
         return fail_no_version(reader, version, error);
-    TRY(metadata_read(reader, names_file ? version : NULL, &choice->metadata, error));
+    TRY(names_file ? metadata_read(reader, version, &choice->metadata, error)
+                   : current_metadata_read(reader, &choice->metadata, error));
 
     const json_t *root = choice->metadata.root;
     const char *path = choice->metadata.file->path;
     if (!names_snapshot)
-        id = current_snapshot_id(root);
+        id = metadata_current_snapshot(root);
     choice->snapshot = metadata_find(root, "snapshots", "snapshot-id", id);
     if (!choice->snapshot && names_snapshot)
         return fail_no_version(reader, version, error);
@@ -65,12 +60,11 @@ static enum status choose(struct lake_reader *reader, const char *version, struc
                : FAIL(error, ERR_CORRUPT, "%s: schema %" PRId64 " is not listed", path, schema_id);
 }
 
-static enum status read_located(struct lake_reader *reader, const struct choice *choice,
-                                const char *location, const struct lake_file **file,
-                                struct error *error)
+static enum status read_located(struct lake_reader *reader, const char *location,
+                                const struct lake_file **file, struct error *error)
 {
     TRY(waiter_check(error));
-    TRY(plan_find_file(reader, choice->metadata.root, location, file, error));
+    TRY(location_find_file(reader, location, file, error));
     return lake_file_read_whole(*file, &reader->bytes, error);
 }
 
@@ -100,7 +94,7 @@ static enum status list_manifests(struct lake_reader *reader, const struct choic
     if (!location)
         return list_inline_manifests(choice, manifests, error);
     const struct lake_file *file;
-    TRY(read_located(reader, choice, location, &file, error));
+    TRY(read_located(reader, location, &file, error));
     if (manifests_read_list(manifests, buffer_span(&reader->bytes), error) != OK)
         return error_prefix(error, "%s", file->path);
 
@@ -120,7 +114,7 @@ static enum status read_manifests(struct lake_reader *reader, const struct choic
     const struct manifest *listed = (const struct manifest *)manifests->manifest_list.data;
     for (size_t i = 0; i < manifests->manifest_list.size / sizeof *listed; i++) {
         const struct lake_file *file;
-        TRY(read_located(reader, choice, listed[i].location, &file, error));
+        TRY(read_located(reader, listed[i].location, &file, error));
         if (manifests_read_entries(manifests, &listed[i], buffer_span(&reader->bytes), error) != OK)
             return error_prefix(error, "%s", file->path);
     }
@@ -148,7 +142,9 @@ static enum status fill_snapshot(struct lake_reader *reader, const struct choice
     struct snapshot *snapshot = reader->snapshot;
     snapshot->rules = (struct binding_rules){.by_id = true};
     snapshot->remark = make_remark(choice, &snapshot->arena);
-    if (!snapshot->remark)
+    const char *location = log_json_text(choice->metadata.root, "location");
+    snapshot->location = arena_printf(&snapshot->arena, "%s", location ? location : "");
+    if (!snapshot->remark || !snapshot->location)
         return arena_error(&snapshot->arena, error);
 
     struct schemas schemas;
@@ -177,7 +173,7 @@ static enum status load(struct lake_reader *reader, const char *version, struct 
 static enum status history(struct lake_reader *reader, struct buffer *out, struct error *error)
 {
     struct metadata metadata = {0};
-    enum status status = metadata_read(reader, NULL, &metadata, error);
+    enum status status = current_metadata_read(reader, &metadata, error);
     const json_t *snapshots = json_object_get(metadata.root, "snapshots");
     for (size_t i = 0; status == OK && i < json_array_size(snapshots); i++) {
         const json_t *snapshot = json_array_get(snapshots, i);
@@ -187,7 +183,7 @@ static enum status history(struct lake_reader *reader, struct buffer *out, struc
             .operation =
                 log_json_span(json_object_get(json_object_get(snapshot, "summary"), "operation")),
         };
-        line.current = line.version == current_snapshot_id(metadata.root);
+        line.current = line.version == metadata_current_snapshot(metadata.root);
         status = history_append(out, line, error);
     }
     json_decref(metadata.root);
@@ -196,7 +192,7 @@ static enum status history(struct lake_reader *reader, struct buffer *out, struc
 
 static bool is_history_source(const char *name)
 {
-    return recognize_metadata_name(name) || strcmp(name, VERSION_HINT) == 0;
+    return recognize_metadata_name(name) || strcmp(name, ICEBERG_VERSION_HINT) == 0;
 }
 
 const struct lake_format iceberg_format = {ICEBERG_LOG_FOLDER, load, history, is_history_source};

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "base/waiter.h"
 #include "dataset/bounds.h"
 #include "dataset/lake/cast.h"
 #include "value/literal.h"
@@ -243,6 +244,7 @@ static enum status read_entry(struct manifests *manifests, const struct avro_val
                               struct error *error)
 {
     TRY(copy_location(file, "file_path", manifests->arena, &entry->location, error));
+    entry->file_size = avro_integer(file, "file_size_in_bytes", MANIFEST_UNKNOWN);
     enum status status = entry->sequence < 0
                              ? FAIL(error, ERR_CORRUPT, "the entry has no sequence number")
                              : read_kind(file, &entry->kind, error);
@@ -274,6 +276,7 @@ static enum status read_entry_records(struct manifests *manifests, const struct 
     int64_t live_count = 0;
     for (;;) {
         const struct avro_value *record;
+        TRY(waiter_check(error));
         TRY(avro_next(reader, &record, error));
         if (!record)
             break;

@@ -26,6 +26,7 @@ enum entry_kind {
 struct manifest_entry {
     enum entry_kind kind;
     const char *location;
+    int64_t file_size; /* or MANIFEST_UNKNOWN */
     int64_t sequence;
     struct digest partition_id; /* of the spec and the values */
     bool is_unpartitioned;

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "dataset/iceberg/delete_group.h"
+#include "dataset/iceberg/location.h"
 #include "dataset/lake/deletion_vector.h"
 
 /* The deletes that name one data file, one partition, or the whole table. */
@@ -23,34 +24,6 @@ struct planner {
 
 static const struct digest whole_table = {0};
 
-static const char *skip_dot_slash(const char *path)
-{
-    return strncmp(path, "./", 2) == 0 ? path + 2 : path;
-}
-
-/* Engines differ in the scheme (s3, s3a) and in whether they spell out a default host. */
-static const char *below_recorded(const char *recorded, struct location file)
-{
-    if (!recorded || !*recorded)
-        return NULL;
-    struct location table = location_split(recorded);
-    if (table.host.size && file.host.size && !span_equal(table.host, file.host))
-        return NULL;
-    return path_below(skip_dot_slash(table.path), skip_dot_slash(file.path));
-}
-
-enum status plan_find_file(struct lake_reader *reader, const json_t *metadata, const char *location,
-                           const struct lake_file **file, struct error *error)
-{
-    struct lake_files *files = &reader->snapshot->files;
-    const char *name =
-        below_recorded(log_json_text(metadata, "location"), location_split(location));
-    if (!name)
-        name = location_below(files->folder, location_split(location));
-    return name ? lake_files_find(files, name, file, error)
-                : lake_files_refuse(files, location, error);
-}
-
 /* The number filed under `key`; a new key takes `*count` and adds to it. NULL if memory fails. */
 static const uint64_t *number_of(struct planner *planner, struct digest key, size_t *count)
 {
@@ -60,12 +33,14 @@ static const uint64_t *number_of(struct planner *planner, struct digest key, siz
     return number;
 }
 
-static struct digest scope_key(const struct manifest_entry *entry)
+static struct digest scope_key(const struct planner *planner, const struct manifest_entry *entry)
 {
     if (entry->kind == ENTRY_EQUALITY_DELETES && entry->is_unpartitioned)
         return whole_table;
-    return entry->referenced_file.data ? digest_key(0, entry->referenced_file)
-                                       : entry->partition_id;
+    return entry->referenced_file.data
+               ? location_identify(planner->reader->snapshot,
+                                   (const char *)entry->referenced_file.data)
+               : entry->partition_id;
 }
 
 static enum status choose_keys(struct planner *planner, const struct manifest_entry *entry,
@@ -95,7 +70,7 @@ static enum status choose_keys(struct planner *planner, const struct manifest_en
 static enum status find_group(struct planner *planner, const struct manifest_entry *entry,
                               struct scope *scope, struct delete_group **found, struct error *error)
 {
-    struct digest key = scope_key(entry);
+    struct digest key = scope_key(planner, entry);
     digest_add(&key, entry->equality_ids, entry->equality_id_count * sizeof *entry->equality_ids);
     const uint64_t *number = number_of(planner, key, &planner->group_count);
     if (!number)
@@ -113,6 +88,7 @@ static enum status find_group(struct planner *planner, const struct manifest_ent
         .deletes = {key, by_equality ? equality_deletes_collect : position_deletes_collect},
         .next = scope->groups,
     };
+    digest_add_text(&group->deletes.id, planner->reader->snapshot->location);
     scope->groups = *found = planner->groups[*number] = group;
     return by_equality ? choose_keys(planner, entry, group, error) : OK;
 }
@@ -127,8 +103,7 @@ static enum status add_delete_file(struct planner *planner, const struct manifes
     if (!file)
         return arena_error(arena, error);
     *file = (struct delete_file){.sequence = entry->sequence, .next = group->files};
-    TRY(plan_find_file(planner->reader, planner->schemas->metadata, entry->location, &file->file,
-                       error));
+    TRY(location_find_file(planner->reader, entry->location, &file->file, error));
     group->files = file;
     group->newest = MAX(group->newest, entry->sequence);
     digest_add_digest(&group->deletes.id, file_version(file->file->path, &file->file->facts));
@@ -139,7 +114,7 @@ static enum status add_delete_file(struct planner *planner, const struct manifes
 static enum status add_deletes(struct planner *planner, const struct manifest_entry *entry,
                                struct error *error)
 {
-    const uint64_t *number = number_of(planner, scope_key(entry), &planner->scope_count);
+    const uint64_t *number = number_of(planner, scope_key(planner, entry), &planner->scope_count);
     if (!number)
         return arena_error(&planner->reader->scratch, error);
     struct scope *scope = &planner->scopes[*number];
@@ -163,8 +138,7 @@ static enum status attach_vector(struct planner *planner, const struct manifest_
 {
     struct deletion_vector vector = {.frame = entry->vector_range,
                                      .cardinality = entry->record_count};
-    TRY(plan_find_file(planner->reader, planner->schemas->metadata, entry->location, &vector.file,
-                       error));
+    TRY(location_find_file(planner->reader, entry->location, &vector.file, error));
     return deletion_vector_attach(vector, file, &planner->reader->snapshot->arena, error);
 }
 
@@ -182,9 +156,14 @@ static enum status add_data_file(struct planner *planner, const struct manifest_
     struct snapshot *snapshot = planner->reader->snapshot;
     struct data_file file = {.partition = entry->partition,
                              .sequence = entry->sequence,
-                             .location = digest_key(0, span_of(entry->location))};
-    TRY(plan_find_file(planner->reader, planner->schemas->metadata, entry->location, &file.file,
-                       error));
+                             .location = location_identify(snapshot, entry->location)};
+    TRY(location_find_file(planner->reader, entry->location, &file.file, error));
+    /* Such a file has another owner, who may have rewritten it. */
+    if (!path_below(snapshot->files.folder, file.file->path) && entry->file_size >= 0 &&
+        (uint64_t)entry->file_size != file.file->facts.size)
+        return FAIL(error, ERR_CORRUPT,
+                    "%s: has %" PRIu64 " bytes, but the table recorded %" PRId64, file.file->path,
+                    file.file->facts.size, entry->file_size);
 
     const struct scope scopes[] = {find_scope(planner, file.location),
                                    find_scope(planner, entry->partition_id),

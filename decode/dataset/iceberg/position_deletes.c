@@ -1,40 +1,48 @@
-/* The index maps a data file's location to the last of its stretches, numbered from 1. */
+/* The index maps a data file's location to the last of its runs, numbered from 1. */
+#include <limits.h>
+#include <stdio.h>
+
 #include "dataset/bounds.h"
 #include "dataset/iceberg/delete_group.h"
+#include "dataset/iceberg/location.h"
 
 /* Rows that follow each other in a delete file and name one data file. */
-struct stretch {
+struct position_run {
     int64_t sequence;
     uint32_t first; /* in the index's positions */
     uint32_t count;
-    uint64_t previous; /* the data file's stretch before this one, or 0 */
+    uint64_t previous; /* the data file's run before this one, or 0 */
 };
 
 struct loader {
     struct delete_index *index;
+    const struct snapshot *snapshot;
     int64_t sequence;
     const struct field *location;
     const struct field *position;
 };
 
-static size_t stretch_count(const struct delete_index *index)
+static size_t run_count(const struct delete_index *index)
 {
-    return index->stretches.size / sizeof(struct stretch);
+    return index->runs.size / sizeof(struct position_run);
 }
 
-static enum status add_stretch(const struct loader *loader, struct span location, size_t count,
-                               struct error *error)
+static enum status add_run(const struct loader *loader, struct span location, size_t count,
+                           struct error *error)
 {
     struct delete_index *index = loader->index;
-    uint64_t *last = digest_map_insert(&index->map, digest_key(0, location), 0, &index->arena);
+    char text[2 * PATH_MAX]; /* a longer location names no file */
+    snprintf(text, sizeof text, "%.*s", (int)MIN(location.size, sizeof text), location.data);
+    struct digest key = location_identify(loader->snapshot, text);
+    uint64_t *last = digest_map_insert(&index->map, key, 0, &index->arena);
     if (!last)
         return arena_error(&index->arena, error);
     size_t end = index->positions.size / sizeof(uint32_t);
-    struct stretch stretch = {loader->sequence, (uint32_t)(end - count), (uint32_t)count, *last};
-    buffer_append(&index->stretches, &stretch, sizeof stretch);
-    *last = stretch_count(index);
+    struct position_run run = {loader->sequence, (uint32_t)(end - count), (uint32_t)count, *last};
+    buffer_append(&index->runs, &run, sizeof run);
+    *last = run_count(index);
     TRY(buffer_check(&index->positions, error));
-    return buffer_check(&index->stretches, error);
+    return buffer_check(&index->runs, error);
 }
 
 static enum status add_batch(void *context, struct scan *scan, const struct batch *batch,
@@ -53,7 +61,7 @@ static enum status add_batch(void *context, struct scan *scan, const struct batc
         struct span location =
             ((const struct span *)locations.values)[vector_entry(&locations, row)];
         if (count && !span_equal(location, current)) {
-            TRY(add_stretch(loader, current, count, error));
+            TRY(add_run(loader, current, count, error));
             count = 0;
         }
         current = location;
@@ -61,7 +69,7 @@ static enum status add_batch(void *context, struct scan *scan, const struct batc
         uint32_t position = (uint32_t)MIN(wide, MAX_DELETED_POSITION);
         buffer_append(&loader->index->positions, &position, sizeof position);
     }
-    return count ? add_stretch(loader, current, count, error) : OK;
+    return count ? add_run(loader, current, count, error) : OK;
 }
 
 static const struct field *find_leaf(const struct part *part, const char *name,
@@ -71,11 +79,12 @@ static const struct field *find_leaf(const struct part *part, const char *name,
     return field && field->shape == SHAPE_LEAF && field->type.physical == physical ? field : NULL;
 }
 
-static enum status add_file(struct delete_index *index, const struct delete_group *group,
-                            const struct delete_file *file, struct part *part, struct error *error)
+static enum status add_file(struct delete_index *index, const struct snapshot *snapshot,
+                            const struct delete_group *group, const struct delete_file *file,
+                            struct part *part, struct error *error)
 {
     (void)group;
-    struct loader loader = {index, file->sequence,
+    struct loader loader = {index, snapshot, file->sequence,
                             find_leaf(part, "file_path", PHYSICAL_BYTE_ARRAY),
                             find_leaf(part, "pos", PHYSICAL_INT64)};
     if (!loader.location || !loader.position)
@@ -90,13 +99,13 @@ static enum status add_positions(const struct delete_index *index, const struct 
 {
     const uint64_t *last = digest_map_find(&index->map, file->location);
     for (uint64_t number = last ? *last : 0; number;) {
-        const struct stretch *stretch = (const struct stretch *)index->stretches.data + number - 1;
-        for (size_t i = 0; stretch->sequence >= file->sequence && i < stretch->count; i++) {
-            uint32_t position = load_u32(index->positions.data, stretch->first + i);
+        const struct position_run *run = (const struct position_run *)index->runs.data + number - 1;
+        for (size_t i = 0; run->sequence >= file->sequence && i < run->count; i++) {
+            uint32_t position = load_u32(index->positions.data, run->first + i);
             if (position < rows->file_rows)
                 TRY(row_set_add(rows, position, error));
         }
-        number = stretch->previous;
+        number = run->previous;
     }
     return OK;
 }

@@ -13,21 +13,6 @@ static struct digest id_key(int32_t id)
     return digest_key(BY_ID, (struct span){(const uint8_t *)&id, sizeof id});
 }
 
-static struct digest folded_key(struct span name)
-{
-    struct digest key = {.low = BY_FOLDED_NAME};
-    uint8_t piece[64];
-    for (size_t done = 0; done < name.size; done += sizeof piece) {
-        size_t size = MIN(sizeof piece, name.size - done);
-        for (size_t i = 0; i < size; i++) {
-            uint8_t byte = name.data[done + i];
-            piece[i] = byte >= 'A' && byte <= 'Z' ? byte + ('a' - 'A') : byte;
-        }
-        digest_add(&key, piece, size);
-    }
-    return key;
-}
-
 static enum status add_key(struct column *parent, struct digest key, size_t position,
                            struct arena *arena, struct error *error)
 {
@@ -50,7 +35,8 @@ static enum status index_child(struct column *parent, size_t position, struct ar
     for (size_t i = 0; i < child->stored_name_count; i++) {
         struct span name = child->stored_names[i];
         TRY(add_key(parent, digest_key(BY_NAME, name), position, arena, error));
-        if (!digest_map_insert(&parent->positions, folded_key(name), position, arena))
+        if (!digest_map_insert(&parent->positions, digest_key_in_any_case(BY_FOLDED_NAME, name),
+                               position, arena))
             return arena_error(arena, error);
         parent->has_stored_names = true;
     }
@@ -112,5 +98,5 @@ const uint64_t *column_find_name(const struct column *parent, struct span name)
 
 const uint64_t *column_find_name_in_any_case(const struct column *parent, struct span name)
 {
-    return digest_map_find(&parent->positions, folded_key(name));
+    return digest_map_find(&parent->positions, digest_key_in_any_case(BY_FOLDED_NAME, name));
 }

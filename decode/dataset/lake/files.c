@@ -37,8 +37,8 @@ static enum status record(struct lake_files *files, struct lake_file found,
     return buffer_check(&files->list, error);
 }
 
-enum status lake_files_init(struct lake_files *files, const char *folder, struct arena *arena,
-                            struct error *error)
+enum status lake_files_init(struct lake_files *files, const char *folder, const char *source,
+                            struct arena *arena, struct error *error)
 {
     *files = (struct lake_files){.arena = arena};
     struct lake_file top = {.name = span_of(""),
@@ -47,7 +47,12 @@ enum status lake_files_init(struct lake_files *files, const char *folder, struct
         return arena_error(arena, error);
     if (path_resolve(&top.path, false, arena, &top.facts, error) != OK)
         return error_prefix(error, "%s", folder);
-    files->folder = top.path;
+    files->folder = files->boundary = top.path;
+    if (source && path_below(source, top.path))
+        files->boundary = (const char *)arena_copy(arena, span_of(source)).data;
+    if (!files->boundary)
+        return arena_error(arena, error);
+    files->reaches_out = source != NULL;
     const struct lake_file *recorded;
     return record(files, top, &recorded, error);
 }
@@ -62,13 +67,30 @@ static enum status fail_missing(struct error *error)
     return FAIL(error, ERR_CORRUPT, "the table needs this file, but it is missing");
 }
 
-static enum status examine(struct lake_files *files, struct lake_file *file, struct error *error)
+static enum status fail_outside(const struct lake_files *files, const char *what,
+                                struct error *error)
 {
-    if (path_resolve(&file->path, true, files->arena, &file->facts, error) != OK)
+    return FAIL(error, ERR_UNSUPPORTED, "%s leads outside the table's folder%s", what,
+                files->reaches_out
+                    ? " and outside SOURCE, which for a command is the working directory"
+                    : "");
+}
+
+enum status lake_files_refuse(const struct lake_files *files, const char *location,
+                              struct error *error)
+{
+    fail_outside(files, "the path", error);
+    return error_prefix(error, "%s: %.400s", files->folder, location);
+}
+
+static enum status examine(struct lake_files *files, struct lake_file *file, bool goes_up,
+                           struct error *error)
+{
+    if (path_resolve(&file->path, !goes_up, files->arena, &file->facts, error) != OK)
         return error_is_absence(error) || error->system_code == ENAMETOOLONG ? fail_missing(error)
                                                                              : error->status;
-    if (!path_below(files->folder, file->path))
-        return FAIL(error, ERR_UNSUPPORTED, "a symbolic link leads outside the table's folder");
+    if (!path_below(files->boundary, file->path))
+        return fail_outside(files, goes_up ? "the path" : "a symbolic link", error);
     return OK;
 }
 
@@ -85,8 +107,6 @@ static enum status find(struct lake_files *files, struct span name, const struct
     struct span above = {name.data, slash ? (size_t)(slash - name.data) : 0};
     const uint8_t *start = slash ? slash + 1 : name.data;
     struct span last = {start, (size_t)(name.data + name.size - start)};
-    if (span_is(last, ".."))
-        return FAIL(error, ERR_UNSUPPORTED, LEADS_OUTSIDE);
     TRY(find(files, above, file, error));
     if (last.size == 0 || span_is(last, "."))
         return OK;
@@ -96,7 +116,7 @@ static enum status find(struct lake_files *files, struct span name, const struct
     found.path = last_name ? path_join((*file)->path, last_name, files->arena) : NULL;
     if (!found.path)
         return arena_error(files->arena, error);
-    TRY(examine(files, &found, error));
+    TRY(examine(files, &found, span_is(last, ".."), error));
     return record(files, found, file, error);
 }
 

@@ -1,4 +1,4 @@
-/* The only way from a path in a log to a file. It never leads outside the table's folder. */
+/* The only way from a path in a log to a file. It never leads past the table's boundary. */
 #pragma once
 
 #include "base/buffer.h"
@@ -7,7 +7,7 @@
 
 /* A file or folder that a version of a lake depends on. */
 struct lake_file {
-    struct span name; /* below the table's folder; also a constant for _file */
+    struct span name; /* from the table's folder; also a constant for _file */
     const char *path; /* absolute and free of links */
     struct file_facts facts;
 };
@@ -15,13 +15,19 @@ struct lake_file {
 struct lake_files {
     struct arena *arena;
     const char *folder;
-    struct buffer list; /* of const struct lake_file *, in the order they were asked for */
+    const char *boundary; /* that folder, or one above it */
+    bool reaches_out;     /* the format may have files outside the folder */
+    struct buffer list;   /* of const struct lake_file *, in the order they were asked for */
     struct digest_map positions;
 };
 
-/* `arena` must outlive `files`, which must be released either way. */
+/*
+ * `source` is the boundary if it is not NULL and holds `folder`. `arena` must outlive `files`,
+ * which must be released either way.
+ */
 MUST_CHECK enum status lake_files_init(struct lake_files *files, const char *folder,
-                                       struct arena *arena, struct error *error);
+                                       const char *source, struct arena *arena,
+                                       struct error *error);
 void lake_files_release(struct lake_files *files);
 
 /* Finds and records a file or folder by its relative path. A missing one is ERR_CORRUPT. */
@@ -58,11 +64,6 @@ struct location location_split(const char *text);
 /* What follows `folder` in an absolute location on this machine, or NULL. */
 const char *location_below(const char *folder, struct location location);
 
-#define LEADS_OUTSIDE "the path leads outside the table's folder"
-
-/* Explains that a recorded location lies outside the table's folder. */
-MUST_CHECK static inline enum status lake_files_refuse(const struct lake_files *files,
-                                                       const char *location, struct error *error)
-{
-    return FAIL(error, ERR_UNSUPPORTED, "%s: %.400s: " LEADS_OUTSIDE, files->folder, location);
-}
+/* Explains that a recorded location lies past the boundary. */
+MUST_CHECK enum status lake_files_refuse(const struct lake_files *files, const char *location,
+                                         struct error *error);

@@ -83,7 +83,8 @@ static enum status start_reader(struct lake_reader *reader, const struct lake_re
     snapshot->cache = request->cache;
     snapshot->arena.limit = MAX_SNAPSHOT_BYTES;
     const struct lake_file *log;
-    TRY(lake_files_init(&snapshot->files, request->folder, &snapshot->arena, error));
+    TRY(lake_files_init(&snapshot->files, request->folder, request->source, &snapshot->arena,
+                        error));
     TRY(lake_files_find(&snapshot->files, request->format->log_folder, &log, error));
     if (!S_ISDIR(log->facts.mode))
         return FAIL(error, ERR_CORRUPT, "%s: not a folder", log->path);
@@ -159,6 +160,7 @@ static enum status get_reading(const struct lake_request *request, struct cache_
     struct cache_key key = {&cached_reading, .major = request->version != NULL};
     digest_add_text(&key.owner, request->format->log_folder);
     digest_add_text(&key.owner, request->folder);
+    digest_add_text(&key.owner, request->source ? request->source : "");
     digest_add_text(&key.owner, request->version ? request->version : "");
 
     struct attempt attempt = {.request = request};

@@ -9,6 +9,7 @@ struct lake_request {
     struct cache *cache;
     const char *folder;
     const char *version; /* NULL for the current one */
+    const char *source;  /* as in dataset_address; NULL keeps the table to its own folder */
 };
 
 /* As their namesakes in dataset.h. */

@@ -1,6 +1,7 @@
 #include "dataset/lake/log_json.h"
 
 #include "base/json_parse.h"
+#include "base/waiter.h"
 
 enum status log_json_parse(struct span text, json_t **json, struct error *error)
 {
@@ -14,6 +15,7 @@ enum status log_json_next(struct cursor *cursor, json_t **json, struct error *er
     while (cursor->left && *cursor->at && strchr(" \t\r\n", *cursor->at))
         cursor_take(cursor, 1);
     *json = NULL;
+    TRY(waiter_check(error));
     /* Binary partition values may hold NUL. */
     return cursor->left ? json_parse(cursor, JSON_ALLOW_NUL | JSON_DISABLE_EOF_CHECK, json, error)
                         : OK;

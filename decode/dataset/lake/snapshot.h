@@ -27,7 +27,7 @@ struct data_file {
     struct partition partition;
     const struct deletes_link *deletes;
     int64_t sequence;       /* Iceberg: its age */
-    struct digest location; /* Iceberg: of the path that delete files know it by */
+    struct digest location; /* Iceberg: what delete files know it by */
 };
 
 /* The last few cache entries that many data files need, and that are too large to stay unpinned. */
@@ -41,6 +41,7 @@ struct snapshot {
     struct cache *cache;
     struct lake_files files;
 
+    const char *location; /* Iceberg: where the table says it lies, or "" */
     struct column schema;
     struct binding_rules rules;
     struct buffer data_list;   /* of struct data_file */

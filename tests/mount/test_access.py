@@ -7,10 +7,13 @@ import shutil
 import socket
 import subprocess
 import tempfile
+import time
 from pathlib import Path
 
 import pytest
 
+from support.datasets import ids
+from support.iceberg import IcebergTable, field
 from support.mounts import assert_fails
 from support.oracle import render
 from support.program import PARQUETFS, PATIENCE, ROOT, unavailable
@@ -156,6 +159,21 @@ def test_a_lake_needs_its_log_and_its_files(source, shared, closed):
     assert all(can(BOB, "cat", view) for view in views)
     give(source / "stock" / closed, 0o600)
     assert all(can(ALICE, "cat", view) and not can(BOB, "cat", view) for view in views)
+
+
+def test_a_table_needs_its_files_in_other_folders(source, shared):
+    lake = IcebergTable(source / "t", field(1, "id", "long"), location=str(source / "t"))
+    lake.commit(lake.write("../raw/a.pq", ids(1)))
+    write(source / "stream/k=1/a.pq", ids(1))
+    (source / "stream/_spark_metadata").mkdir()
+    (source / "stream/_spark_metadata/0").write_text('v1\n{"path": "/old/k=1/a.pq"}')
+    subprocess.run(["chmod", "-R", "a+rX", source], check=True)
+    for table, closed in [("t", "raw/a.pq"), ("stream/k=1", "stream/_spark_metadata/0")]:
+        view = shared / table / "_all/table.csv"
+        assert can(BOB, "cat", view)
+        give(source / closed, 0o600)
+        time.sleep(0.6)  # for as long as a listing is trusted
+        assert can(ALICE, "cat", view) and not can(BOB, "cat", view)
 
 
 def test_errors_and_status_are_private_too(source, shared):

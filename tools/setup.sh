@@ -13,6 +13,7 @@ build_packages=(
     libfuse3-dev
     libjansson-dev
     liblz4-dev
+    libpcre2-dev
     libroaring-dev
     libsnappy-dev
     libxxhash-dev

@@ -17,12 +17,13 @@ decode_sources += files(
   'parallel.c',
   'percent.c',
   'place.c',
-  'regex_compile.c',
-  'regex_match.c',
+  'regex.c',
+  'regex_translate.c',
   'source.c',
   'thread.c',
   'waiter.c',
 )
 decode_libraries += dependency('libxxhash')
+decode_libraries += dependency('libpcre2-8', version: '>= 10.40')
 decode_sources += files('json_parse.c')
 decode_libraries += dependency('jansson')

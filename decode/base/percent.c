@@ -1,5 +1,7 @@
 #include "base/percent.h"
 
+#include "base/hex.h"
+
 #define ASCII_DELETE 0x7f
 
 void percent_encode(struct span text, struct buffer *out)
@@ -19,14 +21,9 @@ size_t percent_decode(struct span text, uint8_t *out)
     size_t size = 0;
     for (size_t i = 0; i < text.size; i++) {
         uint8_t byte = text.data[i];
-        if (byte == '%' && text.size - i > 2) {
-            int high = hex_digit_value(text.data[i + 1]);
-            int low = hex_digit_value(text.data[i + 2]);
-            if (high >= 0 && low >= 0) {
-                byte = (uint8_t)(high << 4 | low);
-                i += 2;
-            }
-        }
+        if (byte == '%' && text.size - i > 2 &&
+            hex_decode((struct span){text.data + i + 1, 2}, &byte))
+            i += 2;
         out[size++] = byte;
     }
     return size;

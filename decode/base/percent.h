@@ -11,12 +11,3 @@ void percent_encode(struct span text, struct buffer *out);
  * and returns their number. A `%` without two hexadecimal digits after it stands for itself.
  */
 size_t percent_decode(struct span text, uint8_t *out);
-
-/* The value of a hexadecimal digit in either case, or -1. */
-static inline int hex_digit_value(uint8_t digit)
-{
-    if (digit >= '0' && digit <= '9')
-        return digit - '0';
-    uint8_t lower = digit | ('a' - 'A');
-    return lower >= 'a' && lower <= 'f' ? lower - 'a' + 10 : -1;
-}

@@ -1,18 +1,9 @@
 /* What the tables of folders and of lakes have in common. */
 #pragma once
 
-#include "value/field.h"
-
-/* Every data set's fields end with _file and _row. */
-#define PROVENANCE_FIELDS 2
+#include "table/provenance.h"
 
 #define TYPELESS_ANNOTATION "null"
-
-/* Fills the last PROVENANCE_FIELDS fields of a part, or of a schema if `file` is NULL. */
-void provenance_fill(struct field *fields, const struct span *file);
-
-/* The value of _file in a part's root. */
-struct span provenance_file(const struct field *root);
 
 /* A copy of `bytes` that can be a byte array field's constant. NULL if the arena fails. */
 const struct span *constant_of_bytes(struct span bytes, struct arena *arena);

@@ -2,9 +2,13 @@
 
 #include <stdlib.h>
 
+#include "table/provenance.h"
+
 struct file_table {
     struct table table;
     struct parquet_file *file; /* once prepared */
+    struct arena arena;
+    struct span name; /* the value of _file */
     struct file_facts facts;
     char path[];
 };
@@ -23,15 +27,32 @@ enum status part_open_file(struct part *part, struct cache *cache, const char *p
     return OK;
 }
 
+static enum status add_provenance(struct file_table *self, struct field *root, struct error *error)
+{
+    size_t count = root->child_count;
+    struct field *fields = ARENA_ARRAY(&self->arena, struct field, count + PROVENANCE_FIELDS);
+    self->name = arena_copy(&self->arena, span_of(basename(self->path)));
+    if (!fields || !self->name.data)
+        return arena_error(&self->arena, error);
+    for (size_t i = 0; i < count; i++)
+        fields[i] = root->children[i];
+    provenance_fill(fields + count, &self->name);
+    root->children = fields;
+    root->child_count += PROVENANCE_FIELDS;
+    return OK;
+}
+
 static enum status prepare(struct table *table, struct error *error)
 {
     struct file_table *self = file_table_of(table);
-    TRY(parquet_file_open(table->cache, self->path, &self->facts, &self->file, error));
+    if (!self->file)
+        TRY(parquet_file_open(table->cache, self->path, &self->facts, &self->file, error));
     table->schema = self->file->footer.root;
     table->remark = self->file->footer.remark;
     table->part_count = 1;
     table->only_source = self->file->source;
-    table->memory = sizeof *self + strlen(self->path);
+    TRY(add_provenance(self, &table->schema, error));
+    table->memory = sizeof *self + strlen(self->path) + self->arena.reserved;
     return OK;
 }
 
@@ -41,7 +62,9 @@ static enum status open_part(struct table *table, size_t index, struct part *par
 {
     (void)index;
     struct file_table *self = file_table_of(table);
-    return part_open_file(part, table->cache, self->path, &self->facts, error);
+    TRY(part_open_file(part, table->cache, self->path, &self->facts, error));
+    part->root = table->schema;
+    return OK;
 }
 
 static enum status visit_sources(struct table *table, table_source_fn *visit, void *context,
@@ -55,6 +78,7 @@ static void destroy(struct table *table)
 {
     struct file_table *self = file_table_of(table);
     parquet_file_close(&self->file);
+    arena_release(&self->arena);
     free(self);
 }
 

@@ -4,7 +4,7 @@
 #include "table/table.h"
 #include "value/scalar.h"
 
-/* Whether `name` is "rows", "select" or "where". */
+/* Whether `name` is "rows", "select", "where" or "or". */
 bool step_is_name(const char *name);
 
 /*

@@ -6,6 +6,7 @@
 #include "base/bounds.h"
 #include "parquet/names.h"
 #include "parquet/statistics.h"
+#include "table/provenance.h"
 #include "value/escape.h"
 #include "value/json.h"
 
@@ -160,24 +161,12 @@ static enum status append_footer(const struct parquet_file *file, struct buffer 
     return status;
 }
 
-/* The path below the data set's folder, or NULL if the part is not a member of one. */
-static const struct span *member_path(const struct part *part)
-{
-    for (size_t i = 0; i < part->root.child_count; i++) {
-        const struct field *field = &part->root.children[i];
-        if (field->hidden && field->origin == ORIGIN_CONSTANT && span_is(field->name, "_file"))
-            return field->constant;
-    }
-    return NULL;
-}
-
 /* No statistics: in a lake they would show values of deleted rows. */
 static void append_member(const struct part *part, struct buffer *out)
 {
-    const struct span *path = member_path(part);
     const struct footer *footer = &part->file->footer;
     buffer_append_text(out, "{\"path\": ");
-    append_string(path ? *path : span_of(basename(source_path(part->file->source))), out);
+    append_string(provenance_file(&part->root), out);
     buffer_printf(out, ", \"stored_rows\": %" PRIu64 ", \"row_groups\": %zu, ", footer->rows,
                   footer->group_count);
     append_origin(part->file, " ", out);

@@ -93,7 +93,7 @@ static size_t count_columns(const struct field *schema)
     return count;
 }
 
-static struct span dotted_name(struct arena *arena, struct span outer, struct span inner)
+struct span field_dotted_name(struct arena *arena, struct span outer, struct span inner)
 {
     size_t size = outer.size + 1 + inner.size;
     uint8_t *name = arena_zeroed(arena, size + 1, 1);
@@ -121,7 +121,7 @@ static enum status add_columns(const struct field *schema, const struct field *f
     for (size_t i = 0; i < schema->child_count; i++) {
         struct field member;
         TRY(field_member(field, i, arena, &member, error));
-        struct span member_name = dotted_name(arena, name, schema->children[i].name);
+        struct span member_name = field_dotted_name(arena, name, schema->children[i].name);
         if (!member_name.data)
             return arena_error(arena, error);
         TRY(add_columns(&schema->children[i], &member, member_name, arena, next, error));

@@ -87,6 +87,9 @@ MUST_CHECK enum status field_derive(struct field *field, const struct derivation
 MUST_CHECK enum status field_member(const struct field *parent, size_t index, struct arena *arena,
                                     struct field *member, struct error *error);
 
+/* "outer.inner", the header of a struct's member. `data` is NULL if the arena fails. */
+struct span field_dotted_name(struct arena *arena, struct span outer, struct span inner);
+
 /*
  * The columns of a CSV: the shown children of `root`, with structs replaced by their members and
  * named "a.b". `schema` decides what is a struct: it is the table's schema, or `root` itself.

@@ -1,16 +1,14 @@
 #include "value/literal.h"
 
-#include <ctype.h>
 #include <locale.h>
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/hex.h"
 #include "value/calendar.h"
 #include "value/numeral.h"
 #include "value/reading.h"
 #include "value/scalar/period.h"
-
-#define UUID_DIGITS 32
 
 #define HALF_FRACTION_BITS 10
 #define HALF_MIN_EXPONENT (-14)
@@ -195,14 +193,11 @@ static bool parse_period(const struct type *type, struct span text, struct targe
 static bool parse_uuid(struct span text, struct target out)
 {
     struct cursor cursor = cursor_over(text);
-    for (size_t i = 0; i < UUID_DIGITS; i++) {
-        if (i == 8 || i == 12 || i == 16 || i == 20)
+    for (size_t i = 0; i < out.size; i++) {
+        if (i == 4 || i == 6 || i == 8 || i == 10)
             read_if(&cursor, "-");
-        int digit = cursor_u8(&cursor);
-        if (!isxdigit(digit))
+        if (!hex_decode(cursor_take(&cursor, 2), out.bytes + i))
             return false;
-        out.bytes[i / 2] = (uint8_t)(out.bytes[i / 2] << 4 |
-                                     (digit <= '9' ? digit - '0' : tolower(digit) - 'a' + 10));
     }
     return read_all(&cursor);
 }

@@ -29,6 +29,7 @@ VIEWS = [
     *[f"{codec}.parquet/table.csv" for codec in CODECS],
     "sales/_all/table.csv",
     "sales/_all/where/year=2024/table.csv",
+    "paged.parquet/where/tags[]~^\\w/or/id={1,3}/or/id>$._row/select/-rider.*,_file/table.csv",
     *[f"{lake.__name__}/_all/table.csv" for lake in small_lakes.WRITERS],
     "delta_commits/_versions/history.csv",
     "iceberg_deletes/_versions/history.csv",

@@ -189,7 +189,11 @@ def page():
 def path():
     steps = """rows/2-5 rows/990- rows/-3 select/id,who=rider.name,items[].price,items[0]
         select/$.rider,"note" where/city=Paris where/fare>=10.5/rows/-2 where/city~^P(a|o)+r
-        where/pickup<2024-01-02%2003:04:05 where/note= where/note!="" where/items[0].price<=3"""
+        where/pickup<2024-01-02%2003:04:05 where/note= where/note!="" where/items[0].price<=3
+        where/city={Paris,'Oslo'}/or/fare<>5 where/id!={1,2}/or/_row==3 where/fare>$.rider.rating
+        where/items[].price>$['id'] where/items[].name=~'(?i)^T' where/*=5 where/*~[[:alpha:]].*\\>
+        where/note!~(?i:a|b){2,} where/pickup=2024-03-01 where/city=a,b&c|d where/city=null
+        select/-items,-rider.n* select/*i*,-"city",_file select/id/where/_row<9"""
     paths = [f"trips.parquet/rows/1-40/{step}/table.csv" for step in steps.split()]
     others = """trips.parquet/rows/-9/columns/rider.name.jsonl trips.parquet/columns
         trips.parquet/rows/1-9/sheets/trips.xlsx trips.parquet/select/id/schema.txt

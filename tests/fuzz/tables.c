@@ -18,7 +18,7 @@ static void check_descriptions(struct table *table)
 /* Filters are what reads statistics, page indexes and Bloom filters. */
 static void read_filtered(struct table *table)
 {
-    static const char *const conditions[] = {"a=2", "a>2", "a="};
+    static const char *const conditions[] = {"a=2", "a>2", "a=", "a={1,3}", "*=2", "*~2"};
     static const struct scalar_options defaults;
     for (size_t i = 0; i < COUNT_OF(conditions); i++) {
         struct table *filtered;

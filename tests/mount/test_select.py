@@ -180,16 +180,16 @@ MISTAKES = {
     'select/"odd': "position 1: expected a closing quote",
     "select/x=$": "position 1: $ is every column",
     "select/$,$": "position 3: $ is every column: give it once",
-    "where/id": "position 3: expected one of = != < <= > >= ~, found the end",
+    "where/id": "position 3: expected one of = != < <= > >= ~ !~, found the end",
     "where/di=1": 'position 1: no column "di"; the nearest is "id"',
     "where/id>": "position 4: expected a value, found the end",
     "where/id>=ten": 'position 5: expected a number, found "ten"',
     "where/items[0].price<nan": "position 16: expected a number that can be ordered",
     "where/rider=Ana": 'expected a single value, but "rider" is a struct',
-    "where/items[].price>1": 'expected a single value, but "items[].price" is a list',
+    "where/items>1": 'expected a single value, but "items" is a list: add []',
     "where/rider.name~a(b": "position 15: expected )",
     "where/rider.name~(a)\\1": "position 16: extended regular expressions have no back-references",
-    "where/rider.name~(a{99}){99}": "position 19: the pattern has more than 2000 parts",
+    "where/rider.name~a{99999}": "position 13: a count may be at most 65535",
 }
 
 

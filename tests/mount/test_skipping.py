@@ -82,6 +82,27 @@ def by_statistics_of_elements(path):
     return "a[0]=4321"
 
 
+def by_statistics_of_any_element(path):
+    by_statistics_of_elements(path)
+    return "a[]=4321"
+
+
+def by_statistics_of_a_set_or_another_test(path):
+    by_statistics(path)
+    return "a={-1,4321,9000}/or/id>9000"
+
+
+def by_statistics_of_every_column(path):
+    by_statistics(path)
+    return "*=4321"
+
+
+def by_statistics_of_a_day(path):
+    noons = [day * 86_400_000 + 43_200_000 for day in range(ROWS)]
+    write(path, numbered(("a", schema.timestamp("MILLIS"), noons)), group_rows=500)
+    return "a=1981-10-31"
+
+
 def by_page_index(path):
     table = numbered(("a", STRING, [f"{row:04}" + "x" * 1000 for row in range(ROWS)]))
     write(path, table, page_rows=100, page_index=True)
@@ -109,15 +130,25 @@ def by_bloom_filter(path):
     return "a=4321"
 
 
+def by_bloom_filter_of_a_set(path):
+    by_bloom_filter(path)
+    return "a={-1,4321,9000}"
+
+
 @pytest.mark.parametrize(
     "make",
     [
         by_statistics,
         by_null_counts,
         by_statistics_of_elements,
+        by_statistics_of_any_element,
+        by_statistics_of_a_set_or_another_test,
+        by_statistics_of_every_column,
+        by_statistics_of_a_day,
         by_page_index,
         by_dictionary,
         by_bloom_filter,
+        by_bloom_filter_of_a_set,
     ],
 )
 def test_skipping_saves_reading(source, mount, parquetfs, make):
@@ -232,6 +263,11 @@ def test_a_faulty_page_index_loses_no_row(source, parquetfs, edit):
     table = numbered(("a", INT32, [1, 2, 3, None, 5, 6]))
     path = write(source / "t.parquet", table, page_rows=2, page_index=True, edit_column_index=edit)
     check_matches(parquetfs, path, {"a=1": [0], "a>2": [2, 4, 5], "a=": [3]})
+
+
+def by_bloom_filter_of_a_set(path):
+    by_bloom_filter(path)
+    return "a={-1,4321,9000}"
 
 
 @pytest.mark.parametrize(

@@ -58,7 +58,7 @@ def test_floats_compare_as_they_print(source, parquetfs):
 def test_dates_take_a_time_and_timestamps_a_date(source, parquetfs):
     conditions = {"=1970-01-02": [1], ">1970-01-01 00:00:01": [1], "<0000-01-01": [2]}
     check(source, parquetfs, schema.DATE, [0, 1, -(10**6)], conditions)
-    conditions = {"=1970-01-02": [1], ">=1970-01-02": [1, 2], "<9999-01-01": [0, 1, 2]}
+    conditions = {"=1970-01-02": [1, 2], ">=1970-01-02": [1, 2], "<9999-01-01": [0, 1, 2]}
     conditions |= {"=1970-01-02T00:00:00.000000001": [2], ">1970-01-02 01:00+01:00": [2]}
     day = 86_400 * 10**9
     check(source, parquetfs, schema.timestamp("NANOS"), [day - 1, day, day + 1], conditions)
@@ -88,10 +88,22 @@ def test_a_pattern_that_would_backtrack_for_ever_is_answered(source, parquetfs):
     check(source, parquetfs, STRING, ["a" * 200_000 + "b", "a" * 200_000], conditions)
 
 
-def test_a_pattern_of_endless_states_is_refused(source, cat_error):
+def test_ordinary_patterns_cross_long_values(source, parquetfs):
+    words = "the café is open " * 60_000
+    conditions = {
+        "~the.*end$": [0],
+        "~^[[:alpha:] ]+$": [0],
+        "~^(\\w+ ?)+$": [0],
+        "~\\w+[0-9]": [1],
+    }
+    conditions |= {"~é[a-z ]*1\\>": [1], "~^(.|\n)*end": [0], "~c.*o.*t.*[0-9]{2}": []}
+    check(source, parquetfs, STRING, [words + "end", words + "x1 ."], conditions)
+
+
+def test_a_runaway_match_is_refused(source, cat_error):
     text = "".join(random.Random(0).choices("ab", k=500_000))
     table = write(source / "t.parquet", numbered(("a", STRING, [text])))
-    assert "steps for each byte" in cat_error(table / "where/a~a.{1900}c/table.csv")
+    assert "backtracks too much" in cat_error(table / "where/a~a.*.{1900}[0-9]/table.csv")
 
 
 def test_partitions_compare_as_numbers_where_both_sides_are(source, parquetfs):

@@ -109,7 +109,7 @@ class Steps:
         for number in range(self.rng.randint(1, 3)):
             text, type_, values = self.selector(table, single=False)
             name = text
-            if '"' in text or text in columns or self.rng.random() < 0.3:
+            if '"' in text or "[]" in text or text in columns or self.rng.random() < 0.3:
                 name = f"c{number}{self.rng.randrange(10**6)}"
                 text = f"{name}={text}"
             items.append(text)
@@ -145,7 +145,7 @@ class Steps:
             return text, value + Fraction(1, unit)
         return text, key
 
-    def comparison(self, type_, value):
+    def comparison(self, type_, value, names):
         if type_.kind == "string":
             value = value.replace("\0", "")  # strings compare by their bytes, not by their text
         text, key = self.literal(type_, value)
@@ -159,7 +159,8 @@ class Steps:
                 RELATIONS[sign](found != found, True) if key != key else RELATIONS[sign](found, key)
             )
 
-        needs_quotes = text == "" or text[0] in '"=' or self.rng.random() < 0.1
+        is_plain = re.fullmatch(r"[-\w.:+ \\]+", text) and text not in names
+        needs_quotes = not is_plain or text.lower() == "null" or self.rng.random() < 0.1
         return sign + (quoted(text) if needs_quotes else text), passes
 
     def pattern(self, type_, value):
@@ -169,6 +170,8 @@ class Steps:
         pattern = self.rng.choice(["{}", "^.?{}", "{}.{{1,4}}$", "({}|[1-3a]{{2}})+[^é0]"]).format(
             piece
         )
+        if pattern.startswith("'"):
+            pattern = "\\" + pattern
         compiled = re.compile(re.sub(r"(?<=\})\$$", r"\\Z", pattern), re.DOTALL)
         return f"~{pattern}", lambda value: compiled.search(value_text(type_, value, self.options))
 
@@ -180,8 +183,11 @@ class Steps:
             test = self.rng.choice(["=", "!="])
             kept = [i for i, value in enumerate(values) if (value is None) == (test == "=")]
         else:
-            make = self.pattern if chance < 0.3 or not type_.physical else self.comparison
-            test, passes = make(type_, self.rng.choice(present))
+            value, names = self.rng.choice(present), [name for name, _, _ in table.columns]
+            if chance < 0.3 or not type_.physical:
+                test, passes = self.pattern(type_, value)
+            else:
+                test, passes = self.comparison(type_, value, names)
             kept = [i for i, value in enumerate(values) if value is not None and passes(value)]
         return path_of("where", text + test), table.take(kept)
 

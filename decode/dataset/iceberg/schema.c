@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "base/percent.h"
+#include "base/hex.h"
 #include "dataset/bounds.h"
 #include "dataset/iceberg/metadata.h"
 #include "value/literal.h"
@@ -92,13 +92,8 @@ static enum status decode_hex(struct span *text, struct arena *arena, struct err
     uint8_t *bytes = arena_alloc(arena, text->size / 2, 1);
     if (!bytes)
         return arena_error(arena, error);
-    for (size_t i = 0; i < text->size; i += 2) {
-        int high = hex_digit_value(text->data[i]);
-        int low = i + 1 < text->size ? hex_digit_value(text->data[i + 1]) : -1;
-        if (high < 0 || low < 0)
-            return FAIL(error, ERR_CORRUPT, "\"%.*s\" is not hexadecimal", SPAN_PRINT(*text));
-        bytes[i / 2] = (uint8_t)(high << 4 | low);
-    }
+    if (!hex_decode(*text, bytes))
+        return FAIL(error, ERR_CORRUPT, "\"%.*s\" is not hexadecimal", SPAN_PRINT(*text));
     *text = (struct span){bytes, text->size / 2};
     return OK;
 }

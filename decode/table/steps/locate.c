@@ -4,17 +4,12 @@
 
 #include "table/scan.h"
 
-/* Rows are counted and remembered in stretches that begin at multiples of this. */
-#define STRETCH_ROWS ((uint64_t)1 << 16)
+/* Rows are counted and remembered in segments that begin at multiples of this. */
+#define SEGMENT_ROWS ((uint64_t)1 << 16)
 
-struct counter {
+struct row_counter {
     struct part *part;
     struct scan *scan;
-};
-
-struct stretch {
-    uint64_t first;
-    uint64_t end;
 };
 
 static enum status count_batch(void *context, struct scan *scan, const struct batch *batch,
@@ -33,16 +28,16 @@ static enum status count_batch(void *context, struct scan *scan, const struct ba
 
 static const struct cache_type cached_count = {.destroy = free};
 
-static struct cache_key stretch_key(const struct part *part, struct stretch stretch)
+static struct cache_key segment_key(const struct part *part, struct row_range segment)
 {
-    struct cache_key key = {&cached_count, part_id(part), stretch.first, stretch.end};
+    struct cache_key key = {&cached_count, part_id(part), segment.first, segment.end};
     digest_add_digest(&key.owner, part->filters_id);
     return key;
 }
 
-static bool recall_count(const struct part *part, struct stretch stretch, uint64_t *count)
+static bool recall_count(const struct part *part, struct row_range segment, uint64_t *count)
 {
-    struct cache_entry *entry = cache_find(part_cache(part), stretch_key(part, stretch));
+    struct cache_entry *entry = cache_find(part_cache(part), segment_key(part, segment));
     if (!entry)
         return false;
     *count = *(const uint64_t *)cache_data(entry);
@@ -50,72 +45,72 @@ static bool recall_count(const struct part *part, struct stretch stretch, uint64
     return true;
 }
 
-static void remember_count(const struct part *part, struct stretch stretch, uint64_t count)
+static void remember_count(const struct part *part, struct row_range segment, uint64_t count)
 {
     uint64_t *copy = malloc(sizeof *copy);
     if (!copy)
         return;
     *copy = count;
-    cache_put(part_cache(part), stretch_key(part, stretch),
+    cache_put(part_cache(part), segment_key(part, segment),
               (struct cache_value){copy, sizeof *copy});
 }
 
-/* A fresh forward search within one stretch. */
-static enum status search_stretch(struct counter *counter, struct stretch stretch,
+/* A fresh forward search within one segment. */
+static enum status search_segment(struct row_counter *counter, struct row_range segment,
                                   struct row_search *search, struct error *error)
 {
     uint64_t count = 0;
-    if (recall_count(counter->part, stretch, &count) && count < search->wanted) {
+    if (recall_count(counter->part, segment, &count) && count < search->wanted) {
         search->counted = count;
         return OK;
     }
     if (!counter->scan)
         TRY(scan_new(counter->part, &counter->scan, error));
-    for (uint64_t row = stretch.first; row < stretch.end && search->counted < search->wanted;) {
+    for (uint64_t row = segment.first; row < segment.end && search->counted < search->wanted;) {
         TRY(waiter_check(error));
-        TRY(scan_step(counter->scan, &row, stretch.end, count_batch, search, error));
+        TRY(scan_step(counter->scan, &row, segment.end, count_batch, search, error));
     }
     if (search->counted < search->wanted)
-        remember_count(counter->part, stretch, search->counted);
+        remember_count(counter->part, segment, search->counted);
     return OK;
 }
 
-/* Scans only go forward, so this counts the stretch before it looks for the row. */
-static enum status search_stretch_backward(struct counter *counter, struct stretch stretch,
+/* Scans only go forward, so this counts the segment before it looks for the row. */
+static enum status search_segment_backward(struct row_counter *counter, struct row_range segment,
                                            struct row_search *search, struct error *error)
 {
     struct row_search all = {.wanted = UINT64_MAX};
-    TRY(search_stretch(counter, stretch, &all, error));
+    TRY(search_segment(counter, segment, &all, error));
     search->counted = MIN(all.counted, search->wanted);
     if (all.counted < search->wanted)
         return OK;
     struct row_search forward = {.wanted = all.counted - search->wanted + 1};
-    TRY(search_stretch(counter, stretch, &forward, error));
+    TRY(search_segment(counter, segment, &forward, error));
     search->position = forward.position;
     return OK;
 }
 
-static struct stretch take_stretch(struct stretch *rest, bool backward)
+static struct row_range take_segment(struct row_range *rest, bool backward)
 {
-    struct stretch taken = *rest;
+    struct row_range taken = *rest;
     if (backward)
-        rest->end = taken.first = MAX(rest->first, (rest->end - 1) / STRETCH_ROWS * STRETCH_ROWS);
+        rest->end = taken.first = MAX(rest->first, (rest->end - 1) / SEGMENT_ROWS * SEGMENT_ROWS);
     else
-        rest->first = taken.end = MIN(rest->end, (rest->first / STRETCH_ROWS + 1) * STRETCH_ROWS);
+        rest->first = taken.end = MIN(rest->end, (rest->first / SEGMENT_ROWS + 1) * SEGMENT_ROWS);
     return taken;
 }
 
-static enum status search_filtered(struct counter *counter, struct row_search *search,
+static enum status search_filtered(struct row_counter *counter, struct row_search *search,
                                    struct error *error)
 {
-    struct stretch rest = {counter->part->first_row, counter->part->end_row};
+    struct row_range rest = {counter->part->first_row, counter->part->end_row};
     while (rest.first < rest.end && search->counted < search->wanted) {
-        struct stretch stretch = take_stretch(&rest, search->backward);
+        struct row_range segment = take_segment(&rest, search->backward);
         struct row_search within = {.wanted = search->wanted - search->counted};
         if (search->backward)
-            TRY(search_stretch_backward(counter, stretch, &within, error));
+            TRY(search_segment_backward(counter, segment, &within, error));
         else
-            TRY(search_stretch(counter, stretch, &within, error));
+            TRY(search_segment(counter, segment, &within, error));
         search->counted += within.counted;
         search->position = within.position;
     }
@@ -130,7 +125,7 @@ enum status part_locate_row(struct part *part, struct row_search *search, struct
                                             : part->first_row + search->counted - 1;
         return OK;
     }
-    struct counter counter = {.part = part};
+    struct row_counter counter = {.part = part};
     search->counted = 0;
     enum status status = search_filtered(&counter, search, error);
     scan_free(counter.scan);

@@ -39,22 +39,12 @@ static enum status apply_index(const struct field *field, const struct vector *l
     uint32_t missing = (uint32_t)lists->children[0].rows;
     for (size_t i = 0; i < lists->entries; i++) {
         int64_t length = lists->offsets[i + 1] - lists->offsets[i];
-        int64_t place = index < 0 ? length + index : index;
-        picks[i] = place >= 0 && place < length ? lists->offsets[i] + (uint32_t)place : missing;
+        int64_t position = index < 0 ? length + index : index;
+        picks[i] =
+            position >= 0 && position < length ? lists->offsets[i] + (uint32_t)position : missing;
     }
     picks[lists->entries] = missing;
     return take_picks(field, lists, picks, arena, out, error);
-}
-
-/* The texts of `keys`, by entry. It may first drop the entries that no row uses. */
-static enum status text_of_keys(struct vector *keys, const struct scalar_options *options,
-                                struct arena *arena, struct span **texts, struct error *error)
-{
-    if (keys->entries > keys->rows) {
-        struct vector sparse = *keys;
-        TRY(vector_compact(&sparse, arena, keys, error));
-    }
-    return plain_text_of_entries(keys, options, arena, texts, error);
 }
 
 static enum status apply_key(const struct field *field, const struct vector *maps,
@@ -70,7 +60,8 @@ static enum status apply_key(const struct field *field, const struct vector *map
         CONTAINER_OF(field->derivation, const struct key_derivation, derivation);
     struct vector keys = maps->children[0];
     struct span *texts = NULL;
-    TRY(text_of_keys(&keys, lookup->options, arena, &texts, error));
+    TRY(vector_trim(&keys, arena, error));
+    TRY(plain_text_of_entries(&keys, lookup->options, arena, &texts, error));
 
     uint32_t missing = (uint32_t)maps->children[1].rows;
     for (size_t i = 0; i < maps->entries; i++) {

@@ -26,3 +26,11 @@ static inline const struct field *pick_element_of(const struct field *collection
 {
     return &collection->children[collection->child_count - 1];
 }
+
+/* The elements of `depth` lists or maps, one within the other. */
+static inline const struct field *pick_elements_at(const struct field *field, size_t depth)
+{
+    while (depth--)
+        field = pick_element_of(field);
+    return field;
+}

@@ -1,17 +1,16 @@
 /* Makes predicates. */
 #include "table/steps/predicate.h"
 
-#include "base/base64.h"
-#include "base/percent.h"
-#include "table/steps/placing.h"
+#include "table/steps/binary_literal.h"
+#include "table/steps/day_ranks.h"
+#include "table/steps/lower_bound.h"
 #include "value/literal.h"
+#include "value/numeral.h"
+
+/* NaN has as many, one for each sign. */
+#define RANGES_PER_LITERAL DAY_RANGES
 
 static const struct rank_range no_ranks = {1, 0};
-
-static bool is_ordering(enum relation relation)
-{
-    return relation != RELATION_EQUAL && relation != RELATION_UNEQUAL;
-}
 
 static enum status unsuited(const char *expected, struct error *error)
 {
@@ -19,157 +18,154 @@ static enum status unsuited(const char *expected, struct error *error)
 }
 
 /* The ranks that lie in `relation` to a literal. It must accept a single run of orders. */
-static struct rank_range ranks_in_relation(enum relation relation, struct placing literal,
+static struct rank_range ranks_in_relation(enum relation relation, struct lower_bound bound,
                                            struct rank_range limits)
 {
-    if (literal.how == PLACED_BEYOND)
+    if (bound.kind == BOUND_NONE)
         return relation & RELATION_LESS ? limits : no_ranks;
-    bool takes_rank = relation & (literal.how == PLACED_AT ? RELATION_EQUAL : RELATION_GREATER);
+    bool takes_rank = relation & (bound.kind == BOUND_EQUAL ? RELATION_EQUAL : RELATION_GREATER);
     struct rank_range range = limits;
     if (!(relation & RELATION_LESS)) {
-        if (!takes_rank && literal.rank == limits.high)
+        if (!takes_rank && bound.rank == limits.high)
             return no_ranks;
-        range.low = literal.rank + !takes_rank;
+        range.low = bound.rank + !takes_rank;
     }
     if (!(relation & RELATION_GREATER)) {
-        if (!takes_rank && literal.rank == limits.low)
+        if (!takes_rank && bound.rank == limits.low)
             return no_ranks;
-        range.high = literal.rank - !takes_rank;
+        range.high = bound.rank - !takes_rank;
     }
     return range;
 }
 
-static enum status make_by_rank(struct predicate *predicate, const struct type *type,
-                                struct error *error)
+/* For `!=`, the ranks that are equal. Ranges that it does not need stay as they are. */
+static enum status ranks_of_literal(const struct condition *condition, struct span literal,
+                                    const struct type *type,
+                                    struct rank_range ranges[RANGES_PER_LITERAL],
+                                    struct error *error)
 {
-    const struct condition *condition = predicate->condition;
-    enum relation relation = condition->relation;
-    struct placing placing;
-    TRY(place_literal(condition->literal, type, condition->options, &placing, error));
-    if (placing.how == PLACED_APART) {
-        if (is_ordering(relation))
-            return unsuited("a number that can be ordered (nan is only = or !=)", error);
-        predicate->range = rank_limits(type);
-        predicate->outside = relation == RELATION_EQUAL;
-    } else {
-        predicate->outside = relation == RELATION_UNEQUAL;
-        predicate->range = ranks_in_relation(predicate->outside ? RELATION_EQUAL : relation,
-                                             placing, rank_limits(type));
-    }
-    predicate->method = BY_RANK;
-    return OK;
-}
+    bool is_equality = relation_is_equality(condition->relation);
+    if (is_equality && day_ranks_find(literal, type, condition->options, ranges))
+        return OK;
 
-/* Returns false unless the text is pairs of digits. */
-static bool decode_hex(struct span text, uint8_t *out, size_t *size)
-{
-    for (size_t i = 0; i + 1 < text.size; i += 2) {
-        int high = hex_digit_value(text.data[i]);
-        int low = hex_digit_value(text.data[i + 1]);
-        if (high < 0 || low < 0)
-            return false;
-        out[(*size)++] = (uint8_t)(high << 4 | low);
-    }
-    return text.size % 2 == 0;
-}
-
-static void decode_escapes(struct span text, uint8_t *out, size_t *size)
-{
-    const size_t escape_size = strlen("\\x0a");
-    for (size_t i = 0; i < text.size;) {
-        const uint8_t *at = text.data + i;
-        if (text.size - i >= escape_size && at[0] == '\\' && at[1] == 'x' &&
-            decode_hex((struct span){at + 2, 2}, out, size))
-            i += escape_size;
-        else
-            out[(*size)++] = text.data[i++];
-    }
-}
-
-/* The inverse of what the views do to a byte array. */
-static enum status decode_binary(struct span text, enum binary_format format, struct arena *arena,
-                                 struct span *bytes, struct error *error)
-{
-    uint8_t *out = arena_alloc(arena, text.size, 1);
-    if (!out)
-        return arena_error(arena, error);
-    *bytes = (struct span){out, 0};
-    if (format == BINARY_ESCAPED) {
-        decode_escapes(text, out, &bytes->size);
+    struct lower_bound bound;
+    struct rank_range limits = rank_limits(type);
+    TRY(lower_bound_find(literal, type, condition->options, &bound, error));
+    if (bound.kind != BOUND_NAN) {
+        ranges[0] =
+            ranks_in_relation(is_equality ? RELATION_EQUAL : condition->relation, bound, limits);
         return OK;
     }
-    if (format == BINARY_HEX)
-        return decode_hex(text, out, &bytes->size) ? OK
-                                                   : unsuited("pairs of hexadecimal digits", error);
-    return base64_decode(text, out, &bytes->size) ? OK : unsuited("base64", error);
+    if (!is_equality)
+        return unsuited("a number that can be ordered (nan is only = or !=)", error);
+    rank_t largest = ((rank_t)1 << (8 * type_width(type) - 1)) - 1;
+    ranges[0] = (struct rank_range){limits.high + 1, largest};
+    ranges[1] = (struct rank_range){-largest, limits.low - 1};
+    return OK;
 }
 
-static enum status make_by_bytes(struct predicate *predicate, const struct type *type,
-                                 struct arena *arena, struct error *error)
+static enum status add_ranks(struct predicate *predicate, struct span literal,
+                             const struct type *type, struct rank_range *ranges,
+                             struct error *error)
 {
-    const struct condition *condition = predicate->condition;
-    predicate->bytes = condition->literal;
+    struct rank_range found[RANGES_PER_LITERAL] = {no_ranks, no_ranks};
+    TRY(ranks_of_literal(predicate->condition, literal, type, found, error));
+    for (size_t i = 0; i < RANGES_PER_LITERAL; i++) {
+        if (found[i].low <= found[i].high)
+            ranges[predicate->count++] = found[i];
+    }
+    return OK;
+}
+
+static enum status add_bytes(struct predicate *predicate, struct span literal,
+                             const struct type *type, struct arena *arena, struct span *bytes,
+                             struct error *error)
+{
     if (type->kind == TYPE_BINARY) {
-        TRY(decode_binary(condition->literal, condition->options->binary, arena, &predicate->bytes,
-                          error));
+        TRY(binary_literal_decode(literal, predicate->condition->options->binary, arena, &literal,
+                                  error));
     } else if (type->kind == TYPE_UUID) {
         const void *value = NULL;
-        enum status status = literal_parse(type, condition->literal, arena, &value, error);
+        enum status status = literal_parse(type, literal, arena, &value, error);
         if (status != OK)
             return status == ERR_CORRUPT ? unsuited("a UUID", error) : status;
-        predicate->bytes = type_bytes(type, value, 0);
+        literal = type_bytes(type, value, 0);
     }
-    predicate->method = BY_BYTES;
+    bytes[predicate->count++] = literal;
     return OK;
 }
 
-static bool is_partition(const struct type *type)
+/* Turns the literals into stored values. One that does not suit the type equals none of them. */
+static enum status make_for_stored_values(struct predicate *predicate, const struct type *type,
+                                          struct arena *arena, struct error *error)
 {
-    return type->annotation && strcmp(type->annotation, "partition") == 0;
+    const struct condition *condition = predicate->condition;
+    size_t count = condition->literal_count;
+    struct rank_range *ranges = ARENA_ARRAY(arena, struct rank_range, count * RANGES_PER_LITERAL);
+    struct span *bytes = ARENA_ARRAY(arena, struct span, count);
+    if (!ranges || !bytes)
+        return arena_error(arena, error);
+
+    struct predicate made = {condition, rank_exists(type) ? BY_RANK : BY_BYTES, ranges, bytes, 0};
+    bool all_suit = true;
+    for (size_t i = 0; i < count; i++) {
+        struct span literal = condition->literals[i];
+        enum status status = made.method == BY_RANK
+                                 ? add_ranks(&made, literal, type, ranges, error)
+                                 : add_bytes(&made, literal, type, arena, bytes, error);
+        if (status != OK && status != ERR_USAGE)
+            return status;
+        all_suit &= status == OK;
+    }
+    if (all_suit || relation_is_equality(condition->relation))
+        *predicate = made;
+    return all_suit ? OK : ERR_USAGE;
 }
 
-static enum status make_unordered(const struct predicate *predicate, struct error *error)
+static enum status check_unordered(const struct condition *condition, struct error *error)
 {
-    if (is_ordering(predicate->condition->relation))
-        return unsuited("=, != or ~ before the value, as values of this type have no order", error);
-    return OK;
+    if (relation_is_equality(condition->relation))
+        return OK;
+    return unsuited("=, != or ~ before the value, as values of this type have no order", error);
 }
 
 static enum status make_for_leaf(struct predicate *predicate, const struct type *type,
                                  struct arena *arena, struct error *error)
 {
-    if (rank_exists(type))
-        return make_by_rank(predicate, type, error);
-    if (type->kind == TYPE_DECIMAL || is_partition(type)) {
-        if (numeral_parse(predicate->condition->literal, &predicate->numeral)) {
-            predicate->method = BY_NUMERAL;
-            return OK;
-        }
-        if (type->kind == TYPE_DECIMAL)
+    bool has_bytes =
+        type->kind == TYPE_STRING || type->kind == TYPE_BINARY || type->kind == TYPE_UUID;
+    if (rank_exists(type) || (has_bytes && !type_is_partition(type)))
+        return make_for_stored_values(predicate, type, arena, error);
+    if (type->kind != TYPE_DECIMAL && !type_is_partition(type))
+        return check_unordered(predicate->condition, error);
+
+    predicate->method = BY_NUMERAL;
+    struct numeral number;
+    for (size_t i = 0; type->kind == TYPE_DECIMAL && i < predicate->count; i++) {
+        if (!numeral_parse(predicate->bytes[i], &number))
             return unsuited("a number", error);
     }
-    if (type->kind == TYPE_STRING || type->kind == TYPE_BINARY || type->kind == TYPE_UUID)
-        return make_by_bytes(predicate, type, arena, error);
-    return make_unordered(predicate, error);
+    return OK;
 }
 
 enum status predicate_make(const struct condition *condition, const struct field *field,
                            struct arena *arena, struct predicate *predicate, struct error *error)
 {
-    *predicate = (struct predicate){.condition = condition, .method = BY_TEXT};
-    if (condition->relation == RELATION_IS_NULL || condition->relation == RELATION_IS_NOT_NULL)
+    *predicate = (struct predicate){condition, BY_TEXT, .bytes = condition->literals,
+                                    .count = condition->literal_count};
+    if (relation_is_null_test(condition->relation))
         predicate->method = BY_PRESENCE;
-    else if (condition->relation == RELATION_MATCHES)
+    else if (relation_is_pattern(condition->relation))
         predicate->method = BY_PATTERN;
     else if (field->shape == SHAPE_LEAF)
         return make_for_leaf(predicate, &field->type, arena, error);
     else
-        return make_unordered(predicate, error);
+        return check_unordered(condition, error);
     return OK;
 }
 
 bool predicate_suits_both(const struct field *a, const struct field *b)
 {
     return a->shape == b->shape && type_reads_alike(&a->type, &b->type) &&
-           is_partition(&a->type) == is_partition(&b->type);
+           type_is_partition(&a->type) == type_is_partition(&b->type);
 }

@@ -1,38 +1,16 @@
-/* The test of a where/ step: as it was typed (a condition), and fitted to a type (a predicate). */
+/* A condition on literals, fitted to one type. */
 #pragma once
 
-#include "base/regex.h"
-#include "value/numeral.h"
+#include "table/steps/condition.h"
 #include "value/rank.h"
-#include "value/scalar.h"
 #include "value/vector.h"
-
-/* A comparison is the set of the orders that it accepts. */
-enum relation {
-    RELATION_LESS = 1,
-    RELATION_EQUAL = 2,
-    RELATION_GREATER = 4,
-    RELATION_AT_MOST = RELATION_LESS | RELATION_EQUAL,
-    RELATION_UNEQUAL = RELATION_LESS | RELATION_GREATER,
-    RELATION_AT_LEAST = RELATION_EQUAL | RELATION_GREATER,
-    RELATION_MATCHES = 8,
-    RELATION_IS_NULL = 16,
-    RELATION_IS_NOT_NULL = 32,
-};
-
-struct condition {
-    enum relation relation;
-    struct span literal;
-    const struct regex *regex; /* RELATION_MATCHES */
-    const struct scalar_options *options;
-};
 
 enum method {
     BY_PRESENCE, /* values are not looked at */
-    BY_RANK,     /* inside or `outside` of `range` */
+    BY_RANK,     /* in one of `ranges`; in none, if the relation is negated */
     BY_BYTES,    /* the stored bytes against `bytes` */
-    BY_TEXT,     /* the text against the literal */
-    BY_NUMERAL,  /* the text against `numeral` if it is a number too; else as BY_TEXT */
+    BY_TEXT,     /* the text against `bytes` */
+    BY_NUMERAL,  /* as numbers where both texts are numbers; else as BY_TEXT */
     BY_PATTERN,
 };
 
@@ -40,15 +18,14 @@ enum method {
 struct predicate {
     const struct condition *condition;
     enum method method;
-    struct rank_range range;
-    bool outside;
-    struct span bytes;
-    struct numeral numeral;
+    const struct rank_range *ranges; /* none is empty */
+    const struct span *bytes;
+    size_t count; /* of either */
 };
 
 /*
- * Fits a condition to a field's shape and type. If it does not suit them, the result is ERR_USAGE
- * with what was expected, and the predicate is one that compares text.
+ * Fits a condition to a field's shape and type. If a literal does not suit them, the result is
+ * ERR_USAGE with what was expected, and the predicate compares that literal as text.
  */
 MUST_CHECK enum status predicate_make(const struct condition *condition, const struct field *field,
                                       struct arena *arena, struct predicate *predicate,
@@ -57,26 +34,29 @@ MUST_CHECK enum status predicate_make(const struct condition *condition, const s
 /* Whether a predicate that was made for one of these fields is right for the other. */
 bool predicate_suits_both(const struct field *a, const struct field *b);
 
-/* A predicate and what one thread needs to run it. Zero the rest. */
-struct judge {
-    struct predicate predicate;
-    struct regex_matcher *matcher;
-};
-
-void judge_release(struct judge *judge);
-
-/* Sets verdicts[i] to 1 if entry i passes, else 0; and verdicts[vector->entries] for null. */
-MUST_CHECK enum status judge_entries(struct judge *judge, const struct vector *vector,
-                                     struct arena *arena, uint8_t *verdicts, struct error *error);
-
-/* Whether a relation accepts a value that is below (negative), at or above the literal. */
-static inline bool relation_accepts(enum relation relation, int order)
-{
-    return relation & (order < 0 ? RELATION_LESS : order > 0 ? RELATION_GREATER : RELATION_EQUAL);
-}
+/*
+ * Sets passes[i] to 1 if entry i passes, else 0; and passes[vector->entries] for null. `*matcher`
+ * starts as NULL and is made when a pattern needs it; the caller frees it.
+ */
+MUST_CHECK enum status predicate_evaluate(const struct predicate *predicate,
+                                          struct regex_matcher **matcher,
+                                          const struct vector *vector, struct arena *arena,
+                                          uint8_t *passes, struct error *error);
 
 static inline bool predicate_reads_text(const struct predicate *predicate)
 {
     return predicate->method == BY_TEXT || predicate->method == BY_NUMERAL ||
            predicate->method == BY_PATTERN;
+}
+
+/* Whether the type can hold nothing that passes. */
+static inline bool predicate_is_unsatisfiable(const struct predicate *predicate)
+{
+    return (predicate->method == BY_RANK || predicate->method == BY_BYTES) && !predicate->count &&
+           !relation_is_negated(predicate->condition->relation);
+}
+
+static inline bool type_is_partition(const struct type *type)
+{
+    return type->annotation && strcmp(type->annotation, "partition") == 0;
 }

@@ -14,19 +14,27 @@ static struct projection *projection_of(struct table *table)
     return CONTAINER_OF(table, struct projection, table);
 }
 
-/* Replaces the children of `root`. */
+/* Replaces the children of `root`, but for the hidden ones, which are last. */
 static enum status project(struct projection *projection, struct field *root, struct arena *arena,
                            struct error *error)
 {
     const struct projection_plan *plan = &projection->plan;
-    struct binding binding = {&projection->table.input->schema, root, plan->options, arena};
-    struct field *columns = ARENA_ARRAY(arena, struct field, plan->count);
+    const struct field *schema = &projection->table.input->schema;
+    size_t shown = schema->child_count;
+    while (shown && schema->children[shown - 1].hidden)
+        shown--;
+    size_t count = plan->count + schema->child_count - shown;
+
+    struct binding binding = {schema, root, plan->options, arena};
+    struct field *columns = ARENA_ARRAY(arena, struct field, count);
     if (!columns)
         return arena_error(arena, error);
     for (size_t i = 0; i < plan->count; i++)
         TRY(selector_bind(&plan->selectors[i], &binding, &columns[i], error));
+    for (size_t i = plan->count; i < count; i++)
+        columns[i] = root->children[shown++];
     root->children = columns;
-    root->child_count = plan->count;
+    root->child_count = count;
     return OK;
 }
 

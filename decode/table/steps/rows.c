@@ -33,9 +33,9 @@ static struct slice *slice_of(struct table *table)
 }
 
 /* From a part's index to its turn in the walk, and back. */
-static size_t mirror(const struct slice *slice, size_t place)
+static size_t mirror(const struct slice *slice, size_t index)
 {
-    return slice->backward ? slice->table.part_count - 1 - place : place;
+    return slice->backward ? slice->table.part_count - 1 - index : index;
 }
 
 /* The mark that the walk is looking for, or NULL once it is over. */

@@ -6,8 +6,8 @@
 
 #include "table/steps/pick.h"
 
-/* One place in the walk. */
-struct place {
+/* Where the walk has got to. */
+struct bind_state {
     const struct field *schema;
     struct field field;
     const struct hop *hops; /* those still to take */
@@ -15,7 +15,7 @@ struct place {
     bool picked; /* below an index or key, where a file's structs may differ from the schema's */
 };
 
-static enum status bind(const struct binding *binding, struct place place, struct field *out,
+static enum status bind(const struct binding *binding, struct bind_state state, struct field *out,
                         struct error *error);
 
 static struct field null_like(const struct field *schema)
@@ -33,45 +33,45 @@ static bool is_null(const struct field *field)
 }
 
 /* The part's counterpart of the schema's child `index`, or NULL. */
-static const struct field *find_member(const struct place *place, size_t index)
+static const struct field *find_member(const struct bind_state *state, size_t index)
 {
-    const struct field *parent = &place->field;
-    struct span name = place->schema->children[index].name;
+    const struct field *parent = &state->field;
+    struct span name = state->schema->children[index].name;
     if (index < parent->child_count && span_equal(parent->children[index].name, name))
         return &parent->children[index];
     return field_child(parent, name);
 }
 
-static enum status enter_member(const struct binding *binding, struct place *place, size_t index,
-                                struct error *error)
+static enum status enter_member(const struct binding *binding, struct bind_state *state,
+                                size_t index, struct error *error)
 {
-    const struct field *child = find_member(place, index);
-    struct field parent = place->field;
-    place->schema = &place->schema->children[index];
+    const struct field *child = find_member(state, index);
+    struct field parent = state->field;
+    state->schema = &state->schema->children[index];
     if (!child || is_null(&parent)) {
-        place->field = null_like(place->schema);
+        state->field = null_like(state->schema);
         return OK;
     }
-    return field_member(&parent, (size_t)(child - parent.children), binding->arena, &place->field,
+    return field_member(&parent, (size_t)(child - parent.children), binding->arena, &state->field,
                         error);
 }
 
 /* Gives a struct the schema's children, as table/table.h requires of what reaches the top. */
-static enum status conform_struct(const struct binding *binding, const struct place *place,
+static enum status conform_struct(const struct binding *binding, const struct bind_state *state,
                                   struct field *out, struct error *error)
 {
-    size_t count = place->schema->child_count;
+    size_t count = state->schema->child_count;
     struct field *children = ARENA_ARRAY(binding->arena, struct field, count);
     if (!children)
         return arena_error(binding->arena, error);
     for (size_t i = 0; i < count; i++) {
-        const struct field *schema = &place->schema->children[i];
-        const struct field *child = find_member(place, i);
-        struct place below = {schema, child ? *child : null_like(schema), .picked = true};
+        const struct field *schema = &state->schema->children[i];
+        const struct field *child = find_member(state, i);
+        struct bind_state below = {schema, child ? *child : null_like(schema), .picked = true};
         TRY(bind(binding, below, &children[i], error));
         children[i].name = schema->name;
     }
-    *out = place->field;
+    *out = state->field;
     out->children = children;
     out->child_count = count;
     return OK;
@@ -79,7 +79,7 @@ static enum status conform_struct(const struct binding *binding, const struct pl
 
 /* A copy of a list or map, with the rest of the walk applied to its elements. */
 static enum status bind_elements(const struct binding *binding, const struct field *collection,
-                                 struct place elements, struct field *out, struct error *error)
+                                 struct bind_state elements, struct field *out, struct error *error)
 {
     size_t count = collection->child_count;
     struct field *children = ARENA_ARRAY(binding->arena, struct field, count);
@@ -95,19 +95,25 @@ static enum status bind_elements(const struct binding *binding, const struct fie
     return OK;
 }
 
-static enum status bind_collection(const struct binding *binding, const struct place *place,
+static enum status bind_collection(const struct binding *binding, const struct bind_state *state,
                                    struct field *out, struct error *error)
 {
-    const struct hop *hop = place->hops;
-    struct place elements = {
-        .schema = pick_element_of(place->schema),
+    const struct hop *hop = state->hops;
+    struct field whole = state->field;
+    if (hop->kind == HOP_EACH_KEY) {
+        whole.shape = SHAPE_LIST;
+        whole.child_count = 1;
+    }
+    struct bind_state elements = {
+        .schema =
+            hop->kind == HOP_EACH_KEY ? state->schema->children : pick_element_of(state->schema),
         .hops = hop + 1,
-        .hop_count = place->hop_count - 1,
-        .picked = place->picked || hop->kind != HOP_EACH,
+        .hop_count = state->hop_count - 1,
+        .picked = state->picked || !hop_is_each(hop),
     };
     struct field collection = {0};
-    TRY(bind_elements(binding, &place->field, elements, &collection, error));
-    if (hop->kind == HOP_EACH)
+    TRY(bind_elements(binding, &whole, elements, &collection, error));
+    if (hop_is_each(hop))
         *out = collection;
     else if (is_null(&collection))
         *out = null_like(pick_element_of(&collection));
@@ -118,45 +124,45 @@ static enum status bind_collection(const struct binding *binding, const struct p
     return OK;
 }
 
-static enum status bind(const struct binding *binding, struct place place, struct field *out,
+static enum status bind(const struct binding *binding, struct bind_state state, struct field *out,
                         struct error *error)
 {
-    bool looks_inside = place.hop_count || (place.picked && place.schema->shape == SHAPE_STRUCT);
-    if (looks_inside && place.field.shape != place.schema->shape)
-        place.field = null_like(place.schema);
-    if (!looks_inside || (!place.hop_count && is_null(&place.field))) {
-        *out = is_null(&place.field) ? null_like(place.schema) : place.field;
+    bool looks_inside = state.hop_count || (state.picked && state.schema->shape == SHAPE_STRUCT);
+    if (looks_inside && state.field.shape != state.schema->shape)
+        state.field = null_like(state.schema);
+    if (!looks_inside || (!state.hop_count && is_null(&state.field))) {
+        *out = is_null(&state.field) ? null_like(state.schema) : state.field;
         return OK;
     }
 
-    if (pick_is(&place.field)) {
+    if (pick_is(&state.field)) {
         /* An earlier step has picked it. */
         struct field collection = {0};
-        TRY(bind_elements(binding, place.field.input, place, &collection, error));
-        return pick_again(&place.field, &collection, binding->arena, out, error);
+        TRY(bind_elements(binding, state.field.input, state, &collection, error));
+        return pick_again(&state.field, &collection, binding->arena, out, error);
     }
-    if (!place.hop_count)
-        return conform_struct(binding, &place, out, error);
-    if (place.hops->kind != HOP_MEMBER)
-        return bind_collection(binding, &place, out, error);
+    if (!state.hop_count)
+        return conform_struct(binding, &state, out, error);
+    if (state.hops->kind != HOP_MEMBER)
+        return bind_collection(binding, &state, out, error);
 
-    TRY(enter_member(binding, &place, (size_t)place.hops->number, error));
-    place.hops++;
-    place.hop_count--;
-    return bind(binding, place, out, error);
+    TRY(enter_member(binding, &state, (size_t)state.hops->number, error));
+    state.hops++;
+    state.hop_count--;
+    return bind(binding, state, out, error);
 }
 
 enum status selector_bind(const struct selector *selector, const struct binding *binding,
                           struct field *field, struct error *error)
 {
     size_t column = (size_t)selector->hops[0].number;
-    struct place place = {
+    struct bind_state state = {
         .schema = &binding->schema->children[column],
         .field = binding->root->children[column],
         .hops = selector->hops + 1,
         .hop_count = selector->hop_count - 1,
     };
-    TRY(bind(binding, place, field, error));
+    TRY(bind(binding, state, field, error));
     field->name = selector->name;
     field->hidden = false;
     return OK;
@@ -166,5 +172,23 @@ const struct field *selector_picked_from(const struct field *field)
 {
     while (pick_is(field))
         field = pick_element_of(field->input);
+    return field;
+}
+
+size_t selector_depth(const struct selector *selector)
+{
+    size_t depth = 0;
+    for (size_t i = 0; i < selector->hop_count; i++)
+        depth += hop_is_each(&selector->hops[i]);
+    return depth;
+}
+
+const struct field *selector_target(const struct selector *selector, const struct field *schema)
+{
+    const struct field *field = schema;
+    for (size_t i = 0; i < selector->hop_count && !hop_is_each(&selector->hops[i]); i++) {
+        const struct hop *hop = &selector->hops[i];
+        field = hop->kind == HOP_MEMBER ? &field->children[hop->number] : pick_element_of(field);
+    }
     return field;
 }

@@ -9,7 +9,7 @@
 #include "table/steps/nearest.h"
 #include "table/steps/pick.h"
 
-struct parser {
+struct selector_parser {
     struct step_text *in;
     const char *stops;
     size_t start;
@@ -17,16 +17,16 @@ struct parser {
     size_t hop_count;
 };
 
-static enum status parse_below(struct parser *parser, const struct field *field,
+static enum status parse_below(struct selector_parser *parser, const struct field *field,
                                struct error *error);
 
-static bool at_stop(const struct parser *parser)
+static bool at_stop(const struct selector_parser *parser)
 {
     return step_at_end(parser->in) || step_sees_any(parser->in, parser->stops);
 }
 
 /* Takes a hop and reads the rest of the selector from where it leads. */
-static enum status follow(struct parser *parser, struct hop hop, const struct field *to,
+static enum status follow(struct selector_parser *parser, struct hop hop, const struct field *to,
                           struct error *error)
 {
     if (parser->hop_count == COUNT_OF(parser->hops))
@@ -39,20 +39,20 @@ static enum status follow(struct parser *parser, struct hop hop, const struct fi
     return status;
 }
 
-static enum status follow_member(struct parser *parser, const struct field *parent,
+static enum status follow_member(struct selector_parser *parser, const struct field *parent,
                                  const struct field *child, struct error *error)
 {
     return follow(parser, (struct hop){HOP_MEMBER, .number = child - parent->children}, child,
                   error);
 }
 
-static enum status follow_key(struct parser *parser, const struct field *map, struct span key,
-                              struct error *error)
+static enum status follow_key(struct selector_parser *parser, const struct field *map,
+                              struct span key, struct error *error)
 {
     return follow(parser, (struct hop){HOP_KEY, .key = key}, pick_element_of(map), error);
 }
 
-static void skip_word(struct parser *parser)
+static void skip_word(struct selector_parser *parser)
 {
     if (step_take_quoted(parser->in))
         return;
@@ -61,7 +61,7 @@ static void skip_word(struct parser *parser)
 }
 
 /* A name in quotes, or one that ends before the next dot or bracket. */
-static enum status read_word(struct parser *parser, struct span *word, struct error *error)
+static enum status read_word(struct selector_parser *parser, struct span *word, struct error *error)
 {
     struct step_text *in = parser->in;
     size_t start = in->at;
@@ -74,8 +74,8 @@ static enum status read_word(struct parser *parser, struct span *word, struct er
     return OK;
 }
 
-static enum status no_such_member(struct parser *parser, const struct field *parent, size_t start,
-                                  struct span word, struct error *error)
+static enum status no_such_member(struct selector_parser *parser, const struct field *parent,
+                                  size_t start, struct span word, struct error *error)
 {
     struct step_text *in = parser->in;
     const char *noun = parser->hop_count ? "field" : "column";
@@ -96,7 +96,7 @@ static enum status no_such_member(struct parser *parser, const struct field *par
                         SPAN_PRINT(word), SPAN_PRINT(nearest.child->name));
 }
 
-static enum status parse_member(struct parser *parser, const struct field *parent,
+static enum status parse_member(struct selector_parser *parser, const struct field *parent,
                                 struct error *error)
 {
     struct step_text *in = parser->in;
@@ -108,6 +108,8 @@ static enum status parse_member(struct parser *parser, const struct field *paren
     for (struct span name = word;; name = step_since(in, start)) {
         size_t end = in->at;
         const struct field *child = end > start ? field_child(parent, name) : NULL;
+        if (!child && end > start && in->text.data[start] == '\'')
+            child = field_child(parent, step_since(in, start));
         if (child) {
             status = follow_member(parser, parent, child, error);
             if (status != ERR_NOT_FOUND)
@@ -123,7 +125,7 @@ static enum status parse_member(struct parser *parser, const struct field *paren
     return status != OK ? status : no_such_member(parser, parent, start, word, error);
 }
 
-static enum status parse_dotted_key(struct parser *parser, const struct field *map,
+static enum status parse_dotted_key(struct selector_parser *parser, const struct field *map,
                                     struct error *error)
 {
     size_t start = parser->in->at;
@@ -131,6 +133,9 @@ static enum status parse_dotted_key(struct parser *parser, const struct field *m
     TRY(read_word(parser, &key, error));
     if (parser->in->at == start)
         return step_expected(parser->in, "a key", error);
+    if (key.data == parser->in->text.data + start && memchr(key.data, '*', key.size))
+        return step_mistake(parser->in, start, error,
+                            "expected a key; one that holds * needs quotes");
     return follow_key(parser, map, key, error);
 }
 
@@ -139,7 +144,8 @@ static enum status close_bracket(struct step_text *in, struct error *error)
     return step_take(in, "]") ? OK : step_expected(in, "]", error);
 }
 
-static enum status parse_index(struct parser *parser, const struct field *list, struct error *error)
+static enum status parse_index(struct selector_parser *parser, const struct field *list,
+                               struct error *error)
 {
     struct step_text *in = parser->in;
     if (step_take(in, "]") || step_take(in, "*]"))
@@ -155,7 +161,7 @@ static enum status parse_index(struct parser *parser, const struct field *list, 
 }
 
 /* `["name"]` for a struct or a map, and `[7]` for a map. */
-static enum status parse_bracketed_name(struct parser *parser, const struct field *field,
+static enum status parse_bracketed_name(struct selector_parser *parser, const struct field *field,
                                         struct error *error)
 {
     struct step_text *in = parser->in;
@@ -186,7 +192,7 @@ static enum status parse_bracketed_name(struct parser *parser, const struct fiel
 }
 
 /* Reads what follows a selector that has led to `field`. */
-static enum status parse_below(struct parser *parser, const struct field *field,
+static enum status parse_below(struct selector_parser *parser, const struct field *field,
                                struct error *error)
 {
     struct step_text *in = parser->in;
@@ -217,7 +223,7 @@ static enum status parse_below(struct parser *parser, const struct field *field,
 }
 
 /* A leading `$` is the root, unless it begins a column's name. */
-static enum status parse_from_root(struct parser *parser, const struct field *schema,
+static enum status parse_from_root(struct selector_parser *parser, const struct field *schema,
                                    struct error *error)
 {
     struct step_text *in = parser->in;
@@ -235,7 +241,7 @@ static enum status parse_from_root(struct parser *parser, const struct field *sc
 enum status selector_parse(struct step_text *in, const struct field *schema, const char *stops,
                            struct selector *selector, struct error *error)
 {
-    struct parser parser = {.in = in, .stops = stops, .start = in->at};
+    struct selector_parser parser = {.in = in, .stops = stops, .start = in->at};
     TRY(parse_from_root(&parser, schema, error));
 
     struct hop *hops = ARENA_ARRAY(in->arena, struct hop, parser.hop_count);

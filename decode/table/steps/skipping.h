@@ -5,25 +5,26 @@
 #pragma once
 
 #include "table/scan.h"
-#include "table/steps/predicate.h"
+#include "table/steps/where_filter.h"
 
-/* One filter's skipping within one part. */
+/* One term's skipping within one part. */
 struct skipping {
     const struct parquet_file *file;
-    const struct field *column; /* the file's leaf that the judged values come from */
-    struct judge *judge;
-    struct digest id; /* of the filter */
+    const struct field *column; /* the file's leaf that the tested values come from, or NULL */
+    const struct predicate *predicate;
+    struct regex_matcher **matcher;
+    struct digest id; /* of the term */
 
     size_t group;
-    struct cache_entry *candidates; /* the rows of that group that may match, or NULL */
+    struct cache_entry *candidates; /* the rows of that group that may match; NULL if none may */
 };
 
-/* The leaf whose summaries say something about `field` under `predicate`, or NULL. */
-const struct field *skipping_column(const struct footer *footer, const struct field *field,
-                                    const struct predicate *predicate);
+/* Leaves `column` NULL if the file's summaries say nothing about the term. */
+void skipping_init(struct skipping *skipping, const struct parquet_file *file,
+                   const struct term *term, struct regex_matcher **matcher, struct digest id);
 
-/* A filter's narrow(): see table/table.h. */
+/* As a filter's narrow(): see table/table.h. */
 MUST_CHECK enum status skipping_narrow(struct skipping *skipping, struct scan *scan,
-                                       uint64_t *first, uint64_t *end, struct error *error);
+                                       struct row_range *rows, struct error *error);
 
 void skipping_release(struct skipping *skipping);

@@ -9,7 +9,8 @@
 
 bool step_is_name(const char *name)
 {
-    return strcmp(name, "rows") == 0 || strcmp(name, "select") == 0 || strcmp(name, "where") == 0;
+    return strcmp(name, "rows") == 0 || strcmp(name, "select") == 0 || strcmp(name, "where") == 0 ||
+           strcmp(name, "or") == 0;
 }
 
 static enum status parse_last_rows(struct table *input, struct step_text *in, struct table **table,
@@ -62,6 +63,8 @@ static enum status parse_step(struct table *input, struct step_text *in,
     scalar_options_add_to_digest(options, &id);
     if (strcmp(in->step, "select") == 0)
         return select_new(input, in, id, options, table, error);
+    if (strcmp(in->step, "or") == 0)
+        return or_new(input, in, id, options, table, error);
     return where_new(input, in, id, options, table, error);
 }
 

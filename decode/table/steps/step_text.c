@@ -56,18 +56,23 @@ bool step_take_number(struct step_text *in, uint64_t *number)
 
 bool step_take_quoted(struct step_text *in)
 {
-    struct step_text ahead = *in;
-    if (!step_take(&ahead, "\""))
+    if (!step_sees_any(in, "\"'"))
         return false;
-    while (!step_at_end(&ahead)) {
-        if (step_take(&ahead, "\"\""))
-            continue;
-        if (ahead.text.data[ahead.at++] == '"') {
-            *in = ahead;
+    const uint8_t *text = in->text.data;
+    uint8_t quote = text[in->at];
+    for (size_t at = in->at + 1; at < in->text.size; at++) {
+        if (text[at] == quote && (++at == in->text.size || text[at] != quote)) {
+            in->at = at;
             return true;
         }
     }
     return false;
+}
+
+void step_skip_to(struct step_text *in, const char *bytes)
+{
+    while (!step_at_end(in) && !step_sees_any(in, bytes))
+        in->at++;
 }
 
 enum status step_unquote(const struct step_text *in, size_t start, struct span *text,
@@ -78,7 +83,7 @@ enum status step_unquote(const struct step_text *in, size_t start, struct span *
     if (!bytes)
         return arena_error(in->arena, error);
     size_t size = 0;
-    for (size_t i = 1; i + 1 < quoted.size; i += quoted.data[i] == '"' ? 2 : 1)
+    for (size_t i = 1; i + 1 < quoted.size; i += quoted.data[i] == quoted.data[0] ? 2 : 1)
         bytes[size++] = quoted.data[i];
     *text = (struct span){bytes, size};
     return OK;

@@ -41,7 +41,10 @@ static inline struct span step_rest(const struct step_text *in)
 /* Each of these reads what it names if that comes next, and says whether it did. */
 bool step_take(struct step_text *in, const char *word);
 bool step_take_number(struct step_text *in, uint64_t *number); /* capped at INT64_MAX */
-bool step_take_quoted(struct step_text *in);                   /* "a ""quoted"" text" */
+bool step_take_quoted(struct step_text *in);                   /* "a ""b""" or 'it''s' */
+
+/* Reads up to the first of these bytes, or to the end. */
+void step_skip_to(struct step_text *in, const char *bytes);
 
 /* The text that step_take_quoted() has read since byte `start`, without its quoting. */
 MUST_CHECK enum status step_unquote(const struct step_text *in, size_t start, struct span *text,

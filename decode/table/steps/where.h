@@ -1,4 +1,4 @@
-/* The where/ step. */
+/* The where/ and or/ steps. */
 #pragma once
 
 #include "table/steps/step_text.h"
@@ -9,3 +9,8 @@
 MUST_CHECK enum status where_new(struct table *input, struct step_text *in, struct digest id,
                                  const struct scalar_options *options, struct table **table,
                                  struct error *error);
+
+/* The same for or/, whose input must be a where/ or an or/: it adds the rows that pass this one. */
+MUST_CHECK enum status or_new(struct table *input, struct step_text *in, struct digest id,
+                              const struct scalar_options *options, struct table **table,
+                              struct error *error);

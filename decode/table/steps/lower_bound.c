@@ -1,4 +1,4 @@
-#include "table/steps/placing.h"
+#include "table/steps/lower_bound.h"
 
 #include "value/literal.h"
 #include "value/numeral.h"
@@ -27,7 +27,7 @@ static enum status compare_printed(const struct type *type, rank_t rank,
  * rounds nothing, and makes `fare=8.57` keep just the rows that show 8.57, at any width of float.
  */
 static enum status bisect_by_text(const struct type *type, const struct numeral *number,
-                                  struct arena *scratch, struct placing *placing,
+                                  struct arena *scratch, struct lower_bound *bound,
                                   struct error *error)
 {
     struct rank_range range = rank_limits(type);
@@ -41,62 +41,62 @@ static enum status bisect_by_text(const struct type *type, const struct numeral 
             range.high = middle;
     }
     TRY(compare_printed(type, range.low, number, scratch, &order, error));
-    placing->how = order < 0 ? PLACED_BEYOND : order > 0 ? PLACED_BELOW : PLACED_AT;
-    placing->rank = range.low;
+    bound->kind = order < 0 ? BOUND_NONE : order > 0 ? BOUND_GREATER : BOUND_EQUAL;
+    bound->rank = range.low;
     return OK;
 }
 
-static bool place_named_number(struct span literal, const struct type *type,
-                               struct placing *placing)
+static bool bound_of_named_number(struct span literal, const struct type *type,
+                                  struct lower_bound *bound)
 {
     bool is_float = type->kind == TYPE_FLOAT;
     struct rank_range limits = rank_limits(type);
     if (text_is_word(literal, "inf") || text_is_word(literal, "+inf"))
-        *placing = (struct placing){is_float ? PLACED_AT : PLACED_BEYOND, limits.high};
+        *bound = (struct lower_bound){is_float ? BOUND_EQUAL : BOUND_NONE, limits.high};
     else if (text_is_word(literal, "-inf"))
-        *placing = (struct placing){is_float ? PLACED_AT : PLACED_BELOW, limits.low};
+        *bound = (struct lower_bound){is_float ? BOUND_EQUAL : BOUND_GREATER, limits.low};
     else if (is_float && text_is_word(literal, "nan"))
-        *placing = (struct placing){.how = PLACED_APART};
+        *bound = (struct lower_bound){.kind = BOUND_NAN};
     else
         return false;
     return true;
 }
 
-static enum status place_number(struct span literal, const struct type *type,
-                                struct placing *placing, struct error *error)
+static enum status bound_of_number(struct span literal, const struct type *type,
+                                   struct lower_bound *bound, struct error *error)
 {
-    if (place_named_number(literal, type, placing))
+    if (bound_of_named_number(literal, type, bound))
         return OK;
     struct numeral number;
     if (!numeral_parse(literal, &number))
         return FAIL(error, ERR_USAGE, "a number");
     struct arena scratch = {0};
-    enum status status = bisect_by_text(type, &number, &scratch, placing, error);
+    enum status status = bisect_by_text(type, &number, &scratch, bound, error);
     arena_release(&scratch);
     return status;
 }
 
-static int64_t nanos_per_rank(const struct type *type)
+int64_t nanos_per_rank(const struct type *type)
 {
     if (type->kind == TYPE_DATE)
         return (int64_t)SECONDS_PER_DAY * NANOS_PER_SECOND;
     return type->physical == PHYSICAL_INT96 ? 1 : NANOS_PER_SECOND / unit_per_second(type->unit);
 }
 
-static struct placing place_nanos(const struct type *type, rank_t nanos)
+static struct lower_bound bound_of_nanos(const struct type *type, rank_t nanos)
 {
     int64_t unit = nanos_per_rank(type);
     rank_t rounded_up = nanos / unit + (nanos % unit > 0);
     struct rank_range limits = rank_limits(type);
     if (type->infinities && rounded_up >= limits.high)
-        return (struct placing){PLACED_BELOW, limits.high};
+        return (struct lower_bound){BOUND_GREATER, limits.high};
     if (type->infinities && rounded_up <= -limits.high)
-        return (struct placing){PLACED_BELOW, -limits.high + 1};
+        return (struct lower_bound){BOUND_GREATER, -limits.high + 1};
     if (rounded_up > limits.high)
-        return (struct placing){PLACED_BEYOND, limits.high};
+        return (struct lower_bound){BOUND_NONE, limits.high};
     if (rounded_up < limits.low)
-        return (struct placing){PLACED_BELOW, limits.low};
-    return (struct placing){nanos % unit ? PLACED_BELOW : PLACED_AT, rounded_up};
+        return (struct lower_bound){BOUND_GREATER, limits.low};
+    return (struct lower_bound){nanos % unit ? BOUND_GREATER : BOUND_EQUAL, rounded_up};
 }
 
 /* The first second at which the zone's clocks show `local`, or jump past it. */
@@ -118,36 +118,37 @@ static int64_t first_second_at(const struct time_zone *zone, int64_t local)
     return low;
 }
 
-static struct placing place_local_time(const struct type *type, const struct time_zone *zone,
-                                       const struct moment *moment)
+static struct lower_bound bound_of_local_time(const struct type *type, const struct time_zone *zone,
+                                              const struct moment *moment)
 {
     int64_t seconds = first_second_at(zone, moment->seconds);
     bool skipped = seconds + zone_offset(zone, seconds) != moment->seconds;
-    struct placing placing =
-        place_nanos(type, (rank_t)seconds * NANOS_PER_SECOND + (skipped ? 0 : moment->nanos));
-    if (skipped && placing.how == PLACED_AT)
-        placing.how = PLACED_BELOW;
-    return placing;
+    struct lower_bound bound =
+        bound_of_nanos(type, (rank_t)seconds * NANOS_PER_SECOND + (skipped ? 0 : moment->nanos));
+    if (skipped && bound.kind == BOUND_EQUAL)
+        bound.kind = BOUND_GREATER;
+    return bound;
 }
 
-static bool place_infinity(struct span literal, const struct type *type, struct placing *placing)
+static bool bound_of_infinity(struct span literal, const struct type *type,
+                              struct lower_bound *bound)
 {
     struct rank_range limits = rank_limits(type);
     if (text_is_word(literal, "infinity"))
-        *placing = (struct placing){type->infinities ? PLACED_AT : PLACED_BEYOND, limits.high};
+        *bound = (struct lower_bound){type->infinities ? BOUND_EQUAL : BOUND_NONE, limits.high};
     else if (text_is_word(literal, "-infinity"))
-        *placing = type->infinities ? (struct placing){PLACED_AT, -limits.high}
-                                    : (struct placing){PLACED_BELOW, limits.low};
+        *bound = type->infinities ? (struct lower_bound){BOUND_EQUAL, -limits.high}
+                                  : (struct lower_bound){BOUND_GREATER, limits.low};
     else
         return false;
     return true;
 }
 
-static enum status place_moment(struct span literal, const struct type *type,
-                                const struct time_zone *zone, struct placing *placing,
-                                struct error *error)
+static enum status bound_of_moment(struct span literal, const struct type *type,
+                                   const struct time_zone *zone, struct lower_bound *bound,
+                                   struct error *error)
 {
-    if (place_infinity(literal, type, placing))
+    if (bound_of_infinity(literal, type, bound))
         return OK;
     struct moment moment;
     if (!literal_parse_moment(literal, &moment))
@@ -155,21 +156,22 @@ static enum status place_moment(struct span literal, const struct type *type,
                     type->kind == TYPE_DATE ? "a date such as 2024-02-29"
                                             : "a timestamp such as 2024-02-29 13:05:09, or a date");
     if (zone && !moment.has_offset)
-        *placing = place_local_time(type, zone, &moment);
+        *bound = bound_of_local_time(type, zone, &moment);
     else
-        *placing = place_nanos(type, (rank_t)(moment.seconds - moment.offset) * NANOS_PER_SECOND +
-                                         moment.nanos);
+        *bound = bound_of_nanos(type, (rank_t)(moment.seconds - moment.offset) * NANOS_PER_SECOND +
+                                          moment.nanos);
     return OK;
 }
 
 /* For a type whose literals can only be its own values. The message shows one of those. */
-static enum status place_value(struct span literal, const struct type *type, struct arena *scratch,
-                               struct placing *placing, struct error *error)
+static enum status bound_of_value(struct span literal, const struct type *type,
+                                  struct arena *scratch, struct lower_bound *bound,
+                                  struct error *error)
 {
     const void *value = NULL;
     enum status status = literal_parse(type, literal, scratch, &value, error);
     if (status == OK)
-        *placing = (struct placing){PLACED_AT, rank_of(type, value)};
+        *bound = (struct lower_bound){BOUND_EQUAL, rank_of(type, value)};
     if (status != ERR_CORRUPT)
         return status;
     struct ranked_value one = rank_to_value(type, 1);
@@ -179,34 +181,34 @@ static enum status place_value(struct span literal, const struct type *type, str
                 type->kind == TYPE_PERIOD ? "a period" : "an interval", SPAN_PRINT(example));
 }
 
-enum status place_literal(struct span literal, const struct type *type,
-                          const struct scalar_options *options, struct placing *placing,
-                          struct error *error)
+enum status lower_bound_find(struct span literal, const struct type *type,
+                             const struct scalar_options *options, struct lower_bound *bound,
+                             struct error *error)
 {
     switch (type->kind) {
     case TYPE_BOOLEAN:
-        *placing = (struct placing){PLACED_AT, text_is_word(literal, "true")};
-        return placing->rank || text_is_word(literal, "false")
+        *bound = (struct lower_bound){BOUND_EQUAL, text_is_word(literal, "true")};
+        return bound->rank || text_is_word(literal, "false")
                    ? OK
                    : FAIL(error, ERR_USAGE, "true or false");
     case TYPE_TIME: {
         int64_t nanos = 0;
         if (!literal_parse_time(literal, &nanos))
             return FAIL(error, ERR_USAGE, "a time such as 13:05:09");
-        *placing = place_nanos(type, nanos);
+        *bound = bound_of_nanos(type, nanos);
         return OK;
     }
     case TYPE_DATE:
     case TYPE_TIMESTAMP:
-        return place_moment(literal, type, scalar_zone(type, options), placing, error);
+        return bound_of_moment(literal, type, scalar_zone(type, options), bound, error);
     case TYPE_INTERVAL:
     case TYPE_PERIOD: {
         struct arena scratch = {0};
-        enum status status = place_value(literal, type, &scratch, placing, error);
+        enum status status = bound_of_value(literal, type, &scratch, bound, error);
         arena_release(&scratch);
         return status;
     }
     default:
-        return place_number(literal, type, placing, error);
+        return bound_of_number(literal, type, bound, error);
     }
 }

@@ -21,10 +21,12 @@ build_packages=(
     meson
     pkg-config
     tzdata
+    zlib1g-dev
 )
 
 test_packages=(
     acl
+    jq
     libcmocka-dev
     python3-pytest
     ripgrep

@@ -54,12 +54,8 @@ static void append_style(int format, struct buffer *out)
                                       : TEXT_ID;
     buffer_printf(out,
                   "<xf numFmtId=\"%d\" fontId=\"%d\" fillId=\"0\" borderId=\"0\" xfId=\"0\""
-                  " applyNumberFormat=\"1\" applyFont=\"1\"",
+                  " applyNumberFormat=\"1\" applyFont=\"1\"/>",
                   id, format == CELL_HEADER);
-    if (format == CELL_SPELT)
-        buffer_append_text(out, " applyAlignment=\"1\"><alignment horizontal=\"right\"/></xf>");
-    else
-        buffer_append_text(out, "/>");
 }
 
 void cell_formats_append(struct buffer *out)

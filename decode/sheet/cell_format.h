@@ -9,7 +9,6 @@
 enum cell_format {
     CELL_BOOLEAN, /* the default style */
     CELL_TEXT,
-    CELL_SPELT, /* a number, date or time that no cell could hold exactly, as text */
     CELL_FLOAT,
     CELL_DATE,
     CELL_STAMP,

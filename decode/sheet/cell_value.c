@@ -1,10 +1,15 @@
 #include "sheet/cell_value.h"
 
-#include "value/calendar.h"
-#include "value/zone.h"
+#include <math.h>
+
+#include "value/rank.h"
+
+/* A cell holds a double, and spreadsheet programs keep this many of its digits. */
+#define CELL_DIGITS 15
 
 /* Excel has no subnormal numbers, and the largest doubles overflow when rounded for display. */
-#define FIRST_UNSAFE_EXPONENT "308"
+#define LEAST_MAGNITUDE 1e-307
+#define END_MAGNITUDE 1e308
 
 /* Excel believes in 1900-02-29, so programs agree on days only from 1900-03-01 to 9999-12-31. */
 #define SERIAL_OF_1970 25569
@@ -31,10 +36,30 @@
 /* A day has 27 times this many milliseconds, and it divides both of those units. */
 #define MILLIS_PER_27TH 3200000
 
-enum cell_format cell_format_of_short(const struct type *type)
+enum cell_kind cell_kind_of(const struct type *type)
 {
-    int32_t places = type->kind == TYPE_DECIMAL ? type->scale : 0;
-    return places <= CELL_MAX_PLACES ? CELL_FIXED + places : CELL_SPELT;
+    switch (type->kind) {
+    case TYPE_BOOLEAN:
+        return CELL_KIND_BOOLEAN;
+    case TYPE_SIGNED:
+    case TYPE_UNSIGNED:
+    case TYPE_FLOAT:
+        return CELL_KIND_NUMBER;
+    case TYPE_DECIMAL:
+        return (uint32_t)type->scale <= CELL_MAX_PLACES ? CELL_KIND_NUMBER : CELL_KIND_TEXT;
+    case TYPE_DATE:
+    case TYPE_TIME:
+    case TYPE_TIMESTAMP:
+        return CELL_KIND_MOMENT;
+    default:
+        return CELL_KIND_TEXT;
+    }
+}
+
+bool cell_holds_any(const struct type *type)
+{
+    return type->kind == TYPE_BOOLEAN ||
+           (cell_kind_of(type) == CELL_KIND_NUMBER && type->physical == PHYSICAL_INT32);
 }
 
 /* Leading zeros do not count, nor do those that end a fraction: the format brings them back. */
@@ -56,35 +81,67 @@ static bool digits_fit(struct span text, bool has_fraction)
     return digits <= CELL_DIGITS;
 }
 
+static enum status hold_exact_numbers(const struct type *type, const void *values, size_t count,
+                                      struct arena *arena, bool *held, struct error *error)
+{
+    static const struct scalar_options defaults;
+    uint32_t *sizes = ARENA_ARRAY(arena, uint32_t, count);
+    struct span *texts = ARENA_ARRAY(arena, struct span, count);
+    if (!sizes || !texts)
+        return arena_error(arena, error);
+    TRY(scalar_measure(type, &defaults, values, count, arena, sizes, error));
+    uint32_t longest = 0;
+    for (size_t i = 0; i < count; i++)
+        longest = MAX(longest, sizes[i]);
+    *held = true;
+    if (longest <= CELL_DIGITS)
+        return OK;
+    TRY(scalar_write(type, &defaults, values, count, arena, texts, error));
+    for (size_t i = 0; *held && i < count; i++)
+        *held = digits_fit(texts[i], memchr(texts[i].data, '.', texts[i].size) != NULL);
+    return OK;
+}
+
+/* `scratch` has a byte for each value. */
+static bool hold_floats(const struct type *type, const void *values, size_t count, uint8_t *scratch)
+{
+    if (type->physical != PHYSICAL_DOUBLE) {
+        struct rank_range all = rank_limits(type);
+        rank_test(type, (struct rank_range){all.low + 1, all.high - 1}, false, values, count,
+                  scratch);
+        return !memchr(scratch, 0, count);
+    }
+    bool held = true;
+    for (size_t i = 0; i < count; i++) {
+        double magnitude = fabs(load_double(values, i));
+        held &= (magnitude < END_MAGNITUDE) & ((magnitude >= LEAST_MAGNITUDE) | (magnitude == 0));
+    }
+    return held;
+}
+
 static enum cell_format format_of_float(struct span text)
 {
     const uint8_t *end = text.data + text.size;
-    if (end[-1] > '9')
-        return CELL_SPELT; /* nan, inf */
-    if (text.size < strlen("1e+16"))
-        return CELL_FLOAT;
-    if (end[-5] == 'e')
-        return memcmp(end - 3, FIRST_UNSAFE_EXPONENT, 3) < 0 ? CELL_SCIENTIFIC : CELL_SPELT;
-    return end[-4] == 'e' ? CELL_SCIENTIFIC : CELL_FLOAT;
+    bool has_exponent = text.size >= strlen("1e+16") && (end[-5] == 'e' || end[-4] == 'e');
+    return has_exponent ? CELL_SCIENTIFIC : CELL_FLOAT;
+}
+
+static enum cell_format format_of_duration(struct span text)
+{
+    const uint8_t *point = memchr(text.data, '.', text.size);
+    return CELL_FIXED + (point ? text.data + text.size - point - 1 : 0);
 }
 
 void cell_formats_of_numbers(const struct type *type, const struct span *texts, size_t count,
                              uint8_t *formats)
 {
-    if (type->kind == TYPE_FLOAT) {
-        for (size_t i = 0; i < count; i++)
-            formats[i] = (uint8_t)format_of_float(texts[i]);
+    if (!cell_format_needs_text(type)) {
+        memset(formats, CELL_FIXED + (type->kind == TYPE_DECIMAL ? type->scale : 0), count);
         return;
     }
-    enum cell_format format = cell_format_of_short(type);
-    for (size_t i = 0; i < count; i++) {
-        if (type->duration) {
-            const uint8_t *point = memchr(texts[i].data, '.', texts[i].size);
-            format = CELL_FIXED + (point ? texts[i].data + texts[i].size - point - 1 : 0);
-        }
-        bool fits = texts[i].size <= CELL_DIGITS || digits_fit(texts[i], format > CELL_FIXED);
-        formats[i] = (uint8_t)(fits ? format : CELL_SPELT);
-    }
+    for (size_t i = 0; i < count; i++)
+        formats[i] =
+            (uint8_t)(type->duration ? format_of_duration(texts[i]) : format_of_float(texts[i]));
 }
 
 /* Rounds up, because Calc shows a time that is a hair too early as the second before. */
@@ -138,26 +195,25 @@ static inline bool find_serial(enum type_kind kind, const struct time_zone *zone
 }
 
 /* `unit` is a constant in each copy, so that none of them divides by a variable. */
-static ALWAYS_INLINE size_t find_serials(struct type type, enum time_unit unit,
-                                         const struct time_zone *zone, enum cell_format whole,
-                                         const void *values, size_t count, uint8_t *formats,
-                                         int64_t *serials)
+static ALWAYS_INLINE bool find_serials(struct type type, enum time_unit unit,
+                                       const struct time_zone *zone, enum cell_format whole,
+                                       const void *values, size_t count, uint8_t *formats,
+                                       int64_t *serials)
 {
     type.unit = unit;
-    size_t spelt = 0;
+    bool held = true;
     for (size_t i = 0; i < count; i++) {
         struct instant instant = instant_of_value(&type, values, i);
         serials[i] = 0;
-        bool fits = find_serial(type.kind, zone, instant, &serials[i]);
-        formats[i] = (uint8_t)(fits ? whole + (instant.nanos != 0) : CELL_SPELT);
-        spelt += !fits;
+        held &= find_serial(type.kind, zone, instant, &serials[i]);
+        formats[i] = (uint8_t)(whole + (instant.nanos != 0));
     }
-    return spelt;
+    return held;
 }
 
-size_t cell_formats_of_moments(const struct type *type, const struct scalar_options *options,
-                               const void *values, size_t count, uint8_t *formats, int64_t *serials,
-                               struct type *serial_type)
+bool cell_formats_of_moments(const struct type *type, const struct scalar_options *options,
+                             const void *values, size_t count, uint8_t *formats, int64_t *serials,
+                             struct type *serial_type)
 {
     const struct time_zone *zone = NULL;
     enum cell_format whole = CELL_DATE;
@@ -175,4 +231,21 @@ size_t cell_formats_of_moments(const struct type *type, const struct scalar_opti
     if (type->unit == UNIT_MICROS)
         return find_serials(*type, UNIT_MICROS, zone, whole, values, count, formats, serials);
     return find_serials(*type, UNIT_NANOS, zone, whole, values, count, formats, serials);
+}
+
+enum status cell_holds(const struct type *type, const struct scalar_options *options,
+                       const void *values, size_t count, struct arena *arena, bool *held,
+                       struct error *error)
+{
+    if (cell_kind_of(type) == CELL_KIND_NUMBER && type->kind != TYPE_FLOAT)
+        return hold_exact_numbers(type, values, count, arena, held, error);
+    struct type serial_type;
+    uint8_t *bytes = ARENA_ARRAY(arena, uint8_t, count);
+    int64_t *serials = ARENA_ARRAY(arena, int64_t, count);
+    if (!bytes || !serials)
+        return arena_error(arena, error);
+    *held = type->kind == TYPE_FLOAT ? hold_floats(type, values, count, bytes)
+                                     : cell_formats_of_moments(type, options, values, count, bytes,
+                                                               serials, &serial_type);
+    return OK;
 }

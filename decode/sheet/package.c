@@ -179,12 +179,22 @@ static void add_worksheet(struct package *package, size_t sheet, struct zip *zip
 
     char path[sizeof "xl/" SHEET_PATH + 20];
     snprintf(path, sizeof path, "xl/" SHEET_PATH, sheet + 1);
-    zip_begin_entry(zip, path, head.size + self->rows_size + tail.size,
-                    zip_crc(self->crc, buffer_span(&tail)));
-    buffer_append_span(&zip->bytes, buffer_span(&head));
-    self->rows_offset = zip_size(zip);
-    zip_skip(zip, self->rows_size);
-    buffer_append_span(&zip->bytes, buffer_span(&tail));
+    uint64_t size = head.size + self->rows_size + tail.size;
+    uint32_t crc = zip_crc(self->crc, buffer_span(&tail));
+    if (zip->deflates) {
+        struct buffer end = {0};
+        zip->bytes.failed |= !zip_deflate(buffer_span(&tail), true, &end);
+        zip_begin_entry(zip, path, size, self->deflated.size + end.size, crc);
+        buffer_append_span(&zip->bytes, buffer_span(&self->deflated));
+        buffer_append_span(&zip->bytes, buffer_span(&end));
+        buffer_release(&end);
+    } else {
+        zip_begin_entry(zip, path, size, size, crc);
+        buffer_append_span(&zip->bytes, buffer_span(&head));
+        self->rows_offset = zip_size(zip);
+        zip_skip(zip, self->rows_size);
+        buffer_append_span(&zip->bytes, buffer_span(&tail));
+    }
 
     zip->bytes.failed |= head.failed || tail.failed;
     buffer_release(&head);

@@ -7,10 +7,11 @@
 
 struct package_sheet {
     size_t columns;
-    const uint8_t *widths; /* of each column, in characters; they do not change any length */
-    uint64_t rows_size;    /* of the <row> elements */
-    uint32_t crc;          /* of the head and those rows */
-    uint64_t rows_offset;  /* set by package_write(): where they belong in the archive */
+    const uint8_t *widths;  /* of each column, in characters; they do not change any length */
+    uint64_t rows_size;     /* of the <row> elements */
+    uint32_t crc;           /* of the head and those rows */
+    struct buffer deflated; /* those two, for an archive that deflates */
+    uint64_t rows_offset;   /* set by package_write(): where they belong in the archive */
 };
 
 struct package {
@@ -23,5 +24,5 @@ struct package {
 /* Appends the XML that precedes a worksheet's rows. */
 void package_append_head(const struct package *package, size_t sheet, struct buffer *out);
 
-/* Writes and finishes a zeroed archive, skipping each worksheet's rows. */
+/* Writes and finishes an empty archive. One that does not deflate skips each worksheet's rows. */
 void package_write(struct package *package, struct zip *zip);

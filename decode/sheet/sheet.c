@@ -34,6 +34,9 @@ enum status sheets_new(const struct text_options *options, uint64_t piece_rows,
     struct text_options kept = {.scalar = options->scalar};
     enum status status = style_new(&dialect_worksheet, &kept, &made->worksheet, error);
     memcpy(kept.delimiter, options->delimiter, sizeof kept.delimiter);
+    /* Where spreadsheets expect semicolons, they take 1.234 for 1234. */
+    bool implies_comma = options->decimal == DECIMAL_UNSET && strcmp(options->delimiter, ";") == 0;
+    kept.decimal = implies_comma ? DECIMAL_COMMA : options->decimal;
     if (status == OK)
         status = style_new(&dialect_sheet_csv, &kept, &made->csv, error);
     if (status == OK)

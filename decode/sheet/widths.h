@@ -4,6 +4,6 @@
 #include "table/table.h"
 #include "value/scalar.h"
 
-/* Sets a width in characters for each column, as field_flatten() numbers them. Reads the rows. */
+/* Sets a width in characters for each column of a table with no structs. Reads the rows. */
 MUST_CHECK enum status widths_find(struct table *table, const struct scalar_options *options,
                                    uint8_t *widths, struct error *error);

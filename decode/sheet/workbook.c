@@ -1,44 +1,18 @@
-/*
- * A workbook is a frame of literal bytes with a gap for each worksheet's rows, which are a view.
- *
- * Its size follows from the views' sizes. Its frame also holds checksums and column widths, so
- * the first read has to go through the whole table once.
- */
+/* A workbook is read from its frame, and from a view wherever that has a gap. */
 #include "sheet/workbook.h"
 
 #include <stdlib.h>
 
-#include "base/once.h"
-#include "sheet/package.h"
-#include "sheet/widths.h"
+#include "sheet/frame.h"
+#include "sheet/uniform.h"
 #include "table/step.h"
 #include "view/view.h"
-
-#define MAX_WORKSHEETS 16
-#define CHECKSUM_STEP_BYTES MIB
-
-/* What the cache keeps. Like an idle view, it holds no table. */
-struct frame {
-    _Atomic uint64_t size; /* 0 until it is known */
-    struct once finished;  /* guards all that follows, which does not change afterwards */
-
-    size_t sheets_done;
-    bool head_done; /* of the next sheet: its widths are found, and its checksum is begun */
-    struct package_sheet sheets[MAX_WORKSHEETS];
-    struct buffer bytes;
-    uint8_t widths[];
-};
 
 struct workbook {
     struct content content;
     struct cache_entry *entry;
     struct frame *frame;
-    const struct style *style;
-    uint64_t rows;
-    size_t columns;
-    size_t sheet_count;
-    struct table *tables[MAX_WORKSHEETS];
-    struct content *views[MAX_WORKSHEETS];
+    struct worksheets worksheets;
     char title[];
 };
 
@@ -52,113 +26,14 @@ static struct workbook *workbook_of(struct content *content)
     return CONTAINER_OF(content, struct workbook, content);
 }
 
-static size_t columns_of(const struct workbook *workbook, size_t sheet)
-{
-    return MIN(workbook->columns - sheet * WORKSHEET_MAX_COLUMNS, WORKSHEET_MAX_COLUMNS);
-}
-
-static struct package package_of(const struct workbook *workbook, struct package_sheet *sheets)
-{
-    return (struct package){workbook->title, workbook->rows, sheets, workbook->sheet_count};
-}
-
-static bool known_size(struct content *content, uint64_t *size)
-{
-    *size = workbook_of(content)->frame->size;
-    return *size != 0;
-}
-
 static enum status find_size(struct content *content, uint64_t *size, struct error *error)
 {
-    if (known_size(content, size))
-        return OK;
     struct workbook *workbook = workbook_of(content);
-    struct package_sheet sheets[MAX_WORKSHEETS] = {0};
-    for (size_t i = 0; i < workbook->sheet_count; i++) {
-        sheets[i].columns = columns_of(workbook, i);
-        TRY(content_size(workbook->views[i], &sheets[i].rows_size, error));
-    }
-    struct package package = package_of(workbook, sheets);
-    struct zip zip = {0};
-    package_write(&package, &zip);
-    enum status status = buffer_check(&zip.bytes, error);
-    if (status == OK) {
-        *size = zip_size(&zip);
-        workbook->frame->size = *size;
-    }
-    buffer_release(&zip.bytes);
-    return status;
-}
-
-/* Finishing the frame. A reader that gives up leaves its progress to the next. */
-
-static enum status begin_sheet(struct workbook *workbook, size_t index, struct error *error)
-{
-    struct frame *frame = workbook->frame;
-    uint8_t *widths = frame->widths + index * WORKSHEET_MAX_COLUMNS;
-    TRY(widths_find(workbook->tables[index], &workbook->style->options.scalar, widths, error));
-    frame->sheets[index] = (struct package_sheet){columns_of(workbook, index), .widths = widths};
-
-    struct package package = package_of(workbook, frame->sheets);
-    struct buffer head = {0};
-    package_append_head(&package, index, &head);
-    frame->sheets[index].crc = zip_crc(0, buffer_span(&head));
-    enum status status = buffer_check(&head, error);
-    buffer_release(&head);
-    return status;
-}
-
-static enum status add_to_checksum(void *context, const struct span *pieces, size_t count,
-                                   struct error *error)
-{
-    (void)error;
-    struct package_sheet *sheet = context;
-    for (size_t i = 0; i < count; i++) {
-        sheet->crc = zip_crc(sheet->crc, pieces[i]);
-        sheet->rows_size += pieces[i].size;
-    }
+    if (!workbook->frame->size)
+        TRY(frame_measure(workbook->entry, &workbook->worksheets, error));
+    *size = workbook->frame->size;
     return OK;
 }
-
-static enum status checksum_rows(struct package_sheet *sheet, struct reader *rows,
-                                 struct error *error)
-{
-    for (;;) {
-        uint64_t offset = sheet->rows_size;
-        TRY(waiter_check(error));
-        TRY(reader_read(rows, offset, CHECKSUM_STEP_BYTES, add_to_checksum, sheet, error));
-        if (sheet->rows_size - offset < CHECKSUM_STEP_BYTES)
-            return OK;
-    }
-}
-
-static enum status finish_frame(void *context, struct error *error)
-{
-    struct workbook_reader *reader = context;
-    struct workbook *workbook = workbook_of(reader->reader.content);
-    struct frame *frame = workbook->frame;
-    for (; frame->sheets_done < workbook->sheet_count; frame->sheets_done++) {
-        size_t index = frame->sheets_done;
-        if (!frame->head_done)
-            TRY(begin_sheet(workbook, index, error));
-        frame->head_done = true;
-        TRY(checksum_rows(&frame->sheets[index], reader->rows[index], error));
-        frame->head_done = false;
-    }
-    struct package package = package_of(workbook, frame->sheets);
-    struct zip zip = {0};
-    package_write(&package, &zip);
-    if (zip.bytes.failed) {
-        buffer_release(&zip.bytes);
-        return error_memory(error);
-    }
-    frame->bytes = zip.bytes;
-    frame->size = zip_size(&zip);
-    cache_charge(workbook->entry, (ptrdiff_t)zip.bytes.capacity);
-    return OK;
-}
-
-/* Reading. */
 
 /* The rest of a run of bytes that all come from the frame, or all from one view. */
 struct workbook_piece {
@@ -171,7 +46,7 @@ static struct workbook_piece piece_at(const struct workbook_reader *reader, uint
 {
     const struct workbook *workbook = workbook_of(reader->reader.content);
     uint64_t rows_before = 0;
-    for (size_t i = 0; i < workbook->sheet_count; i++) {
+    for (size_t i = 0; !workbook->frame->deflated && i < workbook->worksheets.count; i++) {
         const struct package_sheet *sheet = &workbook->frame->sheets[i];
         if (offset < sheet->rows_offset)
             return (struct workbook_piece){NULL, offset - rows_before, sheet->rows_offset - offset};
@@ -203,8 +78,9 @@ static enum status read_workbook(struct reader *base, uint64_t offset, size_t si
                                  content_sink_fn *sink, void *context, struct error *error)
 {
     struct workbook_reader *reader = CONTAINER_OF(base, struct workbook_reader, reader);
-    struct frame *frame = workbook_of(base->content)->frame;
-    TRY(once_run(&frame->finished, finish_frame, reader, error));
+    const struct workbook *workbook = workbook_of(base->content);
+    const struct frame *frame = workbook->frame;
+    TRY(frame_finish(workbook->entry, &workbook->worksheets, error));
     uint64_t total = frame->size;
     if (offset >= total)
         return sink(context, NULL, 0, error);
@@ -243,8 +119,8 @@ static enum status open_reader(struct content *content, struct reader **reader, 
         return error_memory(error);
     made->reader.content = content;
     enum status status = OK;
-    for (size_t i = 0; status == OK && i < workbook->sheet_count; i++)
-        status = content_open(workbook->views[i], &made->rows[i], error);
+    for (size_t i = 0; status == OK && i < workbook->worksheets.count; i++)
+        status = content_open(workbook->worksheets.views[i], &made->rows[i], error);
     if (status == OK)
         *reader = &made->reader;
     else
@@ -252,55 +128,44 @@ static enum status open_reader(struct content *content, struct reader **reader, 
     return status;
 }
 
-/* Life cycle. */
-
-static void frame_free(void *data)
-{
-    struct frame *frame = data;
-    buffer_release(&frame->bytes);
-    free(frame);
-}
-
-static enum status frame_new(void *context, struct cache_value *value, struct error *error)
-{
-    const struct workbook *workbook = context;
-    size_t bytes = sizeof(struct frame) + workbook->columns;
-    struct frame *frame = calloc(1, bytes);
-    if (!frame)
-        return error_memory(error);
-    *value = (struct cache_value){frame, bytes};
-    return OK;
-}
-
-static const struct cache_type cached_frame = {frame_new, frame_free};
-
 static void release(struct content *content)
 {
     struct workbook *workbook = workbook_of(content);
     for (size_t i = 0; i < MAX_WORKSHEETS; i++) {
-        content_release(&workbook->views[i]);
-        table_release(&workbook->tables[i]);
+        content_release(&workbook->worksheets.views[i]);
+        table_release(&workbook->worksheets.tables[i]);
     }
     cache_release(&workbook->entry, CACHE_KEEP);
     free(workbook);
 }
 
+static enum status attach_worksheet(struct worksheets *worksheets, size_t sheet,
+                                    struct engine *engine, const struct workbook_plan *plan,
+                                    struct error *error)
+{
+    struct table *columns = NULL;
+    if (worksheets->count == 1)
+        columns = table_retain(plan->table);
+    else
+        TRY(step_columns(plan->table, sheet * WORKSHEET_MAX_COLUMNS,
+                         worksheet_columns(worksheets, sheet), &columns, error));
+    enum status status =
+        uniform_table_new(columns, worksheets->options, &worksheets->tables[sheet], error);
+    table_release(&columns);
+    TRY(status);
+    return view_new(engine, worksheets->tables[sheet], plan->style, plan->label,
+                    &worksheets->views[sheet], error);
+}
+
 static enum status attach(struct workbook *workbook, struct engine *engine,
                           const struct workbook_plan *plan, struct error *error)
 {
-    for (size_t i = 0; i < workbook->sheet_count; i++) {
-        if (workbook->sheet_count == 1)
-            workbook->tables[i] = table_retain(plan->table);
-        else
-            TRY(step_columns(plan->table, i * WORKSHEET_MAX_COLUMNS, columns_of(workbook, i),
-                             &workbook->tables[i], error));
-        TRY(view_new(engine, workbook->tables[i], plan->style, plan->label, &workbook->views[i],
-                     error));
-    }
+    for (size_t i = 0; i < workbook->worksheets.count; i++)
+        TRY(attach_worksheet(&workbook->worksheets, i, engine, plan, error));
     struct cache_key key = {&cached_frame, .owner = plan->table->id};
     digest_add_text(&key.owner, plan->title);
     digest_add_digest(&key.owner, plan->style->id);
-    TRY(cache_get(engine_cache(engine), key, workbook, &workbook->entry, error));
+    TRY(cache_get(engine_cache(engine), key, &workbook->worksheets, &workbook->entry, error));
     workbook->frame = cache_data(workbook->entry);
     return OK;
 }
@@ -318,11 +183,9 @@ enum status workbook_new(struct engine *engine, const struct workbook_plan *plan
     struct workbook *workbook = malloc(sizeof *workbook + title_bytes);
     if (!workbook)
         return error_memory(error);
-    *workbook = (struct workbook){.content = {&ops},
-                                  .style = plan->style,
-                                  .rows = plan->rows,
-                                  .columns = plan->columns,
-                                  .sheet_count = sheet_count};
+    *workbook = (struct workbook){.content = {&ops}};
+    workbook->worksheets = (struct worksheets){workbook->title, &plan->style->options.scalar,
+                                               plan->rows, plan->columns, .count = sheet_count};
     memcpy(workbook->title, plan->title, title_bytes);
     enum status status = attach(workbook, engine, plan, error);
     if (status == OK)

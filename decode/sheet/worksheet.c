@@ -1,6 +1,7 @@
 /*
  * Rows and cells carry no r= attribute, and strings are inline. So a cell's XML depends on its
- * value alone, as in any other dialect.
+ * value alone, as in any other dialect. The table must come from sheet/uniform.h, so that a cell
+ * can hold each value that a row has.
  */
 #include <pthread.h>
 #include <stdio.h>
@@ -32,7 +33,7 @@ static void make_tags(void)
     for (int format = 0; format <= SPACED_TEXT; format++) {
         struct tags *made = &tags[format];
         const size_t room = sizeof made->opening;
-        bool text = format == CELL_TEXT || format == CELL_SPELT || format == SPACED_TEXT;
+        bool text = format == CELL_TEXT || format == SPACED_TEXT;
         if (format == SPACED_TEXT)
             snprintf(made->opening, room, TEXT_OPENING, CELL_TEXT, KEEP_SPACE);
         else if (text)
@@ -91,19 +92,10 @@ static enum status plan_booleans(const struct job *job)
 
 static enum status plan_numbers(const struct job *job)
 {
-    if (job->sizes && job->type->kind != TYPE_FLOAT && !job->type->duration) {
-        TRY(spell(job));
-        uint32_t longest = 0;
-        for (size_t i = 0; i < job->count; i++)
-            longest = MAX(longest, job->sizes[i]);
-        if (longest <= CELL_DIGITS) {
-            memset(job->formats, (int)cell_format_of_short(job->type), job->count);
-            return OK;
-        }
-    }
-    TRY(write_scalars(job));
+    bool needs_text = cell_format_needs_text(job->type);
+    TRY(needs_text ? write_scalars(job) : spell(job));
     cell_formats_of_numbers(job->type, job->cells, job->count, job->formats);
-    for (size_t i = 0; job->sizes && i < job->count; i++)
+    for (size_t i = 0; needs_text && job->sizes && i < job->count; i++)
         job->sizes[i] = (uint32_t)job->cells[i].size;
     return OK;
 }
@@ -114,34 +106,12 @@ static enum status plan_moments(const struct job *job)
     int64_t *serials = ARENA_ARRAY(job->arena, int64_t, job->count);
     if (!serials)
         return arena_error(job->arena, job->error);
-    size_t spelt = cell_formats_of_moments(job->type, &job->style->options.scalar, job->values,
-                                           job->count, job->formats, serials, &serial_type);
+    cell_formats_of_moments(job->type, &job->style->options.scalar, job->values, job->count,
+                            job->formats, serials, &serial_type);
     struct job numbers = *job;
     numbers.type = &serial_type;
     numbers.values = serials;
-    if (!spelt)
-        return spell(&numbers);
-
-    TRY(spell(job));
-    /* The few that fit a cell, among many with microseconds, are gathered and written apart. */
-    numbers.count = 0;
-    for (size_t i = 0; i < job->count; i++) {
-        serials[numbers.count] = serials[i];
-        numbers.count += job->formats[i] != CELL_SPELT;
-    }
-    numbers.sizes = NULL;
-    numbers.cells = ARENA_ARRAY(job->arena, struct span, numbers.count);
-    if (!numbers.cells)
-        return arena_error(job->arena, job->error);
-    TRY(write_scalars(&numbers));
-    for (size_t i = 0; i < job->count; i++) {
-        if (job->formats[i] == CELL_SPELT)
-            continue;
-        job->cells[i] = *numbers.cells++;
-        if (job->sizes)
-            job->sizes[i] = (uint32_t)job->cells[i].size;
-    }
-    return OK;
+    return spell(&numbers);
 }
 
 static bool is_spaced(struct span text)
@@ -205,17 +175,12 @@ static enum status plan(struct job *job)
     job->formats = ARENA_ARRAY(job->arena, uint8_t, job->count);
     if (!job->formats || !job->cells)
         return arena_error(job->arena, job->error);
-    switch (job->type->kind) {
-    case TYPE_BOOLEAN:
+    switch (cell_kind_of(job->type)) {
+    case CELL_KIND_BOOLEAN:
         return plan_booleans(job);
-    case TYPE_SIGNED:
-    case TYPE_UNSIGNED:
-    case TYPE_DECIMAL:
-    case TYPE_FLOAT:
+    case CELL_KIND_NUMBER:
         return plan_numbers(job);
-    case TYPE_DATE:
-    case TYPE_TIME:
-    case TYPE_TIMESTAMP:
+    case CELL_KIND_MOMENT:
         return plan_moments(job);
     default:
         return plan_texts(job);

@@ -1,7 +1,9 @@
 /* Records and fields are named as in PKWARE's APPNOTE.TXT. */
 #include "sheet/zip.h"
 
+#define ZLIB_CONST
 #include <libdeflate.h>
+#include <zlib.h>
 
 #define LOCAL_HEADER 0x04034b50
 #define CENTRAL_HEADER 0x02014b50
@@ -15,6 +17,10 @@
 #define ZIP64_END_REST_BYTES 44
 #define IN_ZIP64 UINT32_MAX /* in place of a number that the ZIP64 field or record gives */
 
+#define METHOD_STORED 0
+#define MEMORY_LEVEL 8 /* zlib's default */
+#define FLUSH_BYTES 8  /* that deflateBound() leaves out */
+
 /* A fixed date keeps the bytes the same from one mount to the next. */
 #define DOS_DATE_1980_01_01 0x21
 
@@ -26,22 +32,23 @@ static void put(struct buffer *out, uint64_t value, size_t size)
 struct entry {
     struct span name;
     uint64_t size;
+    uint64_t kept; /* its size in the archive */
     uint32_t crc;
     bool zip64;
+    bool deflated;
 };
 
 /* What the local and the central header share. Ends with the length of a ZIP64 field. */
 static void put_common(struct buffer *out, const struct entry *entry, size_t zip64_numbers)
 {
-    uint64_t size = entry->zip64 ? IN_ZIP64 : entry->size;
     put(out, entry->zip64 ? ZIP64_VERSION : VERSION, 2);
     put(out, 0, 2); /* flags */
-    put(out, 0, 2); /* method: stored */
+    put(out, entry->deflated ? Z_DEFLATED : METHOD_STORED, 2);
     put(out, 0, 2); /* time */
     put(out, DOS_DATE_1980_01_01, 2);
     put(out, entry->crc, 4);
-    put(out, size, 4); /* compressed */
-    put(out, size, 4);
+    put(out, entry->zip64 ? IN_ZIP64 : entry->kept, 4);
+    put(out, entry->zip64 ? IN_ZIP64 : entry->size, 4);
     put(out, entry->name.size, 2);
     put(out, entry->zip64 ? 4 + 8 * zip64_numbers : 0, 2);
 }
@@ -57,11 +64,12 @@ static void put_name(struct buffer *out, const struct entry *entry, const uint64
     buffer_append(out, zip64_numbers, 8 * count);
 }
 
-void zip_begin_entry(struct zip *zip, const char *name, uint64_t size, uint32_t crc)
+void zip_begin_entry(struct zip *zip, const char *name, uint64_t size, uint64_t kept, uint32_t crc)
 {
     uint64_t offset = zip_size(zip);
-    const struct entry entry = {span_of(name), size, crc, MAX(size, offset) >= IN_ZIP64};
-    const uint64_t numbers[] = {size, size, offset}; /* a local header has no offset */
+    const struct entry entry = {span_of(name), size, kept, crc, MAX(size, offset) >= IN_ZIP64,
+                                zip->deflates};
+    const uint64_t numbers[] = {size, kept, offset}; /* a local header has no offset */
 
     put(&zip->bytes, LOCAL_HEADER, 4);
     put_common(&zip->bytes, &entry, 2);
@@ -80,10 +88,31 @@ void zip_begin_entry(struct zip *zip, const char *name, uint64_t size, uint32_t 
     zip->entries++;
 }
 
+/* Each part is a stream of its own that ends on a byte, so nothing is kept between them. */
+bool zip_deflate(struct span data, bool is_last, struct buffer *out)
+{
+    z_stream stream = {.next_in = data.data, .avail_in = (uInt)data.size};
+    if (deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, -MAX_WBITS, MEMORY_LEVEL,
+                     Z_DEFAULT_STRATEGY) != Z_OK)
+        return false;
+    stream.avail_out = (uInt)deflateBound(&stream, data.size) + FLUSH_BYTES;
+    stream.next_out = buffer_reserve(out, stream.avail_out);
+    bool done = stream.next_out && deflate(&stream, is_last ? Z_FINISH : Z_SYNC_FLUSH) >= Z_OK;
+    out->size += stream.total_out;
+    out->failed = false;
+    deflateEnd(&stream);
+    return done;
+}
+
 void zip_add(struct zip *zip, const char *name, struct span data)
 {
-    zip_begin_entry(zip, name, data.size, zip_crc(0, data));
-    buffer_append_span(&zip->bytes, data);
+    struct buffer deflated = {0};
+    if (zip->deflates && !zip_deflate(data, true, &deflated))
+        zip->bytes.failed = true;
+    struct span kept = zip->deflates ? buffer_span(&deflated) : data;
+    zip_begin_entry(zip, name, data.size, kept.size, zip_crc(0, data));
+    buffer_append_span(&zip->bytes, kept);
+    buffer_release(&deflated);
 }
 
 static void put_zip64_end(struct zip *zip, uint64_t directory_offset)

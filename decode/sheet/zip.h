@@ -1,18 +1,26 @@
-/* The framing of a ZIP archive of stored entries, with ZIP64 only where a size calls for it. */
+/* A ZIP archive, with ZIP64 only where a size calls for it. */
 #pragma once
 
 #include "base/buffer.h"
 
-/* Zeroed at first. */
+/* Zeroed at first, but for `deflates`. */
 struct zip {
+    bool deflates;       /* all of its entries; else they are stored */
     struct buffer bytes; /* the archive, less what zip_skip() stands for */
     struct buffer directory;
     uint64_t skipped;
     uint16_t entries;
 };
 
-/* Starts an entry. The caller then appends its `size` bytes to `bytes`, or skips them. */
-void zip_begin_entry(struct zip *zip, const char *name, uint64_t size, uint32_t crc);
+/* Starts an entry of `size` bytes. The caller then appends `kept` bytes to `bytes`, or skips them.
+ */
+void zip_begin_entry(struct zip *zip, const char *name, uint64_t size, uint64_t kept, uint32_t crc);
+
+/*
+ * Appends `data`, of less than 4 GiB, as the next part of a deflated entry. Without memory, it
+ * returns false and leaves `out` as it was.
+ */
+bool zip_deflate(struct span data, bool is_last, struct buffer *out);
 
 /* Counts bytes that belong here in the archive but are kept elsewhere. */
 static inline void zip_skip(struct zip *zip, uint64_t size)

@@ -28,6 +28,7 @@ void csv_init(struct style *style)
                                                 .quote_for = "\"\r\n",
                                                 .delimiter = delimiter,
                                                 .quote_empty = true});
+    style->decimal_comma = style->options.decimal == DECIMAL_COMMA;
     style->quote_scalars = delimiter.data[0] < 0x80 &&
                            (isalnum(delimiter.data[0]) || strchr(" +-./:=", delimiter.data[0]));
 }
@@ -45,6 +46,26 @@ static void tsv_init(struct style *style)
     compile_rules(style, &(struct escape_rules){.replace = backslash_escapes});
 }
 
+static bool has_comma(const struct style *style, const struct type *type)
+{
+    return style->decimal_comma && (type->kind == TYPE_FLOAT || type->kind == TYPE_DECIMAL);
+}
+
+/* As scalar_write(), with the style's decimal mark. */
+static enum status write_marked(const struct style *style, const struct type *type,
+                                const void *values, size_t count, struct arena *arena,
+                                struct span *cells, struct error *error)
+{
+    TRY(scalar_write(type, &style->options.scalar, values, count, arena, cells, error));
+    for (size_t i = 0; has_comma(style, type) && i < count; i++) {
+        /* A text with a point lies in the arena, so it can be changed. */
+        uint8_t *point = memchr(cells[i].data, '.', cells[i].size);
+        if (point)
+            *point = ',';
+    }
+    return OK;
+}
+
 /* NULL if the text of this type can go out as it is. */
 static const struct escaping *escaping_for(const struct style *style, const struct type *type)
 {
@@ -57,7 +78,10 @@ static const struct escaping *escaping_for(const struct style *style, const stru
     case TYPE_JSON_TEXT:
         return &style->text;
     default:
-        return style->quote_scalars ? &style->text : NULL;
+        return style->quote_scalars ||
+                       (has_comma(style, type) && span_is(csv_delimiter(style), ","))
+                   ? &style->text
+                   : NULL;
     }
 }
 
@@ -87,7 +111,7 @@ enum status delimited_write(const struct style *style, const struct type *type, 
 {
     bool guarded = null_needs_guard(style);
     const struct escaping *escaping = escaping_for(style, type);
-    TRY(scalar_write(type, &style->options.scalar, values, count, arena, cells, error));
+    TRY(write_marked(style, type, values, count, arena, cells, error));
     if (escaping)
         TRY(escape_cells(escaping, cells, count, arena, error));
     return guarded ? guard_null(style, cells, count, arena, error) : OK;
@@ -108,7 +132,7 @@ enum status delimited_measure(const struct style *style, const struct type *type
     struct span *cells = ARENA_ARRAY(arena, struct span, count);
     if (!cells)
         return arena_error(arena, error);
-    TRY(scalar_write(type, options, values, count, arena, cells, error));
+    TRY(write_marked(style, type, values, count, arena, cells, error));
     escape_measure(escaping, cells, count, sizes);
     return OK;
 }

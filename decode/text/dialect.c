@@ -28,6 +28,7 @@ static struct digest identify(const struct style *style)
     digest_add_text(&id, options->delimiter);
     digest_add_span(&id, buffer_span(&style->null));
     digest_add_number(&id, options->no_header);
+    digest_add_number(&id, style->decimal_comma);
     digest_add_number(&id, options->scalar.binary);
     if (options->scalar.zone)
         digest_add_digest(&id, zone_id(options->scalar.zone));

@@ -6,11 +6,18 @@
 #include "value/field.h"
 #include "value/scalar.h"
 
+enum decimal_mark {
+    DECIMAL_UNSET,
+    DECIMAL_POINT,
+    DECIMAL_COMMA,
+};
+
 /* The options that change text. Zeroed for the defaults. */
 struct text_options {
     char delimiter[5]; /* one character in UTF-8; empty for a comma */
     const char *null;  /* NULL for an empty field */
     bool no_header;
+    enum decimal_mark decimal; /* in the numbers of a CSV */
     struct scalar_options scalar;
 };
 
@@ -20,7 +27,7 @@ struct dialect {
     const char *name; /* unique; for the four text formats it is the extension */
     bool nested;      /* structs stay whole instead of becoming a column per member */
 
-    /* Sets the style's `text`, `binary`, `null` and `quote_scalars`. */
+    /* Sets the style's `text`, `binary`, `null`, `quote_scalars` and `decimal_comma`. */
     void (*init)(struct style *style);
 
     /* Sets cells[i] to the field for value i. Nested values arrive as TYPE_JSON_TEXT. */
@@ -53,6 +60,7 @@ struct style {
     struct escaping binary;
     struct buffer null;
     bool quote_scalars; /* the delimiter can occur in a number or a date */
+    bool decimal_comma;
     struct digest id;
 };
 

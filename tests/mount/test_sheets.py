@@ -5,12 +5,14 @@ import datetime
 import io
 import os
 import random
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from support import schema
 from support.checks import check_view
+from support.conventions import arrow_keys, arrow_timestamp
 from support.schema import BINARY, DATE, DOUBLE, INT32, INT64, STRING, Table, required
 from support.tables import SMALL, about_a_megabyte, write_large
 from support.workbook import CASES, Workbook, since_1970, table_of_cases
@@ -76,11 +78,64 @@ def test_a_time_zone_gives_its_wall_clock(source, cat):
     instants = ["2024-07-01 10:00:00", "2024-10-27 00:30:00", "2024-10-27 01:30:00"]
     millis = [since_1970(text, datetime.timedelta(milliseconds=1)) for text in instants]
     path = write(source / "t.parquet", Table(("at", schema.timestamp("MILLIS", utc=True), millis)))
+    summer = Workbook(cat(path / "rows/1/sheets/t.xlsx", tz="Europe/Paris"))
+    assert summer.rows()[1:] == [[as_stored(datetime.datetime(2024, 7, 1, 12))]]
     assert Workbook(cat(path / "sheets/t.xlsx", tz="Europe/Paris")).rows()[1:] == [
-        [as_stored(datetime.datetime(2024, 7, 1, 12))],
+        ["2024-07-01 12:00:00+02:00"],
         ["2024-10-27 02:30:00+02:00"],
         ["2024-10-27 02:30:00+01:00"],
     ]
+
+
+@pytest.mark.parametrize("dictionary", [False, True])
+def test_a_column_has_one_cell_type_in_each_piece(source, cat, dictionary):
+    table = Table(
+        ("id", INT64, [1, None, 3, 10**15]),
+        ("at", schema.timestamp(), [0, 1, 0, None]),
+        ("s", schema.struct(x=DOUBLE), [{"x": 0.5}, None, {"x": 2.0}, {"x": float("inf")}]),
+    )
+    path = write(source / "t.parquet", table, dictionary=dictionary)
+    pieces = [Workbook(cat(path / f"sheets/t-00{n}.xlsx", sheet_rows=2)).rows()[1:] for n in (1, 2)]
+    assert pieces == [
+        [[1, "1970-01-01 00:00:00", 0.5], [None, "1970-01-01 00:00:00.000001", None]],
+        [["3", 25569, "2.0"], [str(10**15), None, "inf"]],
+    ]
+    kept = Workbook(cat(path / "where/id<9/sheets/t.xlsx")).rows()[1:]
+    assert kept == [[1, 25569, 0.5], [3, 25569, 2]]
+
+
+def test_files_in_different_zones_show_their_offsets(source, cat):
+    for name, zone in {"a": "Asia/Tokyo", "b": "UTC"}.items():
+        table = Table(("at", schema.timestamp(utc=True), [0]))
+        write(
+            source / f"t/{name}.parquet", table, metadata=arrow_keys(at=arrow_timestamp("us", zone))
+        )
+    assert Workbook(cat(source / "t/_all/sheets/t.xlsx")).rows()[1:] == [
+        ["1970-01-01 09:00:00+09:00"],
+        ["1970-01-01 00:00:00+00:00"],
+    ]
+
+
+def methods_of(data):
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        assert archive.testzip() is None
+        return {entry.compress_type for entry in archive.infolist()}
+
+
+def test_a_small_workbook_is_smaller_than_its_csv(source, mount):
+    write(source / "t.parquet", about_a_megabyte())
+    sheets = mount(source) / "t.parquet/sheets"
+    assert (sheets / "t.xlsx").stat().st_size < (sheets / "t.csv").stat().st_size
+    assert methods_of((sheets / "t.xlsx").read_bytes()) == {zipfile.ZIP_DEFLATED}
+
+
+def test_a_large_workbook_is_stored(source, mount, cat):
+    table = Table(*[(name, INT32, [7, *[None] * 999]) for name in "abc"])
+    expected = cat(write(source / "t.parquet", table, repeat=701) / "sheets/t.xlsx")
+    assert methods_of(expected) == {zipfile.ZIP_STORED}
+    path = mount(source) / "t.parquet/sheets/t.xlsx"
+    assert path.stat().st_size == len(expected)
+    check_view(path, expected, random.Random(1))
 
 
 def test_csv(source, cat):
@@ -106,6 +161,31 @@ def test_csv_options(source, cat):
     path = write(source / "t.parquet", Table(("a", BINARY, [b"\xf8"]), ("b", INT32, [None])))
     options = {"delimiter": "semicolon", "binary": "base64", "null": "NA", "noheader": True}
     assert cat(path / "sheets/t.csv", **options).decode() == "\ufeffa;b\r\n'+A==;\r\n"
+
+
+@pytest.mark.parametrize(
+    ("options", "in_sheet", "in_table"),
+    [
+        ({"delimiter": "semicolon"}, "1,234;-0,50;0,0;1.5;[1.5]", "1.234;-0.50;0.0;1.5;[1.5]"),
+        ({"delimiter": ";", "decimal": "point"}, "1.234;-0.50;0.0;1.5;[1.5]", None),
+        ({"delimiter": "pipe", "decimal": "comma"}, "1,234|-0,50|0,0|1.5|[1.5]", None),
+        ({"decimal": "comma"}, '"1,234","-0,50","0,0",1.5,[1.5]', None),
+    ],
+)
+def test_the_decimal_mark(source, mount, options, in_sheet, in_table):
+    table = Table(
+        ("a", DOUBLE, [1.234]),
+        ("b", schema.decimal(9, 2), [-50]),
+        ("c", DOUBLE, [0]),
+        ("d", STRING, ["1.5"]),
+        ("e", schema.list_of(DOUBLE), [[1.5]]),
+    )
+    write(source / "t.parquet", table)
+    folder = mount(source, **options) / "t.parquet"
+    for name, row in {"sheets/t.csv": in_sheet, "table.csv": in_table or in_sheet}.items():
+        assert (folder / name).stat().st_size == len((folder / name).read_bytes())
+        assert (folder / name).read_text().splitlines()[1] == row
+    assert (folder / "table.txt").read_text() == "1.234\t-0.50\t0.0\t1.5\t[1.5]\n"
 
 
 @pytest.mark.parametrize(("step", "first"), [("", 0), ("where/n>=50/", 50)])
@@ -163,7 +243,7 @@ def test_a_data_set(source, cat):
     write(source / "sales/year=2023/a.parquet", Table(("n", INT32, [1])))
     write(source / "sales/year=2024/a.parquet", Table(("n", STRING, ["01"])))
     rows = Workbook(cat(source / "sales/_all/sheets/sales.xlsx")).rows()
-    assert rows == [["n", "year"], [1, "2023"], ["01", "2024"]]
+    assert rows == [["n", "year"], ["1", "2023"], ["01", "2024"]]
 
 
 @pytest.mark.threads

@@ -8,12 +8,12 @@ import openpyxl
 import pytest
 
 from support.program import PATIENCE, unavailable
-from support.schema import INT32, STRING, Table
+from support.schema import DOUBLE, INT32, INT64, STRING, Table, decimal, timestamp
 from support.workbook import CASES, table_of_cases, unescape
 from support.writer import write
 
-# Comma, double quote, UTF-8, and each cell as it is shown.
-AS_SHOWN = "csv:Text - txt - csv (StarCalc):44,34,76,1,,1033,false,true,true"
+# Comma, double quote, UTF-8, all text in quotes, and each cell as it is shown.
+AS_SHOWN = "csv:Text - txt - csv (StarCalc):44,34,76,1,,1033,true,true,true"
 
 
 @pytest.fixture
@@ -27,12 +27,12 @@ def calc(tmp_path):
     if not shutil.which("soffice"):
         unavailable("LibreOffice is not installed")
 
-    def shown(path, *arguments):
+    def shown(path, *arguments, quoting=csv.QUOTE_MINIMAL):
         profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
         command = ["soffice", profile, "--headless", *arguments, "--convert-to", AS_SHOWN, path]
         subprocess.run(command, cwd=tmp_path, check=True, capture_output=True, timeout=PATIENCE)
         with (tmp_path / f"{path.stem}.csv").open(newline="", encoding="utf-8") as file:
-            return list(csv.reader(file))
+            return list(csv.reader(file, quoting=quoting))
 
     return shown
 
@@ -55,6 +55,35 @@ def test_calc_runs_nothing_in_the_csv(source, mount, calc):
     # Without its import dialog, Calc 7.4 does not look for a byte-order mark.
     path = mount(source) / "t.parquet/sheets/t.csv"
     assert calc(path, "--infilter=CSV:44,34,76") == expected
+
+
+def test_calc_with_german_settings_reads_the_numbers(source, mount, calc):
+    table = Table(
+        ("x", DOUBLE, [1.234, -1.5e-07]),
+        ("d", decimal(9, 3), [1234, 12345678]),
+        ("at", timestamp("MILLIS"), [1250, 1250]),
+    )
+    write(source / "t.parquet", table)
+    german = "--infilter=CSV:59,34,76,1,,1031"
+    found = {}
+    for name, options in {"default": {}, "point": {"decimal": "point"}}.items():
+        path = mount(source, delimiter="semicolon", **options) / "t.parquet/sheets/t.csv"
+        found[name] = calc(path, german)[1:]
+    assert [float(cell) for row in found["default"] for cell in row[:2]] == [
+        1.234,
+        1.234,
+        -1.5e-07,
+        12345.678,
+    ]
+    assert found["default"][0][2] == "1970-01-01 00:00:01.25"
+    assert found["point"][0][:2] == ["1234", "1234"]
+
+
+def test_calc_finds_one_type_in_each_column(source, mount, calc):
+    table = Table(("id", INT64, [7, 10**18]), ("at", timestamp(), [0, 1]), ("n", INT64, [7, 8]))
+    write(source / "t.parquet", table)
+    rows = calc(mount(source) / "t.parquet/sheets/t.xlsx", quoting=csv.QUOTE_NONNUMERIC)[1:]
+    assert rows == [["7", "1970-01-01 00:00:00", 7], [str(10**18), "1970-01-01 00:00:00.000001", 8]]
 
 
 @pytest.mark.parametrize("read_only", [False, True])

@@ -139,13 +139,16 @@ CASES = [
 
 
 def table_of_cases():
-    """A row per case and a column per type, and the number of each case's column."""
-    types = []
-    for case in CASES:
-        if case.type not in types:
-            types.append(case.type)
+    """A row per case, and the number of each case's column. Each that is text has its own."""
+    keys = [(case.type, isinstance(case.value, str) and case.value) for case in CASES]
+    places = [keys.index(key) for key in keys]
+    firsts = sorted(set(places))
     columns = [
-        (f"={number}", type_, [case.stored if case.type == type_ else None for case in CASES])
-        for number, type_ in enumerate(types)
+        (
+            f"={first}",
+            CASES[first].type,
+            [c.stored if p == first else None for c, p in zip(CASES, places)],
+        )
+        for first in firsts
     ]
-    return Table(*columns), [types.index(case.type) for case in CASES]
+    return Table(*columns), [firsts.index(place) for place in places]

@@ -33,6 +33,7 @@ static const char help[] =
     "\n"
     "Options for -o:\n"
     "  delimiter=CHAR      between CSV fields; or comma, semicolon, pipe, tab\n"
+    "  decimal=comma|point the decimal mark of numbers in CSV\n"
     "  null=TEXT           what stands for a null (an empty field)\n"
     "  noheader            leave out the header line\n"
     "  tz=ZONE             show UTC timestamps in a zone such as Europe/Paris\n"

@@ -134,6 +134,15 @@ static enum status set_delimiter(struct options *options, const char *value, str
     return OK;
 }
 
+static enum status set_decimal(struct options *options, const char *value, struct error *error)
+{
+    bool comma = strcmp(value, "comma") == 0;
+    if (!comma && strcmp(value, "point") != 0)
+        return FAIL(error, ERR_USAGE, "expected comma or point");
+    options->tree.text.decimal = comma ? DECIMAL_COMMA : DECIMAL_POINT;
+    return OK;
+}
+
 static enum status set_null(struct options *options, const char *value, struct error *error)
 {
     options->tree.text.null = value[0] ? value : NULL;
@@ -162,15 +171,11 @@ static const struct {
     const char *name;
     enum status (*set)(struct options *options, const char *value, struct error *error);
 } settings[] = {
-    {"cache", set_cache},
-    {"threads", set_threads},
-    {"index", set_index},
-    {"list", set_list},
-    {"null", set_null},
-    {"delimiter", set_delimiter},
-    {"sheet_rows", set_sheet_rows},
-    {"tz", set_zone},
-    {"binary", set_binary},
+    {"cache", set_cache},     {"threads", set_threads},
+    {"index", set_index},     {"list", set_list},
+    {"null", set_null},       {"delimiter", set_delimiter},
+    {"decimal", set_decimal}, {"sheet_rows", set_sheet_rows},
+    {"tz", set_zone},         {"binary", set_binary},
 };
 
 static bool *find_switch(struct options *options, struct span name)

@@ -4,6 +4,7 @@
 _parquetfs_options() {
     local option=${1##*,} choices
     case $option in
+    decimal=*) choices='comma point' ;;
     delimiter=*) choices='comma semicolon pipe tab' ;;
     binary=*) choices='hex base64' ;;
     list=*) choices='csv tsv txt jsonl table' ;;
@@ -13,7 +14,7 @@ _parquetfs_options() {
         ;;
     *=*) return ;;
     *)
-        choices='delimiter= null= noheader tz= binary= list= sheet_rows= cache= threads= index=
+        choices='delimiter= decimal= null= noheader tz= binary= list= sheet_rows= cache= threads= index=
             noindex allow_other'
         ;;
     esac

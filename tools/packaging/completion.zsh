@@ -2,6 +2,7 @@
 
 _parquetfs_options() {
     _values -s , option \
+        'decimal[mark in the numbers of a CSV]:mark:(comma point)' \
         'delimiter[between CSV fields]:character:(comma semicolon pipe tab)' \
         'null[what stands for a null]:text: ' \
         'noheader[leave out the header line]' \

@@ -34,7 +34,7 @@ static void large_sizes_and_offsets_take_zip64(void **state)
 {
     (void)state;
     struct zip zip = {0};
-    zip_begin_entry(&zip, "a", LARGE, 0);
+    zip_begin_entry(&zip, "a", LARGE, LARGE, 0);
     zip_skip(&zip, LARGE);
     uint64_t second = zip_size(&zip);
     zip_add(&zip, "b", SPAN_LITERAL("x"));

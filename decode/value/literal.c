@@ -71,10 +71,13 @@ static bool parse_exact(const struct type *type, struct span text, struct target
     return out.bytes[out.size - 1] >> 7 == negative;
 }
 
-static bool parse_big_endian(const struct type *type, struct span text, struct target out)
+static bool parse_decimal(const struct type *type, struct span text, struct target out)
 {
     if (!parse_exact(type, text, out))
         return false;
+    if (type->physical == PHYSICAL_INT32 || type->physical == PHYSICAL_INT64)
+        return true;
+    /* In bytes, it is big-endian. */
     for (uint8_t *low = out.bytes, *high = low + out.size - 1; low < high; low++, high--) {
         uint8_t byte = *low;
         *low = *high;
@@ -220,11 +223,8 @@ static const char *parse(const struct type *type, struct span text, locale_t c_l
         return parse_exact(type, text, out) ? NULL : "an integer";
     case TYPE_FLOAT:
         return parse_float(text, c_locale, out) ? NULL : "a number";
-    case TYPE_DECIMAL: {
-        bool little_endian = type->physical == PHYSICAL_INT32 || type->physical == PHYSICAL_INT64;
-        return (little_endian ? parse_exact : parse_big_endian)(type, text, out) ? NULL
-                                                                                 : "a decimal";
-    }
+    case TYPE_DECIMAL:
+        return parse_decimal(type, text, out) ? NULL : "a decimal";
     case TYPE_DATE:
         return parse_moment(type, text, out) ? NULL : "a date such as 2024-02-29";
     case TYPE_TIME:

@@ -10,12 +10,14 @@ from pathlib import Path
 
 from support import schema, small_lakes
 from support import value_encodings as encode
+from support.convention_cases import CASES
 from support.schema import Table, annotated
 from support.tables import SMALL
 from support.writer import write
 
 SAMPLE = Path(__file__).resolve().parents[2] / "tools/sample"
 CODECS = ["BROTLI", "ZSTD"]  # those that allocate, besides GZIP
+CONVENTIONS = ["months", "labels", "nested in Spark", "timedelta of seconds", "other extension"]
 VIEWS = [
     "plain.parquet/table.csv",
     "plain.parquet/columns/city.txt",
@@ -26,6 +28,8 @@ VIEWS = [
     "paged.parquet/where/id>=2/where/city~^O/select/tags[0],rider.name/rows/-1/table.csv",
     "prefixes.parquet/table.csv",
     "documents.parquet/table.csv",
+    *[f"{name}.parquet/metadata.json" for name in CONVENTIONS],
+    "DuckDB's variant.parquet/table.csv",
     *[f"{codec}.parquet/table.csv" for codec in CODECS],
     "sales/_all/table.csv",
     "sales/_all/where/year=2024/table.csv",
@@ -62,6 +66,8 @@ def write_tables(folder):
     for codec in CODECS:
         table = Table(("a", schema.INT32, range(20)))
         write(folder / f"{codec}.parquet", table, codec=codec, edit_page=encode.stored_as(codec))
+    for name, case in CASES.items():
+        write(folder / f"{name}.parquet", case.table, **case.settings)
     write_documents(folder / "documents.parquet")
     shutil.copytree(SAMPLE / "sales", folder / "sales")
     for write_lake in small_lakes.WRITERS:

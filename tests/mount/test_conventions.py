@@ -229,6 +229,7 @@ def test_metadata_that_does_not_fit_is_ignored_with_a_remark(source, cat, keys, 
     path = write(source / "t.parquet", NUMBERS, metadata=keys)
     assert cat(path / "table.csv") == b"a\n1500\n2500\n3500\n"
     assert remark in cat(path / "schema.txt").decode()
+    assert remark in cat(source / "_all/schema.txt").decode().partition("In t.parquet: ")[2]
 
 
 def test_a_null_alone_is_a_blank_line(source, cat):

@@ -16,6 +16,7 @@ struct folder_table {
     struct walk walk;
     struct error walk_failure; /* its status is OK if the walk got through */
     struct merge merge;
+    bool has_file_remark;
 };
 
 static struct folder_table *folder_of(struct table *table)
@@ -52,6 +53,22 @@ static enum status decode(struct span *text, struct arena *arena, struct error *
     return OK;
 }
 
+/* The first file's remark stands for any others. */
+static enum status add_remark(struct folder_table *folder, const struct member *member,
+                              const char *remark, struct error *error)
+{
+    if (!remark || folder->has_file_remark)
+        return OK;
+    const char *earlier = folder->table.remark;
+    remark = arena_printf(&folder->walk.arena, "%s%sIn %s: %s", earlier ? earlier : "",
+                          earlier ? " " : "", member->name, remark);
+    if (!remark)
+        return arena_error(&folder->walk.arena, error);
+    folder->table.remark = remark;
+    folder->has_file_remark = true;
+    return OK;
+}
+
 static enum status merge_member(struct folder_table *folder, const struct member *member,
                                 struct arena *scratch, struct error *error)
 {
@@ -62,6 +79,8 @@ static enum status merge_member(struct folder_table *folder, const struct member
     struct parquet_file *file;
     TRY(parquet_file_open(folder->table.cache, member->path, &member->facts, &file, error));
     enum status status = merge_add(&folder->merge, &file->footer.root, scratch, error);
+    if (status == OK)
+        status = add_remark(folder, member, file->footer.remark, error);
     parquet_file_close(&file);
     return status == OK ? OK : error_prefix(error, "%s", member->path);
 }

@@ -99,7 +99,8 @@ static enum status adjust_timestamp(struct adjuster *adjuster, struct field *fie
     struct type *type = &field->type;
     if (!arrow->zone.size)
         return OK;
-    if (type->kind != TYPE_TIMESTAMP || !(type->utc || type->physical == PHYSICAL_INT96))
+    /* INT96 cannot say that it is in UTC, and early arrow-rs did not. */
+    if (type->kind != TYPE_TIMESTAMP)
         return adjuster_misfit(adjuster, KEY, field);
     type->utc = true;
     return adjuster_find_zone(adjuster, arrow->zone, &type->zone);

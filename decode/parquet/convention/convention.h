@@ -98,7 +98,8 @@ bool could_be_variant(const struct field *field);
 /* Empty, with NULL data, for anything but a string. */
 static inline struct span json_text(const json_t *text)
 {
-    return (struct span){(const uint8_t *)json_string_value(text), json_string_length(text)};
+    const uint8_t *data = (const uint8_t *)json_string_value(text);
+    return (struct span){data, data ? json_string_length(text) : 0};
 }
 
 static inline struct span json_text_at(const json_t *object, const char *key)

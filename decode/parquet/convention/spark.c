@@ -120,7 +120,7 @@ enum status convention_spark(struct adjuster *adjuster)
     struct span schema = footer_value(footer, SCHEMA_KEY);
     if (!schema.data && !footer_value(footer, PREFIX "version").data)
         return OK;
-    if (may_name_own_type(schema))
+    if (schema.data && may_name_own_type(schema))
         TRY(adjuster_use_json(adjuster, SCHEMA_KEY, adjust_root));
 
     struct calendars calendars = {

@@ -33,7 +33,7 @@ double server_attributes(const struct server *server, const struct node *node,
         .st_mtim = facts.modified,
         .st_ctim = facts.modified,
     };
-    if (node_is_folder(node))
+    if (!node_is_file(node))
         return server_folder_timeout(server);
     return size.state == SIZE_KNOWN ? FOREVER_SECONDS : 0;
 }

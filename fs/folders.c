@@ -1,4 +1,4 @@
-/* LOOKUP, FORGET and the calls that list a folder. */
+/* LOOKUP, READLINK, FORGET and the calls that list a folder. */
 
 #include "caller.h"
 #include "shortcuts.h"
@@ -17,7 +17,7 @@ static enum status reply_entry(struct caller *caller, struct inode *parent, stru
 
     /* A file is looked up on every use, so that a changed source shows at once. */
     struct fuse_entry_param entry = {.ino = inode_number(inode)};
-    entry.entry_timeout = node_is_folder(node) ? server_folder_timeout(server) : 0;
+    entry.entry_timeout = node_is_file(node) ? 0 : server_folder_timeout(server);
     entry.attr_timeout = server_attributes(server, node, node->facts,
                                            inodes_size(server->inodes, inode), &entry.attr);
     if (fuse_reply_entry(caller->fuse, &entry) != 0)
@@ -26,12 +26,12 @@ static enum status reply_entry(struct caller *caller, struct inode *parent, stru
 }
 
 /* ENOENT cannot say what is wrong with a step, so the log does. */
-static void log_mistake(struct caller *caller, const struct node *step, const char *argument)
+static void log_mistake(struct caller *caller, const struct node *step, const char *name)
 {
     struct buffer path = {0};
     node_append_path(step, &path);
     if (buffer_string(&path))
-        error_prefix(&caller->error, "%s/%s", buffer_string(&path), argument);
+        error_prefix(&caller->error, "%s/%s", buffer_string(&path), name);
     buffer_release(&path);
     tree_report(caller->server->tree, step, &caller->error);
 }
@@ -47,7 +47,8 @@ static enum status look_up(struct caller *caller, struct inode *parent, const ch
                                      &node, &caller->error);
     if (status == OK)
         status = reply_entry(caller, parent, node);
-    else if (status == ERR_NOT_FOUND && parent->node->kind == NODE_STEP)
+    else if (status == ERR_NOT_FOUND && parent->node->kind == NODE_STEP_TABLE &&
+             strncmp(name, "table.", strlen("table.")) == 0)
         log_mistake(caller, parent->node, name);
     node_release(&node);
     return status;
@@ -59,6 +60,11 @@ void serve_lookup(fuse_req_t fuse, fuse_ino_t parent, const char *name)
     caller_begin(&caller, fuse, parent);
     caller_end(&caller, look_up(&caller, caller.inode, name));
     shortcut_linger(caller.server);
+}
+
+void serve_readlink(fuse_req_t fuse, fuse_ino_t number)
+{
+    fuse_reply_readlink(fuse, inodes_get(server_of(fuse)->inodes, number)->node->detail);
 }
 
 void serve_forget(fuse_req_t fuse, fuse_ino_t number, uint64_t lookups)
@@ -73,7 +79,7 @@ struct filling {
     struct buffer *entries;
 };
 
-static enum status add_entry(void *context, const char *name, bool is_folder, struct error *error)
+static enum status add_entry(void *context, const char *name, mode_t type, struct error *error)
 {
     const struct filling *filling = context;
     struct buffer *entries = filling->entries;
@@ -82,7 +88,7 @@ static enum status add_entry(void *context, const char *name, bool is_folder, st
     if (!end)
         return error_memory(error);
 
-    struct stat facts = {.st_ino = UNKNOWN_SERIAL, .st_mode = is_folder ? S_IFDIR : S_IFREG};
+    struct stat facts = {.st_ino = UNKNOWN_SERIAL, .st_mode = type};
     entries->size += size;
     fuse_add_direntry(filling->fuse, (char *)end, size, name, &facts, (off_t)entries->size);
     return OK;
@@ -92,8 +98,8 @@ static enum status fill(struct caller *caller, struct handle *handle)
 {
     struct filling filling = {caller->fuse, &handle->entries};
     buffer_release(&handle->entries);
-    TRY(add_entry(&filling, ".", true, &caller->error));
-    TRY(add_entry(&filling, "..", true, &caller->error));
+    TRY(add_entry(&filling, ".", S_IFDIR, &caller->error));
+    TRY(add_entry(&filling, "..", S_IFDIR, &caller->error));
     if (caller_is_us(caller))
         return OK;
     TRY(caller_identify(caller));

@@ -113,8 +113,9 @@ static struct inode *add_inode(struct inodes *inodes, struct inode *parent, stru
     inode->parent = parent;
     parent->children++;
     list_init(&inode->age);
-    if (node_is_folder(node)) {
-        inode->size.state = SIZE_KNOWN;
+    if (!node_is_file(node)) {
+        inode->size =
+            (struct inode_size){SIZE_KNOWN, node_is_folder(node) ? 0 : strlen(node->detail)};
         offer_to_lookups(inodes, inode);
     }
     return inode;

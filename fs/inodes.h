@@ -16,7 +16,7 @@
 
 enum size_state {
     SIZE_UNKNOWN,
-    SIZE_KNOWN,  /* folders too */
+    SIZE_KNOWN,  /* folders and links too */
     SIZE_BROKEN, /* stat() succeeds, so that globs match, and open() fails */
 };
 

@@ -41,9 +41,9 @@ struct lookahead *lookahead_new(struct tree *tree)
     return lookahead;
 }
 
-static enum status add_name(void *context, const char *name, bool is_folder, struct error *error)
+static enum status add_name(void *context, const char *name, mode_t type, struct error *error)
 {
-    (void)is_folder;
+    (void)type;
     buffer_append(context, name, strlen(name) + 1);
     return buffer_check(context, error);
 }

@@ -40,6 +40,7 @@ static void serve_init(void *context, struct fuse_conn_info *connection)
 static const struct fuse_lowlevel_ops operations = {
     .init = serve_init,
     .lookup = serve_lookup,
+    .readlink = serve_readlink,
     .forget = serve_forget,
     .getattr = serve_getattr,
     .getxattr = serve_getxattr,

@@ -60,6 +60,7 @@ void serve_release(fuse_req_t fuse, fuse_ino_t number, struct fuse_file_info *fi
 
 /* folders.c */
 void serve_lookup(fuse_req_t fuse, fuse_ino_t parent, const char *name);
+void serve_readlink(fuse_req_t fuse, fuse_ino_t number);
 void serve_forget(fuse_req_t fuse, fuse_ino_t number, uint64_t lookups);
 void serve_opendir(fuse_req_t fuse, fuse_ino_t number, struct fuse_file_info *file);
 void serve_readdir(fuse_req_t fuse, fuse_ino_t number, size_t size, off_t offset,

@@ -41,12 +41,26 @@ enum status dataset_open(struct cache *cache, struct dataset_address address, st
     return lake_open(&request, table, error);
 }
 
-enum status dataset_history(struct cache *cache, const char *folder, struct buffer *out,
-                            struct error *error)
+enum status dataset_visit_history(struct cache *cache, const char *folder, history_line_fn *visit,
+                                  void *context, struct error *error)
 {
     struct lake_request request = {.cache = cache, .folder = folder};
     TRY(find_format(&request, error));
-    return request.format ? lake_history(&request, out, error) : fail_not_a_lake(folder, error);
+    return request.format ? lake_visit_history(&request, visit, context, error)
+                          : fail_not_a_lake(folder, error);
+}
+
+static enum status append_line(void *out, struct history_line line, struct error *error)
+{
+    return history_append(out, line, error);
+}
+
+enum status dataset_history(struct cache *cache, const char *folder, struct buffer *out,
+                            struct error *error)
+{
+    buffer_append_text(out, HISTORY_HEADER);
+    TRY(dataset_visit_history(cache, folder, append_line, out, error));
+    return buffer_check(out, error);
 }
 
 enum status dataset_visit_history_sources(const char *folder, table_source_fn *visit, void *context,

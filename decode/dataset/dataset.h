@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "dataset/lake/history.h"
 #include "table/table.h"
 
 enum dataset_kind {
@@ -34,6 +35,11 @@ struct dataset_address {
  */
 MUST_CHECK enum status dataset_open(struct cache *cache, struct dataset_address address,
                                     struct table **table, struct error *error);
+
+/* Visits each version of a lake. */
+MUST_CHECK enum status dataset_visit_history(struct cache *cache, const char *folder,
+                                             history_line_fn *visit, void *context,
+                                             struct error *error);
 
 /* Appends the text of a lake's _versions/history.csv. */
 MUST_CHECK enum status dataset_history(struct cache *cache, const char *folder, struct buffer *out,

@@ -83,6 +83,17 @@ static inline size_t type_width(const struct type *type)
     return type->physical == PHYSICAL_FIXED ? type->length : widths[type->physical];
 }
 
+static inline bool type_is_number(const struct type *type)
+{
+    return type->kind == TYPE_SIGNED || type->kind == TYPE_UNSIGNED || type->kind == TYPE_FLOAT ||
+           (type->kind == TYPE_DECIMAL && !type->duration);
+}
+
+static inline int32_t type_integer_bits(const struct type *type)
+{
+    return type->precision ? type->precision : 8 * (int32_t)type_width(type);
+}
+
 /* The bytes of value `index`: its contents for BYTE_ARRAY, else the value as it lies. */
 static inline struct span type_bytes(const struct type *type, const void *values, size_t index)
 {

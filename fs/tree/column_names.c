@@ -1,6 +1,5 @@
 #include "fs/tree/column_names.h"
 
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <wctype.h>
@@ -8,12 +7,10 @@
 #include "base/percent.h"
 #include "base/utf8.h"
 
-/* A column has one name, so it must leave room for the longest extension. */
-#define MAX_NAME_BYTES (NAME_MAX - (sizeof ".jsonl" - 1))
 #define ESCAPE_BYTES (sizeof "%2F" - 1)
 
 struct naming {
-    locale_t unicode;
+    const struct name_rules *rules;
     struct arena scratch;
     struct digest_map taken; /* by name in lower case */
     struct buffer encoded;
@@ -34,28 +31,34 @@ static size_t next_character(struct span text, size_t at, uint32_t *character)
     return utf8_decode((struct span){text.data + at, text.size - at}, character);
 }
 
-/* Bytes that are not UTF-8 are percent-encoded too, as many programs refuse such names. */
+void name_make_valid(struct span name, struct buffer *out)
+{
+    for (size_t at = 0; at < name.size;) {
+        uint32_t character;
+        size_t length = next_character(name, at, &character);
+        if (length > 0 && character)
+            buffer_append(out, name.data + at, length);
+        else
+            buffer_printf(out, "%%%02X", name.data[at]);
+        at += MAX(length, 1);
+    }
+}
+
 static void encode(struct naming *naming, struct span header)
 {
     header.size = MIN(header.size, NAME_MAX);
     naming->encoded.size = naming->name.size = 0;
-    percent_encode(header, &naming->encoded);
-    struct span text = buffer_span(&naming->encoded);
-    for (size_t at = 0; at < text.size;) {
-        uint32_t character;
-        size_t length = next_character(text, at, &character);
-        if (length > 0)
-            buffer_append(&naming->name, text.data + at, length);
-        else
-            buffer_printf(&naming->name, "%%%02X", text.data[at]);
-        at += MAX(length, 1);
+    if (naming->rules->is_file_name) {
+        percent_encode(header, &naming->encoded);
+        header = buffer_span(&naming->encoded);
     }
+    name_make_valid(header, &naming->name);
     naming->name.failed |= naming->encoded.failed;
 }
 
 static struct digest digest_in_lower_case(locale_t unicode, struct span name)
 {
-    wint_t lowered[MAX_NAME_BYTES];
+    wint_t lowered[MAX_FILE_STEM_BYTES];
     size_t count = 0;
     for (size_t at = 0; at < name.size; count++) {
         uint32_t character = 0;
@@ -72,10 +75,10 @@ static enum status claim(struct naming *naming, bool *claimed, struct error *err
 {
     TRY(buffer_check(&naming->name, error));
     *claimed = false;
-    if (naming->name.size == 0 || naming->name.size > MAX_NAME_BYTES)
+    if (naming->name.size == 0 || naming->name.size > naming->rules->max_bytes)
         return OK;
 
-    struct digest key = digest_in_lower_case(naming->unicode, buffer_span(&naming->name));
+    struct digest key = digest_in_lower_case(naming->rules->unicode, buffer_span(&naming->name));
     size_t count = naming->taken.count;
     if (!digest_map_insert(&naming->taken, key, 0, &naming->scratch))
         return error_memory(error);
@@ -101,10 +104,10 @@ static enum status choose_name(struct naming *naming, struct span header, size_t
 {
     char mark[sizeof "~18446744073709551615"];
     size_t mark_size = (size_t)snprintf(mark, sizeof mark, "~%zu", position);
-    for (size_t marks = 0; marks * mark_size <= MAX_NAME_BYTES; marks++) {
+    for (size_t marks = 0; marks * mark_size <= naming->rules->max_bytes; marks++) {
         encode(naming, header);
         if (marks > 0)
-            cut(&naming->name, MAX_NAME_BYTES - marks * mark_size);
+            cut(&naming->name, naming->rules->max_bytes - marks * mark_size);
         for (size_t i = 0; i < marks; i++)
             buffer_append(&naming->name, mark, mark_size);
 
@@ -113,21 +116,25 @@ static enum status choose_name(struct naming *naming, struct span header, size_t
         if (claimed)
             return OK;
     }
-    return FAIL(error, ERR_LIMIT,
-                "column %zu: every file name for it is taken; read it with select/", position);
+    return FAIL(error, ERR_LIMIT, "column %zu: every name for it is taken; read it with select/",
+                position);
 }
 
 static enum status name_columns(struct naming *naming, const struct field *schema,
                                 struct column_names *names, struct error *error)
 {
-    const struct field *columns;
-    TRY(field_flatten(schema, schema, &naming->scratch, &columns, &names->count, error));
+    for (const char *const *name = naming->rules->reserved; name && *name; name++) {
+        bool claimed;
+        encode(naming, span_of(*name));
+        TRY(claim(naming, &claimed, error));
+    }
+    TRY(field_flatten(schema, schema, &names->arena, &names->columns, &names->count, error));
     names->names = ARENA_ARRAY(&names->arena, const char *, names->count);
     if (!names->names)
         return error_memory(error);
 
     for (size_t i = 0; i < names->count; i++) {
-        TRY(choose_name(naming, columns[i].name, i + 1, error));
+        TRY(choose_name(naming, names->columns[i].name, i + 1, error));
         names->names[i] = (const char *)arena_copy(&names->arena, buffer_span(&naming->name)).data;
         if (!names->names[i] ||
             !digest_map_insert(&names->positions, digest_key(0, buffer_span(&naming->name)), i,
@@ -137,10 +144,10 @@ static enum status name_columns(struct naming *naming, const struct field *schem
     return OK;
 }
 
-enum status column_names_new(const struct field *schema, locale_t unicode,
+enum status column_names_new(const struct field *schema, const struct name_rules *rules,
                              struct column_names **names, struct error *error)
 {
-    struct naming naming = {.unicode = unicode};
+    struct naming naming = {.rules = rules};
     struct column_names *made = calloc(1, sizeof *made);
     enum status status = made ? name_columns(&naming, schema, made, error) : error_memory(error);
     if (status == OK)

@@ -20,7 +20,8 @@ static enum status fill_names(void *context, struct cache_value *value, struct e
 {
     const struct names_plan *plan = context;
     struct column_names *names;
-    TRY(column_names_new(plan->schema, plan->unicode, &names, error));
+    const struct name_rules rules = {plan->unicode, MAX_FILE_STEM_BYTES, .is_file_name = true};
+    TRY(column_names_new(plan->schema, &rules, &names, error));
     *value = (struct cache_value){names, sizeof *names + names->arena.reserved};
     return OK;
 }
@@ -82,7 +83,7 @@ static enum status list_names(const struct call *call, const struct column_names
                 continue;
             char name[NAME_MAX + 1];
             snprintf(name, sizeof name, "%s.%s", names->names[i], format_name(format));
-            TRY(lister_add(lister, name, false, call->error));
+            TRY(lister_add(lister, name, S_IFREG, call->error));
         }
     }
     return OK;

@@ -74,5 +74,5 @@ enum status control_lookup(const struct call *call, struct node *folder, const c
 enum status control_list(const struct call *call, struct node *folder, const struct lister *lister)
 {
     (void)folder;
-    return lister_add(lister, STATUS_NAME, false, call->error);
+    return lister_add(lister, STATUS_NAME, S_IFREG, call->error);
 }

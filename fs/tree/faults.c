@@ -137,6 +137,12 @@ void faults_mend(struct faults *faults, struct digest table)
     pthread_mutex_unlock(&faults->lock);
 }
 
+void faults_append_line(const char *text, struct buffer *out)
+{
+    escape_append(escaping_plain(true), span_of(text), out);
+    buffer_append_byte(out, '\n');
+}
+
 static bool has_line(const struct buffer *lines, struct span line)
 {
     return lines->size > 0 && memmem(lines->data, lines->size, line.data, line.size);
@@ -151,8 +157,7 @@ void faults_describe(struct faults *faults, struct digest table, struct buffer *
         if (!belongs_to(fault_at(link), table))
             continue;
         line.size = 0;
-        escape_append(escaping_plain(true), span_of(fault_at(link)->text), &line);
-        buffer_append_byte(&line, '\n');
+        faults_append_line(fault_at(link)->text, &line);
         if (line.failed)
             out->failed = true;
         else if (!has_line(out, buffer_span(&line)))

@@ -5,9 +5,8 @@
 
 #include "dataset/dataset.h"
 #include "dataset/file_kind.h"
-#include "fs/tree/tables.h"
-
-#define HISTORY_NAME "history.csv"
+#include "dataset/recognize.h"
+#include "fs/tree/internal.h"
 
 /* What a real entry becomes. */
 struct mirror {
@@ -18,7 +17,7 @@ struct mirror {
 
 static enum status fail_missing(const struct call *call)
 {
-    return FAIL(call->error, ERR_NOT_FOUND, "no such Parquet file or folder");
+    return FAIL(call->error, ERR_NOT_FOUND, "no such file or folder");
 }
 
 static bool is_unreachable(const struct error *error)
@@ -44,6 +43,21 @@ static enum status mirror_dead_link(const struct call *call, const char *name,
     return error_prefix(call->error, "%s", mirror->path);
 }
 
+static bool is_hidden_folder(const char *name)
+{
+    return file_is_hidden(name) && !recognize_partition_name(name);
+}
+
+/* Whether a file that is not Parquet shows. Those in .git/ or _temporary/ are as hidden as that. */
+static bool shows_other_file(const struct node *folder, const char *name)
+{
+    for (; folder->parent; folder = folder->parent) {
+        if (is_hidden_folder(folder->name))
+            return false;
+    }
+    return !file_is_hidden(name);
+}
+
 /* Opens the file only if its name does not settle what it is. */
 static enum status mirror_entry(const struct call *call, const struct node *folder,
                                 const char *name, struct mirror *mirror)
@@ -63,7 +77,12 @@ static enum status mirror_entry(const struct call *call, const struct node *fold
             !is_unreachable(call->error))
             return call->error->status;
     }
-    return kind == FILE_PARQUET ? OK : fail_missing(call);
+    if (kind == FILE_PARQUET)
+        return OK;
+    mirror->kind = NODE_SOURCE_FILE;
+    return S_ISREG(mirror->target.facts.mode) && shows_other_file(folder, name)
+               ? OK
+               : fail_missing(call);
 }
 
 static enum status lookup_mirrored(const struct call *call, struct node *folder, const char *name,
@@ -74,41 +93,49 @@ static enum status lookup_mirrored(const struct call *call, struct node *folder,
     struct node_facts facts = node_facts_of(&mirror.target.facts);
     const char *path = mirror.kind == NODE_FOLDER ? mirror.target.path : mirror.path;
     struct node_plan plan = {.kind = mirror.kind, .name = name, .detail = path, .facts = &facts};
+    if (mirror.kind == NODE_SOURCE_FILE)
+        plan.version.table = file_version(mirror.target.path, &mirror.target.facts);
     return node_new(folder, &plan, child, call->error);
 }
 
-/* The caller needs the rights `wanted` on the real folder. */
-static enum status enter_folder(const struct call *call, const struct node *folder, int wanted,
-                                struct place *place)
+enum status folder_enter(const struct call *call, const struct node *node, int wanted,
+                         struct place *place)
 {
-    return call_find_source(call, node_origin(folder)->detail, wanted, place);
+    return call_find_source(call, node_origin(node)->detail, wanted, place);
 }
 
-static enum status new_stand_in(const struct call *call, struct node *folder, enum node_kind kind,
+enum status folder_new_stand_in(const struct call *call, struct node *parent, enum node_kind kind,
                                 const char *name, struct node **child)
 {
     struct place place;
-    TRY(enter_folder(call, folder, X_OK, &place));
+    TRY(folder_enter(call, parent, X_OK, &place));
     struct node_facts facts = node_facts_of(&place.facts);
     struct node_plan plan = {.kind = kind, .name = name, .facts = &facts};
-    return node_new(folder, &plan, child, call->error);
+    return node_new(parent, &plan, child, call->error);
+}
+
+/* Then _all is listed beside the files that it repeats, and so as a link. */
+static bool lists_all(const struct call *call, const struct node *folder)
+{
+    return !call->tree->options.list_table_only && dataset_is_one_table(folder->detail);
 }
 
 enum status folder_lookup(const struct call *call, struct node *folder, const char *name,
                           struct node **child)
 {
-    if (strcmp(name, ALL_NAME) == 0)
-        return new_stand_in(call, folder, NODE_ALL_TABLE, name, child);
-
     struct place place;
     if (call->request->user)
-        TRY(enter_folder(call, folder, X_OK, &place));
+        TRY(folder_enter(call, folder, X_OK, &place));
     enum dataset_kind kind;
     TRY(dataset_find_kind(folder->detail, &kind, call->error));
+    if (kind == DATASET_FOLDER && strcmp(name, ALL_NAME) == 0 && lists_all(call, folder))
+        return link_new(call, folder, name, NULL, child);
+    if (strcmp(link_name_of(name), ALL_NAME) == 0)
+        return folder_new_stand_in(call, folder, NODE_ALL_TABLE, name, child);
     if (kind == DATASET_FOLDER)
         return lookup_mirrored(call, folder, name, child);
     if (strcmp(name, VERSIONS_NAME) == 0)
-        return new_stand_in(call, folder, NODE_VERSIONS, name, child);
+        return folder_new_stand_in(call, folder, NODE_VERSIONS, name, child);
     return FAIL(call->error, ERR_NOT_FOUND,
                 "a Delta or Iceberg table has only " ALL_NAME "/ and " VERSIONS_NAME "/");
 }
@@ -123,11 +150,8 @@ static bool leads_back(const struct node *folder, const struct mirror *mirror)
     return false;
 }
 
-/* Whether the entry's name and type settle what it is, with no stat(). */
-static bool is_plain_entry(const struct node *folder, const struct dirent *entry)
+static bool is_plain_folder(const struct node *folder, const struct dirent *entry)
 {
-    if (entry->d_type == DT_REG)
-        return file_kind_of_name(entry->d_name) == FILE_PARQUET;
     struct error ignored;
     char path[PATH_MAX];
     return entry->d_type == DT_DIR &&
@@ -135,23 +159,31 @@ static bool is_plain_entry(const struct node *folder, const struct dirent *entry
            !place_is_shunned(path);
 }
 
+/* Most entries need no system call, so that a large folder lists as fast as at the source. */
 static enum status list_entry(const struct call *call, const struct node *folder,
                               const struct dirent *entry, const struct lister *lister)
 {
     const char *name = entry->d_name;
-    if (strcmp(name, ".") == 0 || strcmp(name, "..") == 0 || strcmp(name, ALL_NAME) == 0 ||
-        (!folder->parent && strcmp(name, CONTROL_NAME) == 0))
+    if (is_hidden_folder(name) || (entry->d_type == DT_REG && file_is_hidden(name)))
         return OK;
+    enum file_kind kind = file_kind_of_name(name);
+    bool lists_others = !call->tree->options.list_table_only && shows_other_file(folder, name);
+    if (is_plain_folder(folder, entry) || (entry->d_type == DT_REG && kind == FILE_PARQUET))
+        return lister_add(lister, name, S_IFDIR, call->error);
+    if (entry->d_type == DT_REG && kind == FILE_OTHER)
+        return lists_others ? lister_add(lister, name, S_IFREG, call->error) : OK;
+    if (entry->d_type == DT_REG && lists_others && !call->request->user)
+        return lister_add(lister, name, 0, call->error);
 
-    if (!is_plain_entry(folder, entry)) {
-        struct mirror mirror;
-        enum status status = mirror_entry(call, folder, name, &mirror);
-        if (status != OK)
-            return status == ERR_NOT_FOUND || is_unreachable(call->error) ? OK : status;
-        if (mirror.kind == NODE_FOLDER && leads_back(folder, &mirror))
-            return OK;
-    }
-    return lister_add(lister, name, true, call->error);
+    struct mirror mirror;
+    enum status status = mirror_entry(call, folder, name, &mirror);
+    if (status != OK)
+        return status == ERR_NOT_FOUND || is_unreachable(call->error) ? OK : status;
+    if (mirror.kind == NODE_SOURCE_FILE)
+        return lists_others ? lister_add(lister, name, S_IFREG, call->error) : OK;
+    return mirror.kind == NODE_FOLDER && leads_back(folder, &mirror)
+               ? OK
+               : lister_add(lister, name, S_IFDIR, call->error);
 }
 
 static enum status list_entries(const struct call *call, const struct node *folder,
@@ -177,18 +209,17 @@ static enum status list_entries(const struct call *call, const struct node *fold
 enum status folder_list(const struct call *call, struct node *folder, const struct lister *lister)
 {
     struct place place;
-    TRY(enter_folder(call, folder, R_OK | X_OK, &place));
+    TRY(folder_enter(call, folder, R_OK | X_OK, &place));
     enum dataset_kind kind;
     TRY(dataset_find_kind(folder->detail, &kind, call->error));
     if (kind != DATASET_FOLDER) {
-        TRY(lister_add(lister, ALL_NAME, true, call->error));
+        TRY(lister_add(lister, ALL_NAME, S_IFDIR, call->error));
         return call->tree->options.list_table_only
                    ? OK
-                   : lister_add(lister, VERSIONS_NAME, true, call->error);
+                   : lister_add(lister, VERSIONS_NAME, S_IFDIR, call->error);
     }
-    /* With list=table each row is listed once, in its own file. */
-    if (!call->tree->options.list_table_only && dataset_is_one_table(folder->detail))
-        TRY(lister_add(lister, ALL_NAME, true, call->error));
+    if (lists_all(call, folder))
+        TRY(lister_add(lister, ALL_NAME, S_IFLNK, call->error));
 
     DIR *stream = opendir(folder->detail);
     if (!stream)
@@ -196,79 +227,4 @@ enum status folder_list(const struct call *call, struct node *folder, const stru
     enum status status = list_entries(call, folder, &place, stream, lister);
     closedir(stream);
     return status;
-}
-
-/* The history changes with the files that it is read from. */
-static enum status add_to_version(void *context, const char *path, const struct file_facts *facts,
-                                  struct error *error)
-{
-    (void)error;
-    if (facts)
-        digest_add_digest(context, file_version(path, facts));
-    else
-        digest_add_text(context, path);
-    return OK;
-}
-
-static enum status check_history(const struct call *call, const char *lake, struct digest *version)
-{
-    if (call->request->user &&
-        dataset_visit_history_sources(lake, tables_check_source, (void *)call, call->error) != OK)
-        return access_refuse(call->error);
-    return dataset_visit_history_sources(lake, add_to_version, version, call->error);
-}
-
-static enum status lookup_history(const struct call *call, struct node *folder, struct node **child)
-{
-    struct place place;
-    TRY(enter_folder(call, folder, R_OK | X_OK, &place));
-    struct node_facts facts = node_facts_of(&place.facts);
-    struct node_plan plan = {.kind = NODE_HISTORY, .name = HISTORY_NAME, .facts = &facts};
-    enum status status = check_history(call, place.path, &plan.version.table);
-    if (status != OK && !tree_is_fault(call->error))
-        return status;
-    return node_new(folder, &plan, child, call->error);
-}
-
-enum status history_content(const struct call *call, const struct node *file,
-                            struct content **content)
-{
-    const char *lake = node_origin(file)->detail;
-    struct buffer text = {0};
-    struct digest version = {0};
-    enum status status = dataset_history(call->tree->cache, lake, &text, call->error);
-    if (status == OK)
-        status = check_history(call, lake, &version);
-    if (status == OK && !digest_equal(version, file->version.table))
-        status = FAIL(call->error, ERR_CHANGED, "%s: changed while it was being read", lake);
-    if (status == OK)
-        status = content_from_buffer(&text, content, call->error);
-    buffer_release(&text);
-    return status;
-}
-
-enum status versions_lookup(const struct call *call, struct node *folder, const char *name,
-                            struct node **child)
-{
-    if (strcmp(name, HISTORY_NAME) == 0)
-        return lookup_history(call, folder, child);
-
-    struct node *version;
-    TRY(new_stand_in(call, folder, NODE_VERSION_TABLE, name, &version));
-    enum status status = table_folder_confirm(call, version, child);
-
-    /* Which versions exist is the log's secret. */
-    struct error ignored;
-    if (status == ERR_NOT_FOUND && call->request->user &&
-        dataset_visit_history_sources(node_origin(folder)->detail, tables_check_source,
-                                      (void *)call, &ignored) != OK)
-        return access_refuse(call->error);
-    return status;
-}
-
-enum status versions_list(const struct call *call, struct node *folder, const struct lister *lister)
-{
-    struct place place;
-    TRY(enter_folder(call, folder, R_OK | X_OK, &place));
-    return lister_add(lister, HISTORY_NAME, false, call->error);
 }

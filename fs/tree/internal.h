@@ -34,10 +34,10 @@ struct lister {
     void *context;
 };
 
-static inline enum status lister_add(const struct lister *lister, const char *name, bool is_folder,
+static inline enum status lister_add(const struct lister *lister, const char *name, mode_t type,
                                      struct error *error)
 {
-    return lister->visit(lister->context, name, is_folder, error);
+    return lister->visit(lister->context, name, type, error);
 }
 
 /* The real file at a path whose folder is real, if the caller has the rights `wanted` there. */
@@ -47,6 +47,18 @@ MUST_CHECK enum status call_find(const struct call *call, const char *path, int 
 /* The same for a source that was there before. Failures name it. */
 MUST_CHECK enum status call_find_source(const struct call *call, const char *path, int wanted,
                                         struct place *place);
+
+/*
+ * Tools that walk a tree do not follow links, so all but one copy of each row is listed as a link.
+ * Its target has the same name after a dot, unless `target` is given, and is not listed.
+ */
+MUST_CHECK enum status link_new(const struct call *call, struct node *folder, const char *name,
+                                const char *target, struct node **link);
+
+static inline const char *link_name_of(const char *target)
+{
+    return target + (target[0] == '.');
+}
 
 /* Splits "stem.csv" and its kin. */
 bool format_split(const char *name, struct span *stem, enum format *format);
@@ -69,11 +81,22 @@ content_fn table_text_content, column_content, sheet_content;
 
 MUST_CHECK enum status description_content(const struct call *call, const struct node *file,
                                            struct table *table, struct content **content);
+MUST_CHECK enum status source_file_content(const struct call *call, const struct node *file,
+                                           struct content **content);
 MUST_CHECK enum status history_content(const struct call *call, const struct node *file,
                                        struct content **content);
 
-/* Takes a new table folder, and passes it on unless its step or version does not exist. */
-MUST_CHECK enum status table_folder_confirm(const struct call *call, struct node *folder,
-                                            struct node **confirmed);
+void readme_write(const struct field *schema, struct buffer *out);
+MUST_CHECK enum status sql_schema_write(const struct call *call, const char *title,
+                                        const struct field *schema, struct buffer *out);
+
+/* A folder that stands in for the files of the real one above it, if the caller may enter that. */
+MUST_CHECK enum status folder_new_stand_in(const struct call *call, struct node *parent,
+                                           enum node_kind kind, const char *name,
+                                           struct node **child);
+
+/* The real folder that a node is made from, if the caller has the rights `wanted` there. */
+MUST_CHECK enum status folder_enter(const struct call *call, const struct node *node, int wanted,
+                                    struct place *place);
 
 MUST_CHECK enum status control_new(struct node *root, struct node **folder, struct error *error);

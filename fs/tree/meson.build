@@ -6,12 +6,16 @@ tree_sources = files(
   'faults.c',
   'folder.c',
   'node.c',
+  'readme.c',
   'resolve.c',
   'sheet_names.c',
   'sheets_folder.c',
+  'source_file.c',
+  'sql_schema.c',
   'table_folder.c',
   'tables.c',
   'tree.c',
+  'versions_folder.c',
 )
 
 tree = declare_dependency(

@@ -16,7 +16,10 @@ struct node_facts node_facts_shown(enum node_kind kind, struct node_facts source
 {
     mode_t readers = source.mode & READ_BITS;
     mode_t searchers = S_ISDIR(source.mode) ? source.mode & SEARCH_BITS : readers >> 2;
-    source.mode = kind < NODE_TABLE_TEXT ? S_IFDIR | readers | searchers : S_IFREG | readers;
+    if (kind == NODE_LINK)
+        source.mode = S_IFLNK | ACCESSPERMS;
+    else
+        source.mode = kind < NODE_LINK ? S_IFDIR | readers | searchers : S_IFREG | readers;
     return source;
 }
 
@@ -66,7 +69,8 @@ void node_release(struct node **node)
 
 const struct node *node_origin(const struct node *node)
 {
-    while (node->kind != NODE_FOLDER && node->kind != NODE_FILE_TABLE)
+    while (node->kind != NODE_FOLDER && node->kind != NODE_FILE_TABLE &&
+           node->kind != NODE_SOURCE_FILE)
         node = node->parent;
     return node;
 }

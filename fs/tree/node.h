@@ -20,12 +20,17 @@ enum node_kind {
     NODE_ALL_TABLE,
     NODE_VERSION_TABLE,
     NODE_STEP_TABLE,
+    /* A symbolic link, which tools that walk the tree pass by. */
+    NODE_LINK,
     /* Files. A changed source makes another node. */
     NODE_TABLE_TEXT,
     NODE_COLUMN_TEXT,
     NODE_SHEET,
     NODE_SCHEMA,
     NODE_METADATA,
+    NODE_README,
+    NODE_SQL_SCHEMA,
+    NODE_SOURCE_FILE, /* any other file of the source */
     NODE_HISTORY,
     NODE_ERRORS,
     NODE_STATUS,
@@ -53,8 +58,9 @@ struct node {
     struct node_facts facts;
     struct version version; /* files of a table */
     /*
-     * NODE_FOLDER: its real path. NODE_FILE_TABLE: its path, of which only the last name may be
-     * a link. NODE_ERRORS, NODE_STATUS: the text. Otherwise empty.
+     * NODE_FOLDER: its real path. NODE_FILE_TABLE, NODE_SOURCE_FILE: its path, of which only the
+     * last name may be a link. NODE_LINK: its target. NODE_ERRORS, NODE_STATUS: the text. Otherwise
+     * empty.
      */
     const char *detail;
     char name[];
@@ -81,7 +87,7 @@ struct node_facts node_facts_of(const struct file_facts *source);
 /* The source's facts with the mode that a node of this kind shows for them. */
 struct node_facts node_facts_shown(enum node_kind kind, struct node_facts source);
 
-/* The mirrored folder or Parquet file that the node is, or is made from. */
+/* The mirrored folder or file that the node is, or is made from. */
 const struct node *node_origin(const struct node *node);
 
 /* Appends the path from the root, for messages. */
@@ -89,7 +95,12 @@ void node_append_path(const struct node *node, struct buffer *out);
 
 static inline bool node_is_folder(const struct node *node)
 {
-    return node->kind < NODE_TABLE_TEXT;
+    return node->kind < NODE_LINK;
+}
+
+static inline bool node_is_file(const struct node *node)
+{
+    return node->kind > NODE_LINK;
 }
 
 static inline bool node_is_table(const struct node *node)

@@ -67,6 +67,16 @@ static size_t real_start(char *path)
     return real;
 }
 
+static enum status follow_link(struct tree *tree, struct node **node, struct request *request,
+                               struct error *error)
+{
+    struct node *link = *node;
+    *node = node_retain(link->parent);
+    enum status status = tree_descend(tree, node, link->detail, request, error);
+    node_release(&link);
+    return status;
+}
+
 static enum status descend(struct tree *tree, char *names, struct request *request,
                            struct node **node, struct error *error)
 {
@@ -81,8 +91,19 @@ static enum status descend(struct tree *tree, char *names, struct request *reque
             TRY(tree_lookup(tree, *node, name, request, &next, error));
         node_release(node);
         *node = next;
+        if (next->kind == NODE_LINK)
+            TRY(follow_link(tree, node, request, error));
     }
     return OK;
+}
+
+enum status tree_descend(struct tree *tree, struct node **node, const char *path,
+                         struct request *request, struct error *error)
+{
+    char *names = strdup(path);
+    enum status status = names ? descend(tree, names, request, node, error) : error_memory(error);
+    free(names);
+    return status;
 }
 
 static enum status resolve_copy(struct tree *tree, const char *path, char *copy,

@@ -69,7 +69,7 @@ static enum status list_pieces(const struct call *call, const struct pieces *pie
             char name[NAME_MAX + 1];
             sheet_name_write(pieces->title, pieces->count, (struct sheet_name){piece, format},
                              name);
-            TRY(lister_add(lister, name, false, call->error));
+            TRY(lister_add(lister, name, S_IFREG, call->error));
         }
     }
     return OK;

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "fs/tree/sheet_names.h"
 #include "fs/tree/tables.h"
 #include "table/step.h"
 #include "text/describe.h"
@@ -12,15 +13,16 @@
 /* Steps nest as calls do, and this keeps a path from using up the stack. */
 #define MAX_STEPS 64
 
+/*
+ * These are listed as links. The folders repeat the table's rows, and the descriptions would make
+ * `grep -r` open five files for one, and find the values that are also statistics twice.
+ */
 static const struct {
     const char *name;
     enum node_kind kind;
-    bool is_folder;
-} fixed_entries[] = {
-    {"schema.txt", NODE_SCHEMA, false},
-    {"metadata.json", NODE_METADATA, false},
-    {"columns", NODE_COLUMNS, true},
-    {"sheets", NODE_SHEETS, true},
+} linked_entries[] = {
+    {"README.txt", NODE_README},      {"schema.txt", NODE_SCHEMA}, {"schema.sql", NODE_SQL_SCHEMA},
+    {"metadata.json", NODE_METADATA}, {"columns", NODE_COLUMNS},   {"sheets", NODE_SHEETS},
 };
 
 static enum status new_folder(const struct call *call, struct node *parent, enum node_kind kind,
@@ -42,13 +44,38 @@ static enum status lookup_file(const struct call *call, struct node *folder, enu
     return status;
 }
 
+/* Whoever may not read the table gets no further at a link or a step than at a file. */
+static enum status check_readable(const struct call *call, struct node *folder)
+{
+    struct held_table held = {0};
+    enum status status =
+        call->request->user ? tables_excuse(call, &held, tables_current(call, folder, &held)) : OK;
+    held_table_release(&held);
+    return status == ERR_NOT_FOUND ? OK : status;
+}
+
+static enum status lookup_link(const struct call *call, struct node *folder, const char *name,
+                               const char *target, struct node **child)
+{
+    TRY(check_readable(call, folder));
+    return link_new(call, folder, name, target, child);
+}
+
+static bool is_mistake(const struct node *folder, enum status status)
+{
+    return status == ERR_NOT_FOUND && folder->kind == NODE_STEP_TABLE;
+}
+
 static enum status lookup_errors(const struct call *call, struct node *folder, struct node **child)
 {
     struct held_table held = {0};
     struct buffer text = {0};
     enum status status = tables_excuse(call, &held, tables_prepared(call, folder, &held));
-    if (status == OK) {
-        faults_describe(call->tree->faults, held.version.table, &text);
+    if (status == OK || is_mistake(folder, status)) {
+        if (status == OK)
+            faults_describe(call->tree->faults, held.version.table, &text);
+        else
+            faults_append_line(call->error->text, &text);
         struct node_plan plan = {.kind = NODE_ERRORS,
                                  .name = ERRORS_NAME,
                                  .detail = buffer_string(&text),
@@ -78,17 +105,18 @@ enum status table_folder_lookup(const struct call *call, struct node *folder, co
     if (step_is_name(name))
         return new_folder(call, folder, NODE_STEP, name, child);
 
-    for (size_t i = 0; i < COUNT_OF(fixed_entries); i++) {
-        if (strcmp(name, fixed_entries[i].name) != 0)
-            continue;
-        return fixed_entries[i].is_folder
-                   ? new_folder(call, folder, fixed_entries[i].kind, name, child)
-                   : lookup_file(call, folder, fixed_entries[i].kind, name, child);
+    for (size_t i = 0; i < COUNT_OF(linked_entries); i++) {
+        enum node_kind kind = linked_entries[i].kind;
+        if (strcmp(name, linked_entries[i].name) == 0 && !call->tree->options.list_table_only)
+            return lookup_link(call, folder, name, NULL, child);
+        if (strcmp(link_name_of(name), linked_entries[i].name) == 0)
+            return kind < NODE_LINK ? new_folder(call, folder, kind, name, child)
+                                    : lookup_file(call, folder, kind, name, child);
     }
-    return FAIL(call->error, ERR_NOT_FOUND,
-                "a table folder has no \"%s\"; it has table.csv (or .tsv, .txt, .jsonl), "
-                "schema.txt, metadata.json, columns/, sheets/, rows/, select/ and where/",
-                name);
+    return FAIL(
+        call->error, ERR_NOT_FOUND,
+        "a table folder has no \"%s\"; it has table.csv, and a README.txt that names the rest",
+        name);
 }
 
 static enum status list_texts(const struct call *call, const struct lister *lister)
@@ -98,7 +126,7 @@ static enum status list_texts(const struct call *call, const struct lister *list
             continue;
         char name[NAME_MAX];
         snprintf(name, sizeof name, TABLE_STEM ".%s", format_name(format));
-        TRY(lister_add(lister, name, false, call->error));
+        TRY(lister_add(lister, name, S_IFREG, call->error));
     }
     return OK;
 }
@@ -106,22 +134,22 @@ static enum status list_texts(const struct call *call, const struct lister *list
 static enum status list_rest(const struct call *call, const struct held_table *held, bool broken,
                              const struct lister *lister)
 {
-    for (size_t i = 0; i < COUNT_OF(fixed_entries) && !broken; i++)
-        TRY(lister_add(lister, fixed_entries[i].name, fixed_entries[i].is_folder, call->error));
+    for (size_t i = 0; i < COUNT_OF(linked_entries) && !broken; i++)
+        TRY(lister_add(lister, linked_entries[i].name, S_IFLNK, call->error));
 
     struct buffer text = {0};
     faults_describe(call->tree->faults, held->version.table, &text);
     bool has_faults = text.size > 0;
     buffer_release(&text);
-    return has_faults ? lister_add(lister, ERRORS_NAME, false, call->error) : OK;
+    return has_faults ? lister_add(lister, ERRORS_NAME, S_IFREG, call->error) : OK;
 }
 
 enum status table_folder_list(const struct call *call, struct node *folder,
                               const struct lister *lister)
 {
-    TRY(list_texts(call, lister));
-    if (call->tree->options.list_table_only)
-        return OK;
+    bool is_brief = call->tree->options.list_table_only;
+    if (is_brief && folder->kind != NODE_STEP_TABLE)
+        return list_texts(call, lister);
 
     /* One footer is worth reading to show error.txt at once; all those of a data set are not. */
     struct held_table held = {0};
@@ -129,22 +157,12 @@ enum status table_folder_list(const struct call *call, struct node *folder,
                                                         : tables_current(call, folder, &held);
     enum status status = tables_excuse(call, &held, found);
     if (status == OK)
+        status = list_texts(call, lister);
+    if (status == OK && !is_brief)
         status = list_rest(call, &held, found != OK, lister);
     held_table_release(&held);
-    return status;
-}
-
-enum status table_folder_confirm(const struct call *call, struct node *folder,
-                                 struct node **confirmed)
-{
-    struct held_table held = {0};
-    enum status status = tables_excuse(call, &held, tables_current(call, folder, &held));
-    held_table_release(&held);
-    if (status == OK)
-        *confirmed = folder;
-    else
-        node_release(&folder);
-    return status;
+    return is_mistake(folder, status) ? lister_add(lister, ERRORS_NAME, S_IFREG, call->error)
+                                      : status;
 }
 
 enum status step_lookup(const struct call *call, struct node *folder, const char *name,
@@ -156,9 +174,8 @@ enum status step_lookup(const struct call *call, struct node *folder, const char
     if (steps > MAX_STEPS)
         return FAIL(call->error, ERR_NOT_FOUND, "a path may have at most %d steps", MAX_STEPS);
 
-    struct node *table;
-    TRY(new_folder(call, folder, NODE_STEP_TABLE, name, &table));
-    return table_folder_confirm(call, table, child);
+    TRY(check_readable(call, folder));
+    return new_folder(call, folder, NODE_STEP_TABLE, name, child);
 }
 
 enum status table_text_content(const struct call *call, const struct node *file,
@@ -171,12 +188,29 @@ enum status table_text_content(const struct call *call, const struct node *file,
                     call->error);
 }
 
+static enum status write_description(const struct call *call, const struct node *file,
+                                     struct table *table, struct buffer *out)
+{
+    char title[NAME_MAX + 1];
+    switch (file->kind) {
+    case NODE_SCHEMA:
+        return describe_schema(table, out, call->error);
+    case NODE_METADATA:
+        return describe_metadata(table, out, call->error);
+    case NODE_README:
+        readme_write(&table->schema, out);
+        return OK;
+    default:
+        sheet_title(node_origin(file)->detail, title);
+        return sql_schema_write(call, title, &table->schema, out);
+    }
+}
+
 enum status description_content(const struct call *call, const struct node *file,
                                 struct table *table, struct content **content)
 {
     struct buffer text = {0};
-    enum status status = file->kind == NODE_SCHEMA ? describe_schema(table, &text, call->error)
-                                                   : describe_metadata(table, &text, call->error);
+    enum status status = write_description(call, file, table, &text);
     if (status == OK)
         status = content_from_buffer(&text, content, call->error);
     buffer_release(&text);

@@ -186,7 +186,7 @@ static enum status list_dataset(const struct call *call, const struct node *fold
     uint64_t started_ns = clock_now_ns();
     struct dataset_address address = {
         .folder = place->path,
-        .version = folder->kind == NODE_VERSION_TABLE ? folder->name : NULL,
+        .version = folder->kind == NODE_VERSION_TABLE ? link_name_of(folder->name) : NULL,
         .source = source_of(call, folder),
     };
     struct table *fresh;

@@ -1,6 +1,7 @@
 #include "fs/tree/tree.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "fs/tree/tables.h"
@@ -121,6 +122,15 @@ enum status call_find_source(const struct call *call, const char *path, int want
     return error_prefix(call->error, "%s", path);
 }
 
+enum status link_new(const struct call *call, struct node *folder, const char *name,
+                     const char *target, struct node **link)
+{
+    char dotted[NAME_MAX + 1];
+    snprintf(dotted, sizeof dotted, ".%s", name);
+    struct node_plan plan = {.kind = NODE_LINK, .name = name, .detail = target ? target : dotted};
+    return node_new(folder, &plan, link, call->error);
+}
+
 /* A user may hold a folder open that they could no longer reach. */
 static enum status check_table_reachable(const struct call *call, const struct node *node)
 {
@@ -186,7 +196,7 @@ void tree_acl(struct tree *tree, const struct node *node, struct acl *acl)
 static enum status content_of_table(const struct call *call, const struct node *file,
                                     struct table *table, struct content **content)
 {
-    if (file->kind == NODE_SCHEMA || file->kind == NODE_METADATA)
+    if (file->kind >= NODE_SCHEMA && file->kind <= NODE_SQL_SCHEMA)
         return description_content(call, file, table, content);
 
     content_fn *make = file->kind == NODE_SHEET         ? sheet_content
@@ -221,6 +231,8 @@ enum status tree_content(struct tree *tree, struct node *file, struct request *r
     const struct call call = {tree, request, error};
     if (file->kind == NODE_ERRORS || file->kind == NODE_STATUS)
         return content_of_snapshot(&call, file, content);
+    if (file->kind == NODE_SOURCE_FILE)
+        return source_file_content(&call, file, content);
     if (file->kind == NODE_HISTORY)
         return history_content(&call, file, content);
 

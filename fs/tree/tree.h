@@ -70,7 +70,12 @@ MUST_CHECK enum status tree_lookup(struct tree *tree, struct node *folder, const
                                    struct request *request, struct node **child,
                                    struct error *error);
 
-typedef enum status tree_entry_fn(void *context, const char *name, bool is_folder,
+/* Replaces `*node` by what the relative `path` leads to from there, following links. */
+MUST_CHECK enum status tree_descend(struct tree *tree, struct node **node, const char *path,
+                                    struct request *request, struct error *error);
+
+/* `type` is S_IFDIR, S_IFREG or S_IFLNK; or 0 if only a lookup can tell. */
+typedef enum status tree_entry_fn(void *context, const char *name, mode_t type,
                                   struct error *error);
 
 MUST_CHECK enum status tree_list(struct tree *tree, struct node *folder, struct request *request,

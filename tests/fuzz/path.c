@@ -6,10 +6,9 @@
 
 #define READ_BYTES (4 * KIB)
 
-static enum status ignore_entry(void *context, const char *name, bool is_folder,
-                                struct error *error)
+static enum status ignore_entry(void *context, const char *name, mode_t type, struct error *error)
 {
-    (void)context, (void)is_folder, (void)error;
+    (void)context, (void)type, (void)error;
     REQUIRE(name[0] && !strchr(name, '/') && strlen(name) <= NAME_MAX);
     return OK;
 }
@@ -51,11 +50,10 @@ static void follow(struct tree *tree, struct span path, struct request *request,
         if (!name[0] || strcmp(name, ".") == 0 || strcmp(name, "..") == 0)
             continue;
         struct error error;
-        struct node *child = NULL;
-        if (tree_lookup(tree, *node, name, request, &child, &error) != OK)
+        if (tree_descend(tree, node, name, request, &error) != OK) {
             REQUIRE(error.text[0]);
-        node_release(node);
-        *node = child;
+            node_release(node);
+        }
     }
 }
 

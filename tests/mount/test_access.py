@@ -26,6 +26,7 @@ if os.geteuid() != 0:
 ALICE, BOB = pwd.getpwnam("daemon"), pwd.getpwnam("nobody")
 TEAM = 4242
 VIEWS = ["table.csv", "schema.txt", "metadata.json", "columns/id.csv", "rows/1-1/table.csv"]
+VIEWS += ["README.txt", "schema.sql", "select/idd/error.txt"]
 
 
 @pytest.fixture
@@ -174,6 +175,18 @@ def test_a_table_needs_its_files_in_other_folders(source, shared):
         give(source / closed, 0o600)
         time.sleep(0.6)  # for as long as a listing is trusted
         assert can(ALICE, "cat", view) and not can(BOB, "cat", view)
+
+
+@pytest.mark.parametrize("name", ["notes.txt", "notes"])
+def test_other_files_are_as_private_as_at_the_source(source, shared, name):
+    (source / name).write_text("not for everyone")
+    give(source / name, 0o640)
+    assert can(ALICE, "cat", shared / name) and not can(BOB, "cat", shared / name)
+    assert can(BOB, "cat", shared / name, groups=[TEAM])
+    (source / "closed").mkdir(0o700)
+    (source / "closed/open.txt").write_text("behind a closed door")
+    (source / "link.txt").symlink_to("closed/open.txt")
+    assert (shared / "link.txt").read_text() and not can(BOB, "cat", shared / "link.txt")
 
 
 def test_errors_and_status_are_private_too(source, shared):

@@ -4,6 +4,7 @@ import os
 import pty
 import signal
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -66,7 +67,8 @@ def test_a_mistake_gets_one_line(parquetfs, command):
 
 def test_cat_takes_every_path_of_a_mount(mount, cat):
     m = mount(SAMPLE)
-    paths = [path for path in m.path.rglob("*") if path.is_file() and "sales/y" not in str(path)]
+    walk = os.walk(m.path, followlinks=True)
+    paths = [Path(top, name) for top, _, files in walk if "sales/y" not in top for name in files]
     paths += [m / "stock/_versions/0/table.tsv", m / "trips.parquet/rows/2-3/columns/../table.txt"]
     assert len(paths) > 25
     expected = b"".join(path.read_bytes() for path in paths)

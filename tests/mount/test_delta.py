@@ -69,7 +69,7 @@ def test_every_version_can_be_read(lake, mount):
     lake.commit(first, {"commitInfo": info})
     m = mount(lake.folder)
     assert names(m.path) == ["_all", "_versions"]
-    assert names(m / "_versions") == ["history.csv"]
+    assert names(m / "_versions") == ["0", "1", "2", "history.csv"]
     assert (m / "_versions/history.csv").read_text() == (
         "version,timestamp,operation,current\n"
         '0,1970-01-01 00:00:01.5+00:00,"say ""a,b""",false\n'

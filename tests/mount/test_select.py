@@ -149,7 +149,7 @@ def test_a_count_of_rows_can_be_given_up(source, mount):
 def test_walks_end_below_a_step(source, mount):
     write(source / "t.parquet", SMALL)
     folder = mount(source) / "t.parquet/where/fare>=100/select/city,fare"
-    found = subprocess.check_output(["find", ".", "-name", "*.csv"], cwd=folder, text=True)
+    found = subprocess.check_output(["find", "-L", ".", "-name", "*.csv"], cwd=folder, text=True)
     assert sorted(found.split()) == [
         "./columns/city.csv",
         "./columns/fare.csv",
@@ -157,7 +157,7 @@ def test_walks_end_below_a_step(source, mount):
         "./table.csv",
     ]
     subprocess.run(["du", "-s", folder], check=True, capture_output=True)
-    assert_fails(errno.ENOENT, os.stat, folder / "select/id")
+    assert_fails(errno.ENOENT, os.stat, folder / "select/id/table.csv")
 
 
 MISTAKES = {

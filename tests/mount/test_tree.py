@@ -14,22 +14,23 @@ from support.schema import INT64, Table
 from support.tables import SMALL
 from support.writer import to_bytes, write
 
-TABLE_FOLDER = ["columns", "metadata.json", "schema.txt", "sheets", "table.csv"]
+LINKS = ["README.txt", "columns", "metadata.json", "schema.sql", "schema.txt", "sheets"]
+TABLE_FOLDER = [*LINKS, "table.csv"]
 SAMPLE = ROOT / "tools/sample"
 
 
-def test_only_folders_and_parquet_files_show(mount, source):
+def test_each_parquet_file_is_a_folder(mount, source):
     shown = ["a.parquet", "b.PARQ", "c.pq", "d.GeoParquet", "part-0", "caf\udce9.parquet"]
     for name in [*shown, "a.parquet.crc"]:
         write(source / name, SMALL)
     (source / "README").write_text("not Parquet")
     (source / "empty").mkdir()
     m = mount(source)
-    assert names(m.path) == sorted([*shown, "empty"])
+    assert names(m.path) == sorted([*shown, "README", "a.parquet.crc", "empty"])
     for name in shown:
         assert names(m / name) == TABLE_FOLDER
         assert (m / name / "table.csv").read_bytes() == render(SMALL)
-    for name in ["README", "a.parquet.crc", "a.parquet/error.txt", "a.parquet/table.xml"]:
+    for name in ["a.parquet/error.txt", "a.parquet/table.xml"]:
         assert_fails(errno.ENOENT, os.stat, m / name)
 
 
@@ -105,7 +106,7 @@ def test_data_sets_and_lakes(mount):
     assert names(m.path) == ["sales", "stock", "trips.parquet"]
     assert names(m / "sales") == ["_all", "year=2023", "year=2024"]
     assert names(m / "stock") == ["_all", "_versions"]
-    assert names(m / "stock/_versions") == ["history.csv"]
+    assert names(m / "stock/_versions") == ["0", "1", "history.csv"]
     assert names(m / "stock/_versions/0") == TABLE_FOLDER
     assert (m / "stock/_versions/history.csv").read_bytes().count(b"\n") == 3
     for hidden in ["part-0.parquet", "_delta_log", "_versions/2"]:
@@ -116,7 +117,7 @@ def test_a_mistake_in_a_step_is_logged_once(mount, source):
     write(source / "t.parquet", SMALL)
     m = mount(source)
     for _ in range(3):
-        assert_fails(errno.ENOENT, os.stat, m / "t.parquet/select/ctiy")
+        assert_fails(errno.ENOENT, os.stat, m / "t.parquet/select/ctiy/table.csv")
     (line,) = m.log().splitlines()
     assert "t.parquet/select/ctiy" in line and "city" in line
     assert names(m / "t.parquet/select") == []

@@ -94,7 +94,6 @@ class Bench:
         *,
         indexed: bool = False,
         prepare: Callable[[Path], object] | None = None,
-        option: str = "ro",
     ) -> Sample:
         """Times read(root) on fresh mounts. Their index folder is empty unless `indexed`."""
 
@@ -103,7 +102,7 @@ class Bench:
                 if indexed:
                     fill = self.command("index", source, f"-oindex={index}")
                     subprocess.run(fill, check=True, capture_output=True)
-                options = ",".join([f"index={index}", option, *self.options])
+                options = ",".join([f"index={index}", *self.options])
                 with mounted(self.program, source, options) as (root, pid):
                     if prepare:
                         prepare(root)

@@ -129,7 +129,7 @@ def grep_small_files(bench: Bench, folder: Path) -> Comparison:
         return header + time_piped(["grep", "-r", ",TRUCK,", root]).count
 
     others = bench.peers(f"{WHOLE} WHERE mode = 'TRUCK'", folder / "*.parquet", ["DuckDB"])
-    return agreeing(bench.through_mount(folder, grep, option="list=table"), others)
+    return agreeing(bench.through_mount(folder, grep), others)
 
 
 @dataclass(frozen=True)

@@ -106,16 +106,6 @@ static enum status write_pieces(void *context, const struct span *pieces, size_t
     return OK;
 }
 
-static enum status enter(struct tree *tree, const char *name, struct request *request,
-                         struct node **node, struct error *error)
-{
-    struct node *child;
-    TRY(tree_lookup(tree, *node, name, request, &child, error));
-    node_release(node);
-    *node = child;
-    return OK;
-}
-
 /* A folder that is plainly one table stands for that table's table.csv. */
 static enum status find_file(struct tree *tree, const char *path, struct request *request,
                              struct node **node, struct error *error)
@@ -128,10 +118,10 @@ static enum status find_file(struct tree *tree, const char *path, struct request
         if (kind == DATASET_FOLDER && !dataset_is_one_table(folder))
             return FAIL(error, ERR_USAGE,
                         "%s: is a folder; add /_all to read all the Parquet files in it", path);
-        TRY(enter(tree, "_all", request, node, error));
+        TRY(tree_descend(tree, node, "_all", request, error));
     }
     if (node_is_table(*node))
-        return enter(tree, "table.csv", request, node, error);
+        return tree_descend(tree, node, "table.csv", request, error);
     if (node_is_folder(*node))
         return FAIL(error, ERR_USAGE, "%s: is a folder; name something in it", path);
     return OK;

@@ -16,9 +16,9 @@ static void complain(struct worklist *worklist, const struct error *error)
     worklist->complained = true;
 }
 
-static enum status add_name(void *context, const char *name, bool is_folder, struct error *error)
+static enum status add_name(void *context, const char *name, mode_t type, struct error *error)
 {
-    (void)is_folder;
+    (void)type;
     struct names *names = context;
     const char *copy = arena_printf(&names->arena, "%s", name);
     buffer_append(&names->list, &copy, sizeof copy);
@@ -45,8 +45,8 @@ static void add_child(struct worklist *worklist, struct node *folder, const char
 {
     struct error error;
     struct request request = {0};
-    struct node *child = NULL;
-    enum status status = tree_lookup(worklist->tree, folder, name, &request, &child, &error);
+    struct node *child = node_retain(folder);
+    enum status status = tree_descend(worklist->tree, &child, name, &request, &error);
     request_release(&request);
     if (status == OK) {
         add_node(worklist, child);
@@ -84,6 +84,8 @@ static void add_children(struct worklist *worklist, struct node *folder)
 
 static void add_node(struct worklist *worklist, struct node *node)
 {
+    if (node->kind == NODE_SOURCE_FILE)
+        return;
     if (node_is_folder(node)) {
         add_children(worklist, node);
         return;
@@ -96,6 +98,16 @@ static void add_node(struct worklist *worklist, struct node *node)
         complain(worklist, &error);
 }
 
+static enum status check_step(struct tree *tree, struct node *folder, struct error *error)
+{
+    struct request request = {0};
+    struct node *file = NULL;
+    enum status status = tree_lookup(tree, folder, "table.csv", &request, &file, error);
+    node_release(&file);
+    request_release(&request);
+    return status;
+}
+
 void worklist_add(struct worklist *worklist, const char *path)
 {
     struct error error;
@@ -103,6 +115,9 @@ void worklist_add(struct worklist *worklist, const char *path)
     struct node *node = NULL;
     enum status status = tree_resolve(worklist->tree, path, &request, &node, &error);
     request_release(&request);
+    /* A step with a mistake lists no table, which must not pass for a sound one. */
+    if (status == OK && node->kind == NODE_STEP_TABLE)
+        status = check_step(worklist->tree, node, &error);
     if (status == OK)
         add_node(worklist, node);
     else

@@ -182,8 +182,8 @@ static enum status find_commit_info(struct span text, json_t **line, struct erro
     }
 }
 
-static enum status append_commit(struct lake_reader *reader, struct history_line entry,
-                                 struct buffer *out, struct error *error)
+static enum status visit_commit(struct lake_reader *reader, struct history_line entry,
+                                history_line_fn *visit, void *context, struct error *error)
 {
     const struct lake_file *file;
     json_t *line;
@@ -199,12 +199,13 @@ static enum status append_commit(struct lake_reader *reader, struct history_line
     entry.millis = log_json_integer(info, "timestamp", entry.millis);
     entry.millis = log_json_integer(info, "inCommitTimestamp", entry.millis);
     entry.operation = log_json_span(json_object_get(info, "operation"));
-    enum status status = history_append(out, entry, error);
+    enum status status = visit(context, entry, error);
     json_decref(line);
     return status;
 }
 
-static enum status history(struct lake_reader *reader, struct buffer *out, struct error *error)
+static enum status history(struct lake_reader *reader, history_line_fn *visit, void *context,
+                           struct error *error)
 {
     struct delta_log log;
     TRY(delta_log_scan(reader->log, &reader->scratch, &log, error));
@@ -216,8 +217,8 @@ static enum status history(struct lake_reader *reader, struct buffer *out, struc
         struct history_line entry = {.version = file->version,
                                      .millis = HISTORY_NO_TIME,
                                      .current = file->version == log.newest};
-        TRY(file->parts ? history_append(out, entry, error)
-                        : append_commit(reader, entry, out, error));
+        TRY(file->parts ? visit(context, entry, error)
+                        : visit_commit(reader, entry, visit, context, error));
     }
     return OK;
 }

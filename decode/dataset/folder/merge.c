@@ -104,23 +104,12 @@ static enum status add_named_child(struct merge *merge, struct merge_node *paren
     return add_child(merge, parent, name, error);
 }
 
-static bool is_number(const struct type *type)
-{
-    return type->kind == TYPE_SIGNED || type->kind == TYPE_UNSIGNED || type->kind == TYPE_FLOAT ||
-           (type->kind == TYPE_DECIMAL && !type->duration);
-}
-
-static int32_t integer_bits(const struct type *type)
-{
-    return type->precision ? type->precision : 8 * (int32_t)type_width(type);
-}
-
 /* How many digits a value may have before its point. */
 static int64_t whole_digits(const struct type *type)
 {
     if (type->kind == TYPE_DECIMAL)
         return (int64_t)type->precision - type->scale;
-    return (integer_bits(type) - (type->kind == TYPE_SIGNED)) * 301 / 1000 + 1; /* log10(2) */
+    return (type_integer_bits(type) - (type->kind == TYPE_SIGNED)) * 301 / 1000 + 1; /* log10(2) */
 }
 
 /* For numbers of different kinds or scales. */
@@ -129,7 +118,7 @@ static struct type merge_numbers(const struct type *a, const struct type *b)
     if (a->kind == TYPE_FLOAT || b->kind == TYPE_FLOAT)
         return (struct type){.kind = TYPE_FLOAT, .physical = PHYSICAL_DOUBLE};
     const struct type *unsigned_type = a->kind == TYPE_UNSIGNED ? a : b;
-    if (a->kind != TYPE_DECIMAL && b->kind != TYPE_DECIMAL && integer_bits(unsigned_type) < 64)
+    if (a->kind != TYPE_DECIMAL && b->kind != TYPE_DECIMAL && type_integer_bits(unsigned_type) < 64)
         return (struct type){.kind = TYPE_SIGNED, .physical = PHYSICAL_INT64, .precision = 64};
     int32_t scale = MAX(a->scale, b->scale);
     int64_t precision = MAX(whole_digits(a), whole_digits(b)) + scale;
@@ -146,7 +135,7 @@ static struct type merge_types(const struct type *a, const struct type *b)
         return b->scale > a->scale ? *b : *a;
     if (a->kind != b->kind || a->scale != b->scale || a->utc != b->utc ||
         a->duration != b->duration || !frequency_equal(a->frequency, b->frequency))
-        return is_number(a) && is_number(b) ? merge_numbers(a, b) : mixed_type;
+        return type_is_number(a) && type_is_number(b) ? merge_numbers(a, b) : mixed_type;
     if (a->kind == TYPE_STRING || a->kind == TYPE_BINARY)
         return a->physical == PHYSICAL_FIXED && a->length != b->length
                    ? (struct type){.kind = a->kind, .physical = PHYSICAL_BYTE_ARRAY}

@@ -170,7 +170,8 @@ static enum status load(struct lake_reader *reader, const char *version, struct 
     return status;
 }
 
-static enum status history(struct lake_reader *reader, struct buffer *out, struct error *error)
+static enum status history(struct lake_reader *reader, history_line_fn *visit, void *context,
+                           struct error *error)
 {
     struct metadata metadata = {0};
     enum status status = current_metadata_read(reader, &metadata, error);
@@ -184,7 +185,7 @@ static enum status history(struct lake_reader *reader, struct buffer *out, struc
                 log_json_span(json_object_get(json_object_get(snapshot, "summary"), "operation")),
         };
         line.current = line.version == metadata_current_snapshot(metadata.root);
-        status = history_append(out, line, error);
+        status = visit(context, line, error);
     }
     json_decref(metadata.root);
     return status;

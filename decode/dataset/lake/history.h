@@ -13,6 +13,8 @@ struct history_line {
     bool current;
 };
 
+typedef enum status history_line_fn(void *context, struct history_line line, struct error *error);
+
 MUST_CHECK enum status history_append(struct buffer *out, struct history_line line,
                                       struct error *error);
 

@@ -5,7 +5,6 @@
 #include "dataset/bounds.h"
 #include "dataset/common.h"
 #include "dataset/lake/deleted_rows.h"
-#include "dataset/lake/history.h"
 #include "table/file_table.h"
 
 /* What one reading of a log gave. The cache holds it. */
@@ -238,18 +237,17 @@ enum status lake_open(const struct lake_request *request, struct table **table, 
     return OK;
 }
 
-enum status lake_history(const struct lake_request *request, struct buffer *out,
-                         struct error *error)
+enum status lake_visit_history(const struct lake_request *request, history_line_fn *visit,
+                               void *context, struct error *error)
 {
     struct snapshot snapshot = {0};
     struct lake_reader reader;
-    buffer_append_text(out, HISTORY_HEADER);
     enum status status = start_reader(&reader, request, &snapshot, error);
     if (status == OK)
-        status = request->format->history(&reader, out, error);
+        status = request->format->history(&reader, visit, context, error);
     release_reader(&reader);
     release_snapshot(&snapshot);
-    return status == OK ? buffer_check(out, error) : status;
+    return status;
 }
 
 enum status lake_visit_history_sources(const struct lake_request *request, table_source_fn *visit,

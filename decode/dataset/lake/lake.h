@@ -15,8 +15,9 @@ struct lake_request {
 /* As their namesakes in dataset.h. */
 MUST_CHECK enum status lake_open(const struct lake_request *request, struct table **table,
                                  struct error *error);
-MUST_CHECK enum status lake_history(const struct lake_request *request, struct buffer *out,
-                                    struct error *error);
+MUST_CHECK enum status lake_visit_history(const struct lake_request *request,
+                                          history_line_fn *visit, void *context,
+                                          struct error *error);
 MUST_CHECK enum status lake_visit_history_sources(const struct lake_request *request,
                                                   table_source_fn *visit, void *context,
                                                   struct error *error);

@@ -3,6 +3,7 @@
 
 #include "dataset/lake/bind.h"
 #include "dataset/lake/files.h"
+#include "dataset/lake/history.h"
 #include "dataset/listing.h"
 
 struct data_file;
@@ -62,8 +63,9 @@ struct lake_format {
     const char *log_folder;
     /* Fills the snapshot. `version` is NULL for the current one. */
     enum status (*load)(struct lake_reader *reader, const char *version, struct error *error);
-    /* Appends the lines of history.csv. It uses the snapshot only to reach files. */
-    enum status (*history)(struct lake_reader *reader, struct buffer *out, struct error *error);
+    /* Visits the lines of history.csv. It uses the snapshot only to reach files. */
+    enum status (*history)(struct lake_reader *reader, history_line_fn *visit, void *context,
+                           struct error *error);
     /* Whether history() may read the file of that name in the log folder. */
     bool (*is_history_source)(const char *name);
 };

@@ -11,7 +11,8 @@ static struct column_names *names_of(const struct field *columns, size_t count)
     assert_non_null(unicode);
     struct error error;
     struct column_names *names = NULL;
-    assert_int_equal(column_names_new(&schema, unicode, &names, &error), OK);
+    const struct name_rules rules = {unicode, MAX_FILE_STEM_BYTES, .is_file_name = true};
+    assert_int_equal(column_names_new(&schema, &rules, &names, &error), OK);
     freelocale(unicode);
     return names;
 }

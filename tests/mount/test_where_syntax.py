@@ -106,7 +106,8 @@ def test_two_columns_compare_as_they_print(source, parquetfs):
     conditions = {"f=$.d": [0, 1, 2], "f!=$.d": [3, 4], "f>=$.d": [0, 2, 3], "d=$.e": [1, 2]}
     conditions |= {"d!=$.e": [0, 3, 4], "d<=$.e": [2, 3], "money=$.f": [0, 2], "money=$.id": [1, 4]}
     conditions |= {"big>$.money": [0, 3], "day=$.at": [0], "at<$['day']": [1, 2]}
-    path = write(source / "t.parquet", table)
+    conditions |= {"money=$.d": [0, 2], "e>$.big": [3], "big<$.d": [3]}
+    path = write(source / "t.parquet", table, group_rows=3)
     check_matches(parquetfs, path, conditions)
     check_matches(parquetfs, path, {"day=$.at": [1]}, tz="Europe/Paris")
 

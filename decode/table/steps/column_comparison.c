@@ -7,6 +7,7 @@
 #include "value/zone.h"
 
 #define INT64_DIGITS 18
+#define DOUBLE_DIGITS 15 /* a number of so many digits is printed as it was once it is a double */
 
 /* Types of one family can be compared. */
 enum family {
@@ -70,6 +71,38 @@ static int32_t scale_of(const struct type *type)
     return type->kind == TYPE_DECIMAL ? type->scale : 0;
 }
 
+static int64_t ten_to(int32_t digits)
+{
+    int64_t power = 1;
+    while (digits-- > 0)
+        power *= 10;
+    return power;
+}
+
+/* Spares the text of both sides: short numbers become doubles if `other` has those. */
+static enum status widen_to_doubles(struct vector *vector, const struct field *other,
+                                    struct arena *arena, struct error *error)
+{
+    struct type type = vector->field->type;
+    if (other->type.physical != PHYSICAL_DOUBLE || type.kind == TYPE_FLOAT || !rank_exists(&type) ||
+        scale_of(&type) < 0 || scale_of(&type) > DOUBLE_DIGITS)
+        return OK;
+    double *doubles = ARENA_ARRAY(arena, double, vector->entries);
+    if (!doubles)
+        return arena_error(arena, error);
+    struct rank_range exact = {-ten_to(DOUBLE_DIGITS), ten_to(DOUBLE_DIGITS)};
+    double divisor = (double)ten_to(scale_of(&type));
+    for (size_t i = 0; i < vector->entries; i++) {
+        rank_t rank = rank_of(&type, type_bytes(&type, vector->values, i).data);
+        if (!rank_is_within(rank, exact))
+            return OK;
+        doubles[i] = (double)(int64_t)rank / divisor;
+    }
+    vector->field = other;
+    vector->values = doubles;
+    return OK;
+}
+
 /* What the ranks of `type` are multiplied by to compare them with the other's; 0 if nothing. */
 static int64_t rank_factor(enum family family, const struct type *type, const struct type *other)
 {
@@ -81,12 +114,7 @@ static int64_t rank_factor(enum family family, const struct type *type, const st
         return type->kind == other->kind && type->physical == other->physical;
 
     int32_t digits = scale_of(other) - scale_of(type);
-    if (digits > (type_width(type) <= sizeof(int64_t) ? INT64_DIGITS : 0))
-        return 0;
-    int64_t factor = 1;
-    while (digits-- > 0)
-        factor *= 10;
-    return factor;
+    return digits <= (type_width(type) <= sizeof(int64_t) ? INT64_DIGITS : 0) ? ten_to(digits) : 0;
 }
 
 /* Against a date or a wall clock, an instant counts as the time that it is printed with. */
@@ -97,25 +125,36 @@ static const struct time_zone *zone_to_apply(const struct type *type, const stru
     return both_are_instants ? NULL : scalar_zone(type, options);
 }
 
+/* By entry, and then any rank for null. */
 static const rank_t *ranks_of_entries(const struct vector *vector, int64_t factor,
                                       const struct time_zone *zone, struct arena *arena)
 {
     struct type type = vector->field->type;
-    rank_t *ranks = ARENA_ARRAY(arena, rank_t, vector->entries);
-    for (size_t i = 0; ranks && i < vector->entries; i++) {
-        rank_t rank = rank_of(&type, type_bytes(&type, vector->values, i).data) * factor;
-        if (zone) {
-            int64_t seconds = (int64_t)(rank / NANOS_PER_SECOND) - (rank % NANOS_PER_SECOND < 0);
-            rank += (rank_t)zone_offset(zone, seconds) * NANOS_PER_SECOND;
-        }
-        ranks[i] = rank;
+    const uint8_t *values = vector->values;
+    size_t count = vector->entries;
+    rank_t *ranks = ARENA_ARRAY(arena, rank_t, count + 1);
+    if (!ranks)
+        return NULL;
+    ranks[count] = 0;
+    if (type.kind != TYPE_UNSIGNED &&
+        (type.physical == PHYSICAL_INT32 || type.physical == PHYSICAL_INT64)) {
+        for (size_t i = 0; i < count; i++)
+            ranks[i] = (rank_t)type_integer(&type, values, i) * factor;
+    } else {
+        for (size_t i = 0, width = type_width(&type); i < count; i++)
+            ranks[i] = rank_of(&type, values + i * width) * factor;
+    }
+    for (size_t i = 0; zone && i < count; i++) {
+        int64_t seconds =
+            (int64_t)(ranks[i] / NANOS_PER_SECOND) - (ranks[i] % NANOS_PER_SECOND < 0);
+        ranks[i] += (rank_t)zone_offset(zone, seconds) * NANOS_PER_SECOND;
     }
     return ranks;
 }
 
 static enum status compare_ranks(const struct condition *condition, const struct vector *a,
                                  const struct vector *b, const int64_t factors[2],
-                                 struct arena *arena, uint8_t *passes, struct error *error)
+                                 struct arena *arena, uint8_t *restrict passes, struct error *error)
 {
     const struct type *a_type = &a->field->type;
     const struct type *b_type = &b->field->type;
@@ -126,16 +165,15 @@ static enum status compare_ranks(const struct condition *condition, const struct
     if (!a_ranks || !b_ranks)
         return arena_error(arena, error);
 
+    enum relation relation = condition->relation;
     bool is_float = a_type->kind == TYPE_FLOAT;
     struct rank_range numbers = rank_limits(a_type);
     for (size_t row = 0; row < a->rows; row++) {
-        if (!passes[row])
-            continue;
         rank_t x = a_ranks[vector_entry(a, row)];
         rank_t y = b_ranks[vector_entry(b, row)];
         int nans = is_float ? !rank_is_within(x, numbers) + !rank_is_within(y, numbers) : 0;
-        passes[row] = nans ? accepts_nan(condition->relation, nans == 2)
-                           : relation_accepts(condition->relation, (x > y) - (x < y));
+        passes[row] &=
+            nans ? accepts_nan(relation, nans == 2) : relation_accepts(relation, (x > y) - (x < y));
     }
     return OK;
 }
@@ -195,12 +233,12 @@ static enum status compare_texts(const struct condition *condition, const struct
 }
 
 enum status columns_compare(const struct condition *condition, struct vector a, struct vector b,
-                            struct arena *arena, uint8_t *passes, struct error *error)
+                            struct arena *arena, uint8_t *restrict passes, struct error *error)
 {
     TRY(vector_trim(&a, arena, error));
     TRY(vector_trim(&b, arena, error));
     for (size_t row = 0; row < a.rows; row++)
-        passes[row] = !vector_is_null(&a, row) && !vector_is_null(&b, row);
+        passes[row] = (vector_entry(&a, row) < a.entries) & (vector_entry(&b, row) < b.entries);
     if (!a.entries || !b.entries)
         return OK;
 
@@ -211,6 +249,10 @@ enum status columns_compare(const struct condition *condition, struct vector a, 
     if (family == FAMILY_BYTES || family == FAMILY_UUID) {
         compare_bytes(condition->relation, &a, &b, passes);
         return OK;
+    }
+    if (family == FAMILY_NUMBER) {
+        TRY(widen_to_doubles(&a, b.field, arena, error));
+        TRY(widen_to_doubles(&b, a.field, arena, error));
     }
     const int64_t factors[] = {rank_factor(family, &a.field->type, &b.field->type),
                                rank_factor(family, &b.field->type, &a.field->type)};

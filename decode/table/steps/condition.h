@@ -29,7 +29,7 @@ struct condition {
 /* Whether a relation accepts a value that is below (negative), at or above the other. */
 static inline bool relation_accepts(enum relation relation, int order)
 {
-    return relation & (order < 0 ? RELATION_LESS : order > 0 ? RELATION_GREATER : RELATION_EQUAL);
+    return relation >> ((order >= 0) + (order > 0)) & 1;
 }
 
 static inline bool relation_is_equality(enum relation relation)

@@ -49,6 +49,7 @@ def test_operators_and_quotes(trips, parquetfs):
     }
     conditions |= {"city=~^O": [1], "city!~s$": [1, 4], "city~(?i)^pAR": [0], "city~'^O'": [1]}
     conditions |= {"city='Oslo'": [1], "city='it''s'": [3], "city=it's": [3], "city=''": []}
+    conditions |= {"city===Oslo": [1], "city!==Oslo": [0, 3, 4], "city=start or end": []}
     conditions |= {"'city'='a,b'": [4], "tags['red']='42'": [0], "city=city": [], "city=$5": []}
     check_matches(parquetfs, trips, conditions)
 
@@ -211,6 +212,8 @@ AMBIGUOUS = {
     "city=Paris&&start>1": ("city=Paris/where/start>1", 'city="Paris&&start>1"'),
     "city=a%2Fb|start=2": ("city=a%2Fb/or/start=2", 'city="a%2Fb|start=2"'),
     'city="a","b"': ('city={"a","b"}', 'city="""a"",""b"""'),
+    "city='a' OR id=1": ("city='a'/or/id=1", "city=\"'a' OR id=1\""),
+    "city=b and c and id>1": ("city=b and c/where/id>1", 'city="b and c and id>1"'),
     "city=NULL": ("city=", 'city="NULL"'),
     "city<>null": ("city!=", 'city<>"null"'),
     "city={a,Null}": ("city=", 'city={a,"Null"}'),

@@ -11,10 +11,11 @@ static const struct {
     const char *sign;
     enum relation relation;
 } operators[] = {
-    {"==", RELATION_EQUAL},      {"!=", RELATION_UNEQUAL},  {"<>", RELATION_UNEQUAL},
-    {"<=", RELATION_AT_MOST},    {">=", RELATION_AT_LEAST}, {"=~", RELATION_MATCHES},
-    {"!~", RELATION_MISMATCHES}, {"=", RELATION_EQUAL},     {"<", RELATION_LESS},
-    {">", RELATION_GREATER},     {"~", RELATION_MATCHES},
+    {"===", RELATION_EQUAL},   {"!==", RELATION_UNEQUAL}, {"==", RELATION_EQUAL},
+    {"!=", RELATION_UNEQUAL},  {"<>", RELATION_UNEQUAL},  {"<=", RELATION_AT_MOST},
+    {">=", RELATION_AT_LEAST}, {"=~", RELATION_MATCHES},  {"!~", RELATION_MISMATCHES},
+    {"=", RELATION_EQUAL},     {"<", RELATION_LESS},      {">", RELATION_GREATER},
+    {"~", RELATION_MATCHES},
 };
 
 struct clause_parser {
@@ -158,12 +159,6 @@ static enum status add_literal(struct clause_parser *parser, struct span literal
                         quote);
 }
 
-static void skip_spaces(struct step_text *in)
-{
-    while (step_take(in, " ")) {
-    }
-}
-
 static enum status parse_set_member(struct clause_parser *parser, struct error *error)
 {
     struct step_text *in = parser->in;
@@ -191,9 +186,9 @@ static enum status parse_set(struct clause_parser *parser, struct error *error)
         return step_mistake(in, in->at - 1, error,
                             "a set goes with = or !=; for a text in braces, put it in quotes");
     do {
-        skip_spaces(in);
+        step_skip_spaces(in);
         TRY(parse_set_member(parser, error));
-        skip_spaces(in);
+        step_skip_spaces(in);
     } while (step_take(in, ","));
     if (!step_take(in, "}"))
         return step_expected(in, ", or } (or quotes around a text in braces)", error);
@@ -216,9 +211,10 @@ static enum status parse_other_column(struct clause_parser *parser, struct error
     TRY(check_shape(in, start, other->name, field.shape, relation, error));
     if (columns_are_comparable(relation, parser->tested, &field))
         return OK;
-    return step_mistake(in, start, error,
-                        "the types of \"%.*s\" and \"%.*s\" cannot be compared so",
-                        SPAN_PRINT(parser->bound.name), SPAN_PRINT(other->name));
+    return step_mistake(
+        in, start, error,
+        "\"%.*s\" and \"%.*s\" cannot be compared: their types differ, or have no order",
+        SPAN_PRINT(parser->bound.name), SPAN_PRINT(other->name));
 }
 
 static enum status parse_operand(struct clause_parser *parser, struct error *error)

@@ -16,6 +16,7 @@ enum family {
     FAMILY_NUMBER,
     FAMILY_MOMENT,
     FAMILY_TIME,
+    FAMILY_PERIOD,
     FAMILY_UUID,
     FAMILY_BYTES,
 };
@@ -37,6 +38,8 @@ static enum family family_of(const struct field *field)
         return FAMILY_MOMENT;
     case TYPE_TIME:
         return FAMILY_TIME;
+    case TYPE_PERIOD:
+        return FAMILY_PERIOD;
     case TYPE_UUID:
         return FAMILY_UUID;
     case TYPE_STRING:
@@ -56,6 +59,8 @@ bool columns_are_comparable(enum relation relation, const struct field *a, const
 {
     if (family_of(a) == FAMILY_UNORDERED || family_of(b) == FAMILY_UNORDERED)
         return family_of(a) == family_of(b) && relation_is_equality(relation);
+    if (family_of(a) == FAMILY_PERIOD && family_of(b) == FAMILY_PERIOD)
+        return type_reads_alike(&a->type, &b->type);
     return family_of(a) == family_of(b) || has_partition(a, b);
 }
 
@@ -110,6 +115,8 @@ static int64_t rank_factor(enum family family, const struct type *type, const st
         return 0;
     if (family == FAMILY_MOMENT || family == FAMILY_TIME)
         return nanos_per_rank(type);
+    if (family == FAMILY_PERIOD)
+        return type_reads_alike(type, other);
     if (type->kind == TYPE_FLOAT || other->kind == TYPE_FLOAT)
         return type->kind == other->kind && type->physical == other->physical;
 

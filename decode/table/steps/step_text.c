@@ -75,6 +75,12 @@ void step_skip_to(struct step_text *in, const char *bytes)
         in->at++;
 }
 
+void step_skip_spaces(struct step_text *in)
+{
+    while (step_sees_any(in, " "))
+        in->at++;
+}
+
 enum status step_unquote(const struct step_text *in, size_t start, struct span *text,
                          struct error *error)
 {

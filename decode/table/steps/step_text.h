@@ -45,6 +45,7 @@ bool step_take_quoted(struct step_text *in);                   /* "a ""b""" or '
 
 /* Reads up to the first of these bytes, or to the end. */
 void step_skip_to(struct step_text *in, const char *bytes);
+void step_skip_spaces(struct step_text *in);
 
 /* The text that step_take_quoted() has read since byte `start`, without its quoting. */
 MUST_CHECK enum status step_unquote(const struct step_text *in, size_t start, struct span *text,

@@ -99,12 +99,54 @@ static enum status find_other_column(const struct step_text *in,
     return OK;
 }
 
+/* Sets `*found` if `in` is at a selector and an operator. */
+static enum status find_test(struct step_text in, const struct field *schema, bool *found,
+                             struct error *error)
+{
+    struct selector selector;
+    enum status status = selector_parse(&in, schema, " " OPERATOR_BYTES, &selector, error);
+    step_skip_spaces(&in);
+    *found = status == OK && step_sees_any(&in, OPERATOR_BYTES);
+    return status == ERR_NOT_FOUND ? OK : status;
+}
+
+/* SQL's `x and b=2` or `x or b=2`. */
+struct second_test {
+    const char *joint; /* the step that it stands for; NULL if the value is not like that */
+    size_t first_end;  /* in the step's text */
+    struct span text;
+};
+
+static enum status find_second_test(const struct step_text *in, const struct field *schema,
+                                    struct span value, struct second_test *test,
+                                    struct error *error)
+{
+    struct step_text rest = {in->step, value, .arena = in->arena};
+    for (bool found = false; !found && !step_at_end(&rest);) {
+        step_skip_to(&rest, " ");
+        size_t first_end = (size_t)(value.data - in->text.data) + rest.at;
+        step_skip_spaces(&rest);
+        struct step_text ahead = rest;
+        step_skip_to(&ahead, " ");
+        struct span word = step_since(&ahead, rest.at);
+        step_skip_spaces(&ahead);
+        bool is_and = text_is_word(word, "and");
+        if (is_and || text_is_word(word, "or"))
+            TRY(find_test(ahead, schema, &found, error));
+        if (found)
+            *test = (struct second_test){is_and ? "/where/" : "/or/", first_end, step_rest(&ahead)};
+    }
+    return OK;
+}
+
 enum status unquoted_value_check(const struct step_text *in, const struct unquoted_context *context,
                                  struct span value, struct error *error)
 {
     bool is_column = false;
     if (context->column)
         TRY(find_other_column(in, context, value, &is_column, error));
+    struct second_test second = {0};
+    TRY(find_second_test(in, context->schema, value, &second, error));
 
     struct buffer advice = {0};
     if (text_is_word(value, "null")) {
@@ -116,6 +158,11 @@ enum status unquoted_value_check(const struct step_text *in, const struct unquot
         buffer_append_text(&advice, "$.");
         percent_encode(value, &advice);
         buffer_append_text(&advice, " for that column");
+    } else if (second.joint) {
+        append_start(in, second.first_end, &advice);
+        buffer_append_text(&advice, second.joint);
+        percent_encode(second.text, &advice);
+        buffer_append_text(&advice, " for two tests");
     } else if (first_of(value, SEPARATORS)) {
         append_as_several(in, context, value, &advice);
     } else {

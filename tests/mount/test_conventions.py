@@ -232,6 +232,11 @@ def test_metadata_that_does_not_fit_is_ignored_with_a_remark(source, cat, keys, 
     assert remark in cat(source / "_all/schema.txt").decode().partition("In t.parquet: ")[2]
 
 
+def test_where_finds_a_string_by_its_escapes(source, parquetfs):
+    path = write(source / "t.parquet", numbered(("a", STRING, [b"a\0\xff", r"a\x00\xff", "a"])))
+    check_matches(parquetfs, path, {r"a=a\x00\xff": [0, 1], r"a!=a\x00\xff": [2]})
+
+
 def test_a_null_alone_is_a_blank_line(source, cat):
     path = write(source / "t.parquet", Table(("a", STRING, [None, ""])))
     assert cat(path / "table.csv") == b'a\n\n""\n'

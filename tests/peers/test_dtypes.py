@@ -27,7 +27,7 @@ from support.steps import path_of, quoted
 
 ROWS = 60
 UNITS = ["s", "ms", "us", "ns"]
-ZONES = ["UTC", "Asia/Tokyo", "Europe/Paris", "America/St_Johns", "Australia/Lord_Howe"]
+ZONES = ["UTC", "Asia/Tokyo", "Europe/Paris", "America/St_Johns", "Pacific/Chatham"]
 MONTHS = ["JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC"]
 FREQUENCIES = [f"{unit}-{month}" for unit in "YQ" for month in MONTHS]
 FREQUENCIES += [f"W-{day}" for day in ["MON", "TUE", "WED", "THU", "FRI", "SAT", "SUN"]]

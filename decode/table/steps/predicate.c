@@ -129,9 +129,22 @@ static enum status check_unordered(const struct condition *condition, struct err
     return unsuited("=, != or ~ before the value, as values of this type have no order", error);
 }
 
+/* A string is printed with `\x00` for a NUL or an invalid byte, but also for those four bytes. */
+static bool may_name_escapes(const struct condition *condition)
+{
+    for (size_t i = 0; i < condition->literal_count; i++) {
+        struct span literal = condition->literals[i];
+        if (literal.size && memmem(literal.data, literal.size, "\\x", strlen("\\x")))
+            return relation_is_equality(condition->relation);
+    }
+    return false;
+}
+
 static enum status make_for_leaf(struct predicate *predicate, const struct type *type,
                                  struct arena *arena, struct error *error)
 {
+    if (type->kind == TYPE_STRING && may_name_escapes(predicate->condition))
+        return OK;
     bool has_bytes =
         type->kind == TYPE_STRING || type->kind == TYPE_BINARY || type->kind == TYPE_UUID;
     if (rank_exists(type) || (has_bytes && !type_is_partition(type)))

@@ -34,7 +34,8 @@ static enum status bind_term(const struct clause *clause, size_t index,
                              struct term *term, struct error *error)
 {
     const struct selector *selector = &clause->selectors[index];
-    *term = (struct term){.depth = selector_depth(selector), .predicate = {&clause->condition}};
+    *term =
+        (struct term){.depth = selector_depth(selector), .predicate.condition = &clause->condition};
     TRY(selector_bind(selector, binding, &term->field, error));
     if (clause->other.hop_count) {
         struct field *other = ARENA_ARRAY(binding->arena, struct field, 1);

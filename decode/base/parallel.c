@@ -2,6 +2,7 @@
 
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/thread.h"
 #include "base/waiter.h"
@@ -24,6 +25,12 @@ struct loop_helper {
     pthread_t thread;
     unsigned number;
 };
+
+void *parallel_states(unsigned threads, size_t size)
+{
+    void *states = aligned_alloc(PARALLEL_LINE_BYTES, threads * size);
+    return states ? memset(states, 0, threads * size) : NULL;
+}
 
 static void take_turns(struct loop *loop, unsigned thread)
 {

@@ -139,16 +139,27 @@ static enum status build_row_numbers(const struct assembly *assembly, struct vec
     return OK;
 }
 
+static enum status find_supplied(const struct assembly *assembly, const struct field *field,
+                                 struct scope scope, struct vector *out, struct error *error)
+{
+    struct supplier *supplier = assembly->supplier;
+    if (field->origin == ORIGIN_SUPPLIED)
+        return supplier->ops->read(supplier, field->stored.leaf, assembly->arena, out, error);
+    if (field->origin == ORIGIN_SUPPLIED_CHILD) {
+        *out = scope.supplied[field->stored.leaf];
+        return OK;
+    }
+    struct vector parent;
+    TRY(find_supplied(assembly, field->input, scope, &parent, error));
+    return vector_member(&parent, field->stored.leaf, assembly->arena, out, error);
+}
+
 /* The field may have been left with only some of the supplied children, or with others. */
 static enum status build_supplied(const struct assembly *assembly, struct scope scope,
                                   struct vector *out, struct error *error)
 {
     const struct field *field = out->field;
-    struct supplier *supplier = assembly->supplier;
-    if (field->origin == ORIGIN_SUPPLIED)
-        TRY(supplier->ops->read(supplier, field->stored.leaf, assembly->arena, out, error));
-    else
-        *out = scope.supplied[field->stored.leaf];
+    TRY(find_supplied(assembly, field, scope, out, error));
     out->field = field;
     if (field->shape == SHAPE_LEAF)
         return OK;
@@ -175,6 +186,7 @@ static enum status build(const struct assembly *assembly, const struct field *fi
         return field->derivation->apply(field, &input, assembly->arena, out, error);
     case ORIGIN_SUPPLIED:
     case ORIGIN_SUPPLIED_CHILD:
+    case ORIGIN_SUPPLIED_MEMBER:
         return build_supplied(assembly, scope, out, error);
     case ORIGIN_FILE:
         break;

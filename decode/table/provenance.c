@@ -14,7 +14,7 @@ void provenance_fill(struct field *fields, const struct span *file)
         .name = SPAN_LITERAL("_row"),
         .id = FIELD_NO_ID,
         .hidden = true,
-        .type = {.kind = TYPE_SIGNED, .physical = PHYSICAL_INT64, .precision = 64},
+        .type = TYPE_OF_INT64,
         .origin = ORIGIN_ROW_NUMBER,
     };
 }

@@ -111,7 +111,8 @@ static enum status apply_filters(struct scan *scan, struct error *error)
         return arena_error(&scan->arena, error);
     memset(keep, 1, count);
     for (struct filter *filter = scan->part->filters; filter; filter = filter->next) {
-        TRY(filter->apply(filter, scan, batch->first_row, count, keep, error));
+        if (filter->apply)
+            TRY(filter->apply(filter, scan, batch->first_row, count, keep, error));
         if (!memchr(keep, 1, count)) {
             batch->rows = 0;
             batch->kept = kept;

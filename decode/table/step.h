@@ -4,8 +4,10 @@
 #include "table/table.h"
 #include "value/scalar.h"
 
-/* Whether `name` is "rows", "select", "where" or "or". */
 bool step_is_name(const char *name);
+
+/* For a step's name. One that takes no argument is given the empty one. */
+bool step_has_argument(const char *name);
 
 /*
  * Applies a step to a prepared table. `argument` is the path component, still percent-encoded.

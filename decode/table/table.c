@@ -1,5 +1,7 @@
 #include "table/table.h"
 
+#include <stdlib.h>
+
 #include "table/supplier.h"
 
 void part_release(struct part *part)
@@ -109,6 +111,12 @@ enum status table_open_part(struct table *table, size_t index, struct part *part
 unsigned table_threads(const struct table *table)
 {
     return cache_budget(table->cache)->threads;
+}
+
+bool table_may_skip(void)
+{
+    const char *skip = getenv("PARQUETFS_SKIP");
+    return !skip || strcmp(skip, "off") != 0;
 }
 
 struct table *table_base(struct table *table)

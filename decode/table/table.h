@@ -32,7 +32,10 @@ struct filter {
      */
     enum status (*narrow)(struct filter *filter, struct scan *scan, uint64_t *first, uint64_t *end,
                           struct error *error);
-    /* Clears keep[i] if row `first + i` is dropped. It may call scan_read_unfiltered(). */
+    /*
+     * Clears keep[i] if row `first + i` is dropped. It may call scan_read_unfiltered(). A filter
+     * without it only marks a part in which some positions hold no row.
+     */
     enum status (*apply)(struct filter *filter, struct scan *scan, uint64_t first, size_t count,
                          uint8_t *keep, struct error *error);
     void (*release)(struct filter *filter); /* optional */
@@ -126,6 +129,9 @@ MUST_CHECK enum status table_visit_sources(struct table *table, table_source_fn 
 
 /* How many threads may work on a table at once. */
 unsigned table_threads(const struct table *table);
+
+/* False if the environment forbids ruling rows out by statistics. */
+bool table_may_skip(void);
 
 /* The table at the bottom of a chain of steps. */
 struct table *table_base(struct table *table);

@@ -11,6 +11,24 @@ const struct field *field_child(const struct field *parent, struct span name)
     return NULL;
 }
 
+const struct field *field_counterpart(const struct field *parent, const struct field *schema,
+                                      size_t index)
+{
+    struct span name = schema->children[index].name;
+    if (index < parent->child_count && span_equal(parent->children[index].name, name))
+        return &parent->children[index];
+    return field_child(parent, name);
+}
+
+struct field field_null_like(const struct field *field)
+{
+    struct field null = *field;
+    null.nullable = true;
+    null.origin = ORIGIN_CONSTANT;
+    null.constant = NULL;
+    return null;
+}
+
 enum status field_derive(struct field *field, const struct derivation *derivation, struct type type,
                          struct arena *arena, struct error *error)
 {
@@ -28,10 +46,7 @@ enum status field_derive(struct field *field, const struct derivation *derivatio
 static enum status take_member(const struct field *field, const struct vector *input,
                                struct arena *arena, struct vector *out, struct error *error)
 {
-    const struct vector *member = &input->children[load_u64(field->argument.data, 0)];
-    *out = *member;
-    if (input->slots)
-        TRY(vector_take(member, input->slots, input->rows, arena, out, error));
+    TRY(vector_member(input, load_u64(field->argument.data, 0), arena, out, error));
     out->field = field;
     return OK;
 }
@@ -43,7 +58,34 @@ static bool knows_outer_nulls(const struct field *field)
 {
     while (field->origin == ORIGIN_DERIVED)
         field = field->input;
-    return field->origin == ORIGIN_FILE || (field->origin == ORIGIN_CONSTANT && !field->constant);
+    return field->origin == ORIGIN_FILE || field->origin == ORIGIN_SUPPLIED ||
+           (field->origin == ORIGIN_CONSTANT && !field->constant);
+}
+
+static enum status read_through_parent(const struct field *parent, size_t index,
+                                       struct arena *arena, struct field *member,
+                                       struct error *error)
+{
+    struct field *whole = ARENA_ARRAY(arena, struct field, 1);
+    if (!whole)
+        return arena_error(arena, error);
+    *whole = *parent;
+    member->input = whole;
+    /* Unlike a derived field, this one can still be given other children. */
+    if (parent->origin != ORIGIN_DERIVED && member->origin == ORIGIN_SUPPLIED_CHILD) {
+        whole->child_count = 0;
+        member->origin = ORIGIN_SUPPLIED_MEMBER;
+        return OK;
+    }
+    if (parent->origin != ORIGIN_DERIVED) {
+        whole->children += index;
+        whole->child_count = 1;
+        index = 0;
+    }
+    member->origin = ORIGIN_DERIVED;
+    member->derivation = &struct_member;
+    member->argument = arena_copy(arena, (struct span){(const uint8_t *)&index, sizeof index});
+    return member->argument.data ? OK : arena_error(arena, error);
 }
 
 enum status field_member(const struct field *parent, size_t index, struct arena *arena,
@@ -59,23 +101,8 @@ enum status field_member(const struct field *parent, size_t index, struct arena 
             made.origin = ORIGIN_CONSTANT;
             made.constant = NULL;
         }
-    } else if (made.origin != ORIGIN_SUPPLIED &&
-               (parent->origin != ORIGIN_FILE || !knows_outer_nulls(&made))) {
-        struct field *whole = ARENA_ARRAY(arena, struct field, 1);
-        if (!whole)
-            return arena_error(arena, error);
-        *whole = *parent;
-        if (parent->origin == ORIGIN_FILE) {
-            whole->children += index;
-            whole->child_count = 1;
-            index = 0;
-        }
-        made.origin = ORIGIN_DERIVED;
-        made.derivation = &struct_member;
-        made.input = whole;
-        made.argument = arena_copy(arena, (struct span){(const uint8_t *)&index, sizeof index});
-        if (!made.argument.data)
-            return arena_error(arena, error);
+    } else if (parent->origin == ORIGIN_DERIVED || !knows_outer_nulls(&made)) {
+        TRY(read_through_parent(parent, index, arena, &made, error));
     }
     *member = made;
     return OK;
@@ -160,7 +187,7 @@ uint32_t field_shape_leaf(const struct field *field)
 void field_visit_leaves(const struct field *field, void (*visit)(void *context, uint32_t leaf),
                         void *context)
 {
-    while (field->origin == ORIGIN_DERIVED)
+    while (field->origin == ORIGIN_DERIVED || field->origin == ORIGIN_SUPPLIED_MEMBER)
         field = field->input;
     if (field->origin != ORIGIN_FILE && field->origin != ORIGIN_SUPPLIED)
         return;
@@ -182,6 +209,8 @@ void field_add_to_digest(const struct field *field, struct digest *digest)
     if (field->origin == ORIGIN_DERIVED) {
         digest_add_text(digest, field->derivation->name);
         digest_add_span(digest, field->argument);
+        field_add_to_digest(field->input, digest);
+    } else if (field->origin == ORIGIN_SUPPLIED_MEMBER) {
         field_add_to_digest(field->input, digest);
     } else if (field->origin == ORIGIN_CONSTANT && field->constant && field->shape == SHAPE_LEAF) {
         digest_add_span(digest, type_bytes(type, field->constant, 0));

@@ -29,7 +29,8 @@ enum origin {
     ORIGIN_DERIVED,    /* `derivation` applied to `input` */
     /* Column `stored.leaf` of a part's supplier. A struct's members may be columns of their own. */
     ORIGIN_SUPPLIED,
-    ORIGIN_SUPPLIED_CHILD, /* child `stored.leaf` of what is supplied for its parent */
+    ORIGIN_SUPPLIED_CHILD,  /* child `stored.leaf` of what is supplied for its parent */
+    ORIGIN_SUPPLIED_MEMBER, /* the same of the struct `input`, in that one's rows */
 };
 
 /* Where a field lies in a file's repetition and definition levels. */
@@ -75,6 +76,13 @@ struct field {
 
 /* The first child of that name, or NULL. */
 const struct field *field_child(const struct field *parent, struct span name);
+
+/* The child of a struct that stands for child `index` of the schema's, by its name; or NULL. */
+const struct field *field_counterpart(const struct field *parent, const struct field *schema,
+                                      size_t index);
+
+/* A field of the same shape that is null in every row. */
+struct field field_null_like(const struct field *field);
 
 /* Makes a leaf a derivation, of `type`, from a copy of what it was. */
 MUST_CHECK enum status field_derive(struct field *field, const struct derivation *derivation,

@@ -62,6 +62,15 @@ struct type {
 };
 
 #define TYPE_OF_STRING ((struct type){.kind = TYPE_STRING, .physical = PHYSICAL_BYTE_ARRAY})
+#define TYPE_OF_INT64                                                                              \
+    ((struct type){.kind = TYPE_SIGNED, .physical = PHYSICAL_INT64, .precision = 64})
+
+/* Whether it is text that is compared as a number where it is one. */
+static inline bool type_may_be_numeral(const struct type *type)
+{
+    return type->annotation &&
+           (strcmp(type->annotation, "partition") == 0 || strcmp(type->annotation, "mixed") == 0);
+}
 
 /* `scale` is 0, 3, 6 or 9. */
 static inline struct type type_of_duration(int32_t scale)

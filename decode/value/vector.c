@@ -39,6 +39,16 @@ enum status vector_take(const struct vector *input, const uint32_t *picks, size_
     return OK;
 }
 
+enum status vector_member(const struct vector *parent, size_t index, struct arena *arena,
+                          struct vector *out, struct error *error)
+{
+    if (parent->slots)
+        return vector_take(&parent->children[index], parent->slots, parent->rows, arena, out,
+                           error);
+    *out = parent->children[index];
+    return OK;
+}
+
 size_t vector_null_count(const struct vector *vector)
 {
     if (!vector->slots)

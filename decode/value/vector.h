@@ -46,6 +46,10 @@ MUST_CHECK enum status vector_of_nulls(const struct field *field, size_t rows, s
 MUST_CHECK enum status vector_take(const struct vector *input, const uint32_t *picks, size_t count,
                                    struct arena *arena, struct vector *out, struct error *error);
 
+/* Child `index` of a struct, in the struct's rows. */
+MUST_CHECK enum status vector_member(const struct vector *parent, size_t index, struct arena *arena,
+                                     struct vector *out, struct error *error);
+
 /* The same rows, with exactly one entry for each that is not null, in order, at every depth. */
 MUST_CHECK enum status vector_compact(const struct vector *input, struct arena *arena,
                                       struct vector *out, struct error *error);

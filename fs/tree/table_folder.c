@@ -103,7 +103,8 @@ enum status table_folder_lookup(const struct call *call, struct node *folder, co
     if (strcmp(name, ERRORS_NAME) == 0)
         return lookup_errors(call, folder, child);
     if (step_is_name(name))
-        return new_folder(call, folder, NODE_STEP, name, child);
+        return step_has_argument(name) ? new_folder(call, folder, NODE_STEP, name, child)
+                                       : step_lookup(call, folder, name, child);
 
     for (size_t i = 0; i < COUNT_OF(linked_entries); i++) {
         enum node_kind kind = linked_entries[i].kind;
@@ -170,8 +171,8 @@ enum status step_lookup(const struct call *call, struct node *folder, const char
 {
     size_t steps = 0;
     for (const struct node *above = folder; above; above = above->parent)
-        steps += above->kind == NODE_STEP;
-    if (steps > MAX_STEPS)
+        steps += above->kind == NODE_STEP_TABLE;
+    if (steps >= MAX_STEPS)
         return FAIL(call->error, ERR_NOT_FOUND, "a path may have at most %d steps", MAX_STEPS);
 
     TRY(check_readable(call, folder));

@@ -266,8 +266,10 @@ static enum status apply_step(const struct call *call, const struct node *folder
         return OK;
     TRY(prepare(call, input));
     struct table *fresh;
-    TRY(step_apply(input->table, folder->parent->name, folder->name,
-                   &call->tree->options.text.scalar, &fresh, call->error));
+    bool has_argument = folder->parent->kind == NODE_STEP;
+    TRY(step_apply(input->table, has_argument ? folder->parent->name : folder->name,
+                   has_argument ? folder->name : "", &call->tree->options.text.scalar, &fresh,
+                   call->error));
     return hold_fresh(call, fresh, held);
 }
 
@@ -277,7 +279,8 @@ static enum status find_step(const struct call *call, struct node *folder, struc
     enum status status = tables_current(call, folder->parent, &input);
     held->facts = input.facts;
     held->version = input.version;
-    digest_add_text(&held->version.table, folder->parent->name);
+    if (folder->parent->kind == NODE_STEP)
+        digest_add_text(&held->version.table, folder->parent->name);
     digest_add_text(&held->version.table, folder->name);
     if (status == OK)
         status = apply_step(call, folder, &input, held);

@@ -4,8 +4,9 @@ import random
 
 import pytest
 
-from support.checks import seeds
+from support.checks import check_table, seeds
 from support.generate import Generator
+from support.reshaping import Reshaping
 from support.steps import Steps, check_chains, declare_page_encodings
 from support.writer import write
 
@@ -43,3 +44,32 @@ def test_random_chains(source, parquetfs, seed):
     folder = write_as_file_or_folder(source, table, rng)
 
     check_chains(parquetfs, folder, table, steps)
+
+
+def nested_table(generator, rows):
+    return max((generator.table(rows) for _ in range(3)), key=lambda t: len(repr(t.columns)))
+
+
+@pytest.mark.parametrize("seed", seeds(20))
+def test_random_chains_that_reshape(source, parquetfs, seed):
+    rng = random.Random(seed)
+    generator = Generator(rng)
+    options = rng.choice([{}, {}, {"tz": "Europe/Paris", "binary": "hex"}])
+    steps = Reshaping(generator, **options)
+    table = steps.sort_by_a_column(nested_table(generator, rng.choice([20, 120, 600])))
+    folder = write_as_file_or_folder(source, table, rng)
+
+    check_chains(parquetfs, folder, table, steps, count=15)
+
+
+@pytest.mark.parametrize("seed", seeds(4))
+def test_every_view_through_a_mount_with_a_tiny_cache(source, mount, seed):
+    rng = random.Random(f"mount {seed}")
+    generator = Generator(rng)
+    table = nested_table(generator, 300)
+    folder = write_as_file_or_folder(source, table, rng).relative_to(source)
+    m = mount(source, cache="1M")
+    for _ in range(4):
+        path, result = Reshaping(generator).chain(table)
+        if max(len(name.encode()) for name in path.split("/")) < 250:
+            check_table(m / folder / path, result, rng)

@@ -52,7 +52,7 @@ static enum family family_of(const struct field *field)
 
 static bool has_partition(const struct field *a, const struct field *b)
 {
-    return type_is_partition(&a->type) || type_is_partition(&b->type);
+    return type_may_be_numeral(&a->type) || type_may_be_numeral(&b->type);
 }
 
 bool columns_are_comparable(enum relation relation, const struct field *a, const struct field *b)

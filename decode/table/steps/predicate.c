@@ -147,9 +147,9 @@ static enum status make_for_leaf(struct predicate *predicate, const struct type 
         return OK;
     bool has_bytes =
         type->kind == TYPE_STRING || type->kind == TYPE_BINARY || type->kind == TYPE_UUID;
-    if (rank_exists(type) || (has_bytes && !type_is_partition(type)))
+    if (rank_exists(type) || (has_bytes && !type_may_be_numeral(type)))
         return make_for_stored_values(predicate, type, arena, error);
-    if (type->kind != TYPE_DECIMAL && !type_is_partition(type))
+    if (type->kind != TYPE_DECIMAL && !type_may_be_numeral(type))
         return check_unordered(predicate->condition, error);
 
     predicate->method = BY_NUMERAL;
@@ -180,5 +180,5 @@ enum status predicate_make(const struct condition *condition, const struct field
 bool predicate_suits_both(const struct field *a, const struct field *b)
 {
     return a->shape == b->shape && type_reads_alike(&a->type, &b->type) &&
-           type_is_partition(&a->type) == type_is_partition(&b->type);
+           type_may_be_numeral(&a->type) == type_may_be_numeral(&b->type);
 }

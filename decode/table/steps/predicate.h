@@ -55,8 +55,3 @@ static inline bool predicate_is_unsatisfiable(const struct predicate *predicate)
     return (predicate->method == BY_RANK || predicate->method == BY_BYTES) && !predicate->count &&
            !relation_is_negated(predicate->condition->relation);
 }
-
-static inline bool type_is_partition(const struct type *type)
-{
-    return type->annotation && strcmp(type->annotation, "partition") == 0;
-}

@@ -18,38 +18,19 @@ struct bind_state {
 static enum status bind(const struct binding *binding, struct bind_state state, struct field *out,
                         struct error *error);
 
-static struct field null_like(const struct field *schema)
-{
-    struct field field = *schema;
-    field.nullable = true;
-    field.origin = ORIGIN_CONSTANT;
-    field.constant = NULL;
-    return field;
-}
-
 static bool is_null(const struct field *field)
 {
     return field->origin == ORIGIN_CONSTANT && !field->constant;
 }
 
-/* The part's counterpart of the schema's child `index`, or NULL. */
-static const struct field *find_member(const struct bind_state *state, size_t index)
-{
-    const struct field *parent = &state->field;
-    struct span name = state->schema->children[index].name;
-    if (index < parent->child_count && span_equal(parent->children[index].name, name))
-        return &parent->children[index];
-    return field_child(parent, name);
-}
-
 static enum status enter_member(const struct binding *binding, struct bind_state *state,
                                 size_t index, struct error *error)
 {
-    const struct field *child = find_member(state, index);
+    const struct field *child = field_counterpart(&state->field, state->schema, index);
     struct field parent = state->field;
     state->schema = &state->schema->children[index];
     if (!child || is_null(&parent)) {
-        state->field = null_like(state->schema);
+        state->field = field_null_like(state->schema);
         return OK;
     }
     return field_member(&parent, (size_t)(child - parent.children), binding->arena, &state->field,
@@ -66,8 +47,9 @@ static enum status conform_struct(const struct binding *binding, const struct bi
         return arena_error(binding->arena, error);
     for (size_t i = 0; i < count; i++) {
         const struct field *schema = &state->schema->children[i];
-        const struct field *child = find_member(state, i);
-        struct bind_state below = {schema, child ? *child : null_like(schema), .picked = true};
+        const struct field *child = field_counterpart(&state->field, state->schema, i);
+        struct bind_state below = {schema, child ? *child : field_null_like(schema),
+                                   .picked = true};
         TRY(bind(binding, below, &children[i], error));
         children[i].name = schema->name;
     }
@@ -87,7 +69,7 @@ static enum status bind_elements(const struct binding *binding, const struct fie
         return arena_error(binding->arena, error);
     children[0] = collection->children[0];
     elements.field =
-        is_null(collection) ? null_like(elements.schema) : *pick_element_of(collection);
+        is_null(collection) ? field_null_like(elements.schema) : *pick_element_of(collection);
     TRY(bind(binding, elements, &children[count - 1], error));
 
     *out = *collection;
@@ -116,7 +98,7 @@ static enum status bind_collection(const struct binding *binding, const struct b
     if (hop_is_each(hop))
         *out = collection;
     else if (is_null(&collection))
-        *out = null_like(pick_element_of(&collection));
+        *out = field_null_like(pick_element_of(&collection));
     else if (hop->kind == HOP_INDEX)
         return pick_by_index(&collection, &hop->number, binding->arena, out, error);
     else
@@ -129,9 +111,9 @@ static enum status bind(const struct binding *binding, struct bind_state state, 
 {
     bool looks_inside = state.hop_count || (state.picked && state.schema->shape == SHAPE_STRUCT);
     if (looks_inside && state.field.shape != state.schema->shape)
-        state.field = null_like(state.schema);
+        state.field = field_null_like(state.schema);
     if (!looks_inside || (!state.hop_count && is_null(&state.field))) {
-        *out = is_null(&state.field) ? null_like(state.schema) : state.field;
+        *out = is_null(&state.field) ? field_null_like(state.schema) : state.field;
         return OK;
     }
 

@@ -3,15 +3,10 @@
 #include <assert.h>
 
 #include "base/percent.h"
+#include "table/steps/reshape.h"
 #include "table/steps/select.h"
 #include "table/steps/where.h"
 #include "value/plain_text.h"
-
-bool step_is_name(const char *name)
-{
-    return strcmp(name, "rows") == 0 || strcmp(name, "select") == 0 || strcmp(name, "where") == 0 ||
-           strcmp(name, "or") == 0;
-}
 
 static enum status parse_last_rows(struct table *input, struct step_text *in, struct table **table,
                                    struct error *error)
@@ -50,22 +45,42 @@ static enum status parse_rows(struct table *input, struct step_text *in, struct 
     return step_rows(input, first, last, table, error);
 }
 
-static enum status parse_step(struct table *input, struct step_text *in,
-                              const struct scalar_options *options, struct table **table,
-                              struct error *error)
+static enum status rows_new(struct table *input, struct step_text *in, struct digest id,
+                            const struct scalar_options *options, struct table **table,
+                            struct error *error)
 {
-    if (strcmp(in->step, "rows") == 0)
-        return parse_rows(input, in, table, error);
+    (void)id;
+    (void)options;
+    return parse_rows(input, in, table, error);
+}
 
-    struct digest id = input->id;
-    digest_add_text(&id, in->step);
-    digest_add_span(&id, in->text);
-    scalar_options_add_to_digest(options, &id);
-    if (strcmp(in->step, "select") == 0)
-        return select_new(input, in, id, options, table, error);
-    if (strcmp(in->step, "or") == 0)
-        return or_new(input, in, id, options, table, error);
-    return where_new(input, in, id, options, table, error);
+static const struct step_kind {
+    const char *name;
+    step_new_fn *make;
+    bool has_argument;
+} kinds[] = {
+    {"rows", rows_new, true},     {"select", select_new, true},    {"where", where_new, true},
+    {"or", or_new, true}, {"each", each_new, true},     {"sort", sort_new, true},        {"count", count_new, true},
+    {"sample", sample_new, true}, {"summary", summary_new, false},
+};
+
+static const struct step_kind *find_kind(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        if (strcmp(name, kinds[i].name) == 0)
+            return &kinds[i];
+    }
+    return NULL;
+}
+
+bool step_is_name(const char *name)
+{
+    return find_kind(name) != NULL;
+}
+
+bool step_has_argument(const char *name)
+{
+    return find_kind(name)->has_argument;
 }
 
 enum status step_apply(struct table *input, const char *name, const char *argument,
@@ -79,7 +94,11 @@ enum status step_apply(struct table *input, const char *name, const char *argume
     if (!decoded)
         return arena_error(&arena, error);
     struct step_text in = {name, {decoded, percent_decode(encoded, decoded)}, .arena = &arena};
-    enum status status = parse_step(input, &in, options, table, error);
+    struct digest id = input->id;
+    digest_add_text(&id, name);
+    digest_add_span(&id, in.text);
+    scalar_options_add_to_digest(options, &id);
+    enum status status = find_kind(name)->make(input, &in, id, options, table, error);
     arena_release(&arena);
     return status;
 }

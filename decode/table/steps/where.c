@@ -121,8 +121,7 @@ enum status where_new(struct table *input, struct step_text *in, struct digest i
         return status;
     }
 
-    const char *skip = getenv("PARQUETFS_SKIP");
-    where->skip = !skip || strcmp(skip, "off") != 0;
+    where->skip = table_may_skip();
     where->unfiltered = input;
     where->term_count = where->clause.count;
     where->arena = *in->arena;

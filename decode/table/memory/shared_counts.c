@@ -1,0 +1,209 @@
+#include "table/memory/shared_counts.h"
+
+#include <stdlib.h>
+
+#include "base/hash.h"
+#include "base/parallel.h"
+#include "table/memory/group_counts.h"
+#include "table/memory/packing.h"
+
+#define PARTITIONS 64
+#define MOST_OWN_BYTES (2 * MIB)
+/* Enough to be worth bringing a partition's table into the CPU's cache for. */
+#define MOST_PENDING_BYTES (128 * KIB)
+#define DRAINED_KEYS 256
+
+struct partition {
+    PARALLEL_STATE struct once turn;
+    struct group_counts groups;
+    size_t claimed;
+    size_t first_row;
+};
+
+struct counting_thread {
+    PARALLEL_STATE struct group_counts own;
+    /* Keys, each packed as bytes. A null and a count come before one that stands for many rows. */
+    struct buffer pending[PARTITIONS];
+};
+
+struct shared_counts {
+    struct partition partitions[PARTITIONS];
+    struct memory_limit *limit;
+    size_t pending_bytes;
+    struct packed_rows *rows;
+    unsigned thread_count;
+    struct counting_thread threads[];
+};
+
+struct drain {
+    struct shared_counts *counts;
+    struct partition *partition;
+    struct buffer *pending;
+};
+
+struct shared_counts *shared_counts_new(unsigned threads, struct memory_limit *limit)
+{
+    struct shared_counts *counts =
+        parallel_states(1, sizeof *counts + threads * sizeof *counts->threads);
+    if (!counts)
+        return NULL;
+    counts->limit = limit;
+    counts->pending_bytes = MIN(limit->most / 8 / PARTITIONS / threads, MOST_PENDING_BYTES);
+    counts->thread_count = threads;
+    return counts;
+}
+
+void shared_counts_free(struct shared_counts *counts)
+{
+    if (!counts)
+        return;
+    for (size_t i = 0; i < PARTITIONS; i++)
+        group_counts_release(&counts->partitions[i].groups);
+    for (unsigned thread = 0; thread < counts->thread_count; thread++) {
+        group_counts_release(&counts->threads[thread].own);
+        for (size_t i = 0; i < PARTITIONS; i++)
+            buffer_release(&counts->threads[thread].pending[i]);
+    }
+    free(counts);
+}
+
+static enum status drain_pending(void *context, struct error *error)
+{
+    const struct drain *drain = context;
+    struct partition *partition = drain->partition;
+    TRY(buffer_check(drain->pending, error));
+    struct span pending = buffer_span(drain->pending);
+    for (const uint8_t *at = pending.data; (size_t)(at - pending.data) < pending.size;) {
+        struct span keys[DRAINED_KEYS];
+        uint64_t weights[DRAINED_KEYS];
+        size_t count = 0;
+        for (; count < DRAINED_KEYS && at < pending.data + pending.size; count++) {
+            weights[count] = 1;
+            keys[count] = packing_take(&at);
+            if (!keys[count].data) {
+                weights[count] = load_u64(packing_take(&at).data, 0);
+                keys[count] = packing_take(&at);
+            }
+        }
+        TRY(group_counts_add_keys(&partition->groups, keys, weights, count, error));
+    }
+    drain->pending->size = 0;
+    size_t before = partition->claimed;
+    partition->claimed = group_counts_bytes(&partition->groups);
+    return memory_claim(drain->counts->limit, 1, partition->claimed - before, error);
+}
+
+static struct buffer *pending_for(struct counting_thread *thread, struct span key)
+{
+    return &thread->pending[hash_bytes(key) % PARTITIONS];
+}
+
+static enum status deal_keys(struct counting_thread *thread, const struct span *keys, size_t count,
+                             struct error *error)
+{
+    for (size_t i = 0; i < count; i++) {
+        struct buffer *pending = pending_for(thread, keys[i]);
+        size_t most = keys[i].size + ROW_CODE_FRAME_BYTES;
+        if (UNLIKELY(most > pending->capacity - pending->size) && !buffer_reserve(pending, most))
+            return error_memory(error);
+        pending->size =
+            (size_t)(packing_put(keys[i], pending->data + pending->size) - pending->data);
+    }
+    return OK;
+}
+
+enum status shared_counts_add(struct shared_counts *counts, unsigned thread,
+                              const struct vector *vectors, const struct field *wanted, size_t rows,
+                              const struct scalar_options *options, struct arena *arena,
+                              struct error *error)
+{
+    struct counting_thread *own = &counts->threads[thread];
+    if (group_counts_bytes(&own->own) < MOST_OWN_BYTES)
+        return group_counts_add(&own->own, vectors, wanted, rows, options, arena, error);
+
+    struct span *keys = NULL;
+    TRY(row_encode(&(struct row_encoder){&packing_canonical, options, arena, error}, vectors,
+                   wanted, rows, &keys));
+    TRY(deal_keys(own, keys, rows, error));
+    for (size_t i = 0; i < PARTITIONS; i++) {
+        /* Threads start at different partitions, so that they seldom wait for each other. */
+        size_t index = (i + thread * PARTITIONS / counts->thread_count) % PARTITIONS;
+        struct drain drain = {counts, &counts->partitions[index], &own->pending[index]};
+        if (drain.pending->size >= counts->pending_bytes)
+            TRY(once_take_turn(&drain.partition->turn, drain_pending, &drain, error));
+    }
+    return OK;
+}
+
+static enum status deal_own_groups(void *context, size_t index, unsigned thread,
+                                   struct error *error)
+{
+    (void)thread;
+    (void)error;
+    struct counting_thread *own = &((struct shared_counts *)context)->threads[index];
+    for (const struct value_group *group = NULL; (group = group_counts_next(&own->own, group));) {
+        struct span key = {group->key, group->key_size};
+        struct buffer *pending = pending_for(own, key);
+        packing_append_word(pending, NULL);
+        packing_append_word(pending, &(uint64_t){group->count});
+        packing_append(pending, key);
+    }
+    group_counts_release(&own->own);
+    return OK;
+}
+
+static enum status complete_partition(void *context, size_t index, unsigned thread,
+                                      struct error *error)
+{
+    (void)thread;
+    struct shared_counts *counts = context;
+    for (unsigned i = 0; i < counts->thread_count; i++) {
+        struct drain drain = {counts, &counts->partitions[index],
+                              &counts->threads[i].pending[index]};
+        TRY(drain_pending(&drain, error));
+        buffer_release(drain.pending);
+    }
+    group_counts_finish(&counts->partitions[index].groups);
+    return OK;
+}
+
+/* A count takes its own few bytes here, where it had eight to grow in. */
+static enum status move_partition(void *context, size_t index, unsigned thread, struct error *error)
+{
+    struct shared_counts *counts = context;
+    struct partition *partition = &counts->partitions[index];
+    const struct group_counts *groups = &partition->groups;
+    size_t bytes = 0;
+    for (const struct value_group *group = NULL; (group = group_counts_next(groups, group));)
+        bytes += 1 + packing_word_size(group->count) + group->key_size;
+    uint8_t *end = arena_alloc(&counts->rows->arenas[thread], bytes + SLACK, 1);
+    if (!end)
+        return error_memory(error);
+    const uint8_t **row = counts->rows->rows + partition->first_row;
+    for (const struct value_group *group = NULL; (group = group_counts_next(groups, group));) {
+        *row++ = end;
+        end = row_copy(packing_put_word(group->count, end),
+                       (struct span){group->key, group->key_size});
+    }
+    group_counts_release(&partition->groups);
+    return OK;
+}
+
+enum status shared_counts_finish(struct shared_counts *counts, struct packed_rows *rows,
+                                 struct error *error)
+{
+    /* A few groups are done with before a thread would have started. */
+    unsigned threads =
+        group_counts_bytes(&counts->threads->own) < MOST_OWN_BYTES / 8 ? 1 : counts->thread_count;
+    TRY(parallel_for(counts->thread_count, threads, deal_own_groups, counts, error));
+    TRY(parallel_for(PARTITIONS, threads, complete_partition, counts, error));
+    for (size_t i = 0; i < PARTITIONS; i++) {
+        counts->partitions[i].first_row = rows->range.end;
+        rows->range.end += counts->partitions[i].groups.count;
+    }
+    rows->rows = ARENA_ARRAY(rows->arenas, const uint8_t *, rows->range.end);
+    if (!rows->rows)
+        return error_memory(error);
+    counts->rows = rows;
+    return parallel_for(PARTITIONS, threads, move_partition, counts, error);
+}

@@ -1,0 +1,225 @@
+/*
+ * The summary/ step. Threads take columns and not rows, so each column's values come in the table's
+ * order: sums are the same every time, and only the columns at hand take memory.
+ */
+#include <stdlib.h>
+
+#include "base/parallel.h"
+#include "table/memory/column_summary.h"
+#include "table/memory/memory_table.h"
+#include "table/memory/packing.h"
+#include "table/scan.h"
+#include "table/step.h"
+#include "table/steps/reshape.h"
+#include "value/type_name.h"
+
+/* The columns of one job. Each may keep 10,000 values of 1 KiB. */
+#define MOST_JOB_COLUMNS 16
+
+/* It sorts and compares as a number, but for an estimate. */
+#define TYPE_OF_COUNT_TEXT                                                                         \
+    {                                                                                              \
+        .kind = TYPE_STRING, .physical = PHYSICAL_BYTE_ARRAY, .annotation = "mixed"                \
+    }
+
+struct summary_run {
+    const struct memory_table *summary;
+    const struct field *columns; /* of the input's CSV */
+    size_t column_count;
+    size_t job_columns;
+    struct buffer *rows; /* by job */
+};
+
+struct summary_job {
+    struct table *table; /* of its columns */
+    struct column_summary summaries[MOST_JOB_COLUMNS];
+    size_t count;
+    bool is_second_pass;
+    struct field fields[MOST_JOB_COLUMNS]; /* those that this pass reads from the part at hand */
+    struct column_summary *readers[MOST_JOB_COLUMNS];
+    size_t field_count;
+    struct arena scratch;
+};
+
+static enum status summarize_batch(void *context, struct scan *scan, const struct batch *batch,
+                                   struct error *error)
+{
+    struct summary_job *job = context;
+    struct vector vectors[MOST_JOB_COLUMNS];
+    size_t count = batch->rows ? job->field_count : 0;
+    for (size_t i = 0; i < count; i++) {
+        TRY(scan_read(scan, &job->fields[i], &vectors[i], error));
+        TRY(column_summary_conform(job->readers[i], &vectors[i], scan_arena(scan), error));
+    }
+    for (size_t i = 0; i < count; i++) {
+        arena_reset(&job->scratch);
+        TRY((job->is_second_pass ? column_summary_add_again : column_summary_add)(
+            job->readers[i], vectors[i], &job->scratch, error));
+    }
+    return OK;
+}
+
+static enum status summarize_part(struct summary_job *job, struct part *part, struct error *error)
+{
+    if (part->first_row == part->end_row)
+        return OK;
+    for (size_t i = 0; i < job->field_count; i++)
+        job->fields[i] = part->root.children[job->readers[i] - job->summaries];
+    struct scan *scan = NULL;
+    TRY(scan_new(part, &scan, error));
+    scan_expect(scan, job->fields, job->field_count);
+    enum status status = scan_range(scan, (struct row_range){part->first_row, part->end_row},
+                                    summarize_batch, job, error);
+    scan_free(scan);
+    return status;
+}
+
+static enum status run_pass(struct summary_job *job, bool is_second, struct error *error)
+{
+    job->is_second_pass = is_second;
+    job->field_count = 0;
+    for (size_t i = 0; i < job->count; i++) {
+        if (!is_second || column_summary_needs_second_pass(&job->summaries[i]))
+            job->readers[job->field_count++] = &job->summaries[i];
+    }
+    for (size_t i = 0; job->field_count && i < job->table->part_count; i++) {
+        TRY(waiter_check(error));
+        struct part part;
+        enum status status = table_open_part(job->table, i, &part, error);
+        if (status == OK)
+            status = summarize_part(job, &part, error);
+        part_release(&part);
+        TRY(status);
+    }
+    return OK;
+}
+
+static enum status write_rows(struct summary_job *job, const struct field *columns,
+                              struct buffer *rows, struct error *error)
+{
+    for (size_t i = 0; i < job->count; i++) {
+        struct buffer type = {0};
+        type_name_append(&columns[i], &type);
+        packing_append(rows, columns[i].name.size ? columns[i].name : SPAN_LITERAL(""));
+        packing_append(rows, buffer_span(&type));
+        rows->failed |= type.failed;
+        buffer_release(&type);
+        arena_reset(&job->scratch);
+        TRY(column_summary_finish(&job->summaries[i], &job->scratch, rows, error));
+    }
+    return OK;
+}
+
+static enum status summarize_columns(struct summary_job *job, const struct summary_run *run,
+                                     size_t index, struct error *error)
+{
+    size_t first = index * run->job_columns;
+    job->count = MIN(run->job_columns, run->column_count - first);
+    for (size_t i = 0; i < job->count; i++)
+        column_summary_init(&job->summaries[i], &run->columns[first + i], run->summary->options);
+    TRY(step_columns(run->summary->table.input, first, job->count, &job->table, error));
+    TRY(table_prepare(job->table, error));
+    TRY(run_pass(job, false, error));
+    TRY(run_pass(job, true, error));
+    return write_rows(job, run->columns + first, &run->rows[index], error);
+}
+
+static enum status run_job(void *run, size_t index, unsigned thread, struct error *error)
+{
+    (void)thread;
+    struct summary_job job = {0};
+    enum status status = summarize_columns(&job, run, index, error);
+    for (size_t i = 0; i < job.count; i++)
+        column_summary_release(&job.summaries[i]);
+    arena_release(&job.scratch);
+    table_release(&job.table);
+    return status;
+}
+
+/* Small jobs end together, but each opens every file and runs every filter anew. */
+static enum status choose_job_columns(struct summary_run *run, struct error *error)
+{
+    const size_t many_parts = 64;
+    const size_t jobs_per_thread = 8;
+    struct table *input = run->summary->table.input;
+    struct part part = {0};
+    enum status status = input->part_count ? table_open_part(input, 0, &part, error) : OK;
+    bool is_plain = part.file && !part.filters && input->part_count < many_parts;
+    part_release(&part);
+    size_t jobs = table_threads(input) * (is_plain ? jobs_per_thread : 1);
+    run->job_columns =
+        MIN(run->column_count / jobs + (run->column_count % jobs > 0), MOST_JOB_COLUMNS);
+    return status;
+}
+
+static enum status fill(const struct memory_table *summary, struct packed_rows *rows,
+                        struct error *error)
+{
+    const struct field *columns = summary->context;
+    struct summary_run run = {summary, columns->children, .column_count = columns->child_count};
+    TRY(choose_job_columns(&run, error));
+    size_t jobs = run.column_count ? (run.column_count - 1) / run.job_columns + 1 : 0;
+    run.rows = calloc(jobs + 1, sizeof *run.rows);
+    if (!run.rows)
+        return error_memory(error);
+    enum status status = parallel_for(jobs, table_threads(&summary->table), run_job, &run, error);
+    struct buffer all = {0};
+    for (size_t i = 0; i < jobs; i++) {
+        buffer_append_span(&all, buffer_span(&run.rows[i]));
+        buffer_release(&run.rows[i]);
+    }
+    free(run.rows);
+    if (status == OK)
+        status = packed_rows_take(rows, &all, error);
+    buffer_release(&all);
+    return status;
+}
+
+static enum status count_columns(const struct memory_table *summary, uint64_t *rows,
+                                 struct cache_entry **pin, struct error *error)
+{
+    (void)pin;
+    (void)error;
+    *rows = ((const struct field *)summary->context)->child_count;
+    return OK;
+}
+
+static enum status plan_summary(struct memory_table *summary, struct error *error)
+{
+    const struct type text = TYPE_OF_STRING;
+    const struct memory_column columns[] = {
+        {"column", text, false},
+        {"type", text, false},
+        {"nulls", TYPE_OF_INT64, false},
+        {"distinct", TYPE_OF_COUNT_TEXT, false},
+        {"min", text, true},
+        {"max", text, true},
+        {"mean", {.kind = TYPE_FLOAT, .physical = PHYSICAL_DOUBLE}, true},
+        {"top", text, true},
+        {"top_count", TYPE_OF_INT64, true},
+        {"histogram", text, true},
+    };
+    TRY(memory_table_set_columns(summary, columns, COUNT_OF(columns), error));
+    const struct field *input = &summary->table.input->schema;
+    struct field *flat = ARENA_ZEROED(&summary->arena, struct field, 1);
+    if (!flat)
+        return arena_error(&summary->arena, error);
+    summary->context = flat;
+    return field_flatten(input, input, &summary->arena, &flat->children, &flat->child_count, error);
+}
+
+enum status summary_new(struct table *input, struct step_text *in, struct digest id,
+                        const struct scalar_options *options, struct table **table,
+                        struct error *error)
+{
+    static const struct memory_table_ops ops = {.count = count_columns, .fill = fill};
+    (void)in;
+    struct memory_table summary = {.table = {.id = id, .input = input, .cache = input->cache},
+                                   .ops = &ops,
+                                   .options = options};
+    if (plan_summary(&summary, error) != OK) {
+        arena_release(&summary.arena);
+        return error_status(error);
+    }
+    return memory_table_new(&summary, table, error);
+}

@@ -245,7 +245,7 @@ enum status columns_compare(const struct condition *condition, struct vector a, 
     TRY(vector_trim(&a, arena, error));
     TRY(vector_trim(&b, arena, error));
     for (size_t row = 0; row < a.rows; row++)
-        passes[row] = (vector_entry(&a, row) < a.entries) & (vector_entry(&b, row) < b.entries);
+        passes[row] = !(vector_is_null(&a, row) + vector_is_null(&b, row));
     if (!a.entries || !b.entries)
         return OK;
 

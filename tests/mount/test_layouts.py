@@ -157,6 +157,8 @@ def test_only_what_a_stream_committed_counts(source, mount, cat):
     wait_until(lambda: (m / "p=c/_all/table.csv").read_bytes() == id_lines(1, 2))
     assert cat(source / "_all/select/id/table.csv") == id_lines(0, 1, 2)
 
+    write(source / "export/k=1/a.pq", ids(9))
+    assert cat(source / "export/k=1/_all") == id_lines(9)
     (source / files[0]).unlink()
     assert cat(source / "p=c/_all/table.csv") == id_lines(1, 2)
 

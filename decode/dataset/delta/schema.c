@@ -16,7 +16,7 @@ enum mapping {
     MAPPING_ID,
 };
 
-struct parser {
+struct delta_schema_parser {
     struct type_grammar grammar;
     enum mapping mapping;
 };
@@ -129,7 +129,7 @@ static enum status check_type_changes(const struct type_grammar *grammar, const 
     return OK;
 }
 
-static enum status parse_stored_name(const struct parser *parser, const json_t *field,
+static enum status parse_stored_name(const struct delta_schema_parser *parser, const json_t *field,
                                      struct span *name, struct error *error)
 {
     static const char key[] = "delta.columnMapping.physicalName";
@@ -143,7 +143,8 @@ static enum status parse_stored_name(const struct parser *parser, const json_t *
 static enum status finish_field(const struct type_grammar *grammar, const json_t *field,
                                 struct column *column, struct error *error)
 {
-    const struct parser *parser = CONTAINER_OF(grammar, const struct parser, grammar);
+    const struct delta_schema_parser *parser =
+        CONTAINER_OF(grammar, const struct delta_schema_parser, grammar);
     const json_t *notes = json_object_get(field, "metadata");
     TRY(check_type_changes(grammar, json_object_get(notes, "delta.typeChanges"), error));
     if (parser->mapping == MAPPING_ID)
@@ -177,9 +178,9 @@ static const struct column *find_by_name(const struct column *root, const char *
     return NULL;
 }
 
-static enum status parse_partition_columns(const struct parser *parser, const json_t *names,
-                                           const json_t *fields, struct delta_schema *schema,
-                                           struct error *error)
+static enum status parse_partition_columns(const struct delta_schema_parser *parser,
+                                           const json_t *names, const json_t *fields,
+                                           struct delta_schema *schema, struct error *error)
 {
     size_t count = json_array_size(names);
     if (count > MAX_PARTITION_COLUMNS)
@@ -216,7 +217,7 @@ enum status delta_schema_parse(const json_t *protocol, const json_t *metadata, s
     if (provider && strcasecmp(provider, "parquet") != 0)
         return FAIL(error, ERR_UNSUPPORTED, "the data files' provider is \"%s\", not parquet",
                     provider);
-    struct parser parser = {.grammar = delta_grammar, .mapping = MAPPING_NONE};
+    struct delta_schema_parser parser = {.grammar = delta_grammar, .mapping = MAPPING_NONE};
     parser.grammar.arena = arena;
     if (maps_columns)
         TRY(parse_mapping(metadata, &parser.mapping, error));

@@ -13,7 +13,7 @@
 
 struct folder_table {
     struct table table;
-    struct walk walk;
+    struct folder_walk walk;
     struct error walk_failure; /* its status is OK if the walk got through */
     struct merge merge;
     bool has_file_remark;
@@ -147,7 +147,7 @@ static enum status prepare(struct table *table, struct error *error)
 }
 
 /* The last member that starts at or before the part: empty lakes start where the next does. */
-static const struct member *member_of_part(const struct walk *walk, size_t part)
+static const struct member *member_of_part(const struct folder_walk *walk, size_t part)
 {
     const struct member *members = walk_members(walk);
     size_t low = 0;
@@ -238,7 +238,7 @@ enum status folder_open(struct cache *cache, struct dataset_address address, str
     struct folder_table *folder = calloc(1, sizeof *folder);
     if (!folder)
         return error_memory(error);
-    struct walk *walk = &folder->walk;
+    struct folder_walk *walk = &folder->walk;
     enum status status = walk_folder(walk, cache, address, error);
     const char *remark = NULL;
     if (status == OK)

@@ -19,7 +19,7 @@ struct walk_source {
 };
 
 struct walker {
-    struct walk *walk;
+    struct folder_walk *walk;
     struct cache *cache;
     const char *source;
     size_t entries_seen;
@@ -42,7 +42,7 @@ struct walk_entry {
 static enum status enter_folder(struct walker *walker, struct walk_entry *folder,
                                 struct error *error);
 
-static enum status add_member(struct walk *walk, struct member member, struct error *error)
+static enum status add_member(struct folder_walk *walk, struct member member, struct error *error)
 {
     buffer_append(&walk->member_list, &member, sizeof member);
     if (walk->member_list.failed)
@@ -53,7 +53,7 @@ static enum status add_member(struct walk *walk, struct member member, struct er
 static enum status add_source(void *context, const char *path, const struct file_facts *facts,
                               struct error *error)
 {
-    struct walk *walk = ((struct walker *)context)->walk;
+    struct folder_walk *walk = ((struct walker *)context)->walk;
     struct walk_source source = {.path =
                                      (const char *)arena_copy(&walk->arena, span_of(path)).data};
     if (!source.path)
@@ -110,16 +110,20 @@ static enum status heed_layout(struct walker *walker, struct walk_entry *folder,
                 recognize_layout_name(layout));
 }
 
-/* Only the nearest table counts. */
+/* Only the nearest table counts. A stream writes to no folders but its partitions. */
 static enum status look_above(struct walker *walker, struct walk_entry *folder, struct error *error)
 {
     char top[PATH_MAX];
     enum folder_layout layout = LAYOUT_PLAIN;
     TRY(place_join(folder->path, "", top, error));
     top[strlen(top) - 1] = '\0';
+    bool in_partition = true;
     for (char *slash; layout == LAYOUT_PLAIN && (slash = strrchr(top, '/'));) {
+        in_partition = in_partition && strchr(slash, '=');
         *slash = '\0';
         TRY(recognize_layout(*top ? top : "/", NULL, &layout, error));
+        if (layout == LAYOUT_SPARK_STREAM && !in_partition)
+            layout = LAYOUT_PLAIN;
     }
     return heed_layout(walker, folder, *top ? top : "/", layout, error);
 }
@@ -141,7 +145,7 @@ static bool is_link(const char *path)
 }
 
 /* Sets the entry's real path and `facts`, or leaves `facts` alone if there is nothing to see. */
-static enum status examine(struct walk *walk, struct walk_entry *entry, const char *name,
+static enum status examine(struct folder_walk *walk, struct walk_entry *entry, const char *name,
                            struct file_facts *facts, struct error *error)
 {
     const char *path = entry->path;
@@ -157,8 +161,8 @@ static enum status examine(struct walk *walk, struct walk_entry *entry, const ch
     return OK;
 }
 
-static enum status leave_out(struct walk *walk, const struct walk_entry *folder, const char *name,
-                             bool is_folder, struct error *error)
+static enum status leave_out(struct folder_walk *walk, const struct walk_entry *folder,
+                             const char *name, bool is_folder, struct error *error)
 {
     return left_out_add(&walk->left_out, folder->name, name, is_folder, &walk->arena, error);
 }
@@ -188,7 +192,7 @@ static enum status visit_file(struct walker *walker, const struct walk_entry *fi
 static enum status visit_entry(struct walker *walker, const struct walk_entry *folder,
                                struct listing_entry listed, struct error *error)
 {
-    struct walk *walk = walker->walk;
+    struct folder_walk *walk = walker->walk;
     const char *name = listed.name;
     /* Spark writes a column called _src to folders called _src=a. */
     if ((file_is_hidden(name) && !recognize_partition_name(name)) ||
@@ -273,7 +277,7 @@ static enum status enter_folder(struct walker *walker, struct walk_entry *folder
 /* An Iceberg table may have files outside its folder, and their rows come with the table. */
 static enum status drop_files_of_lakes(struct walker *walker, struct error *error)
 {
-    struct walk *walk = walker->walk;
+    struct folder_walk *walk = walker->walk;
     struct member *members = walk_members(walk);
     enum status status = OK;
     size_t kept = 0;
@@ -293,8 +297,8 @@ static int compare_members(const void *a, const void *b)
                                   ((const struct member *)b)->name);
 }
 
-enum status walk_folder(struct walk *walk, struct cache *cache, struct dataset_address address,
-                        struct error *error)
+enum status walk_folder(struct folder_walk *walk, struct cache *cache,
+                        struct dataset_address address, struct error *error)
 {
     struct walker walker = {.walk = walk, .cache = cache, .source = address.source};
     struct walk_entry top = {.name = "", .path = address.folder, .is_linked = true};
@@ -310,7 +314,7 @@ enum status walk_folder(struct walk *walk, struct cache *cache, struct dataset_a
     return status;
 }
 
-void walk_release(struct walk *walk)
+void walk_release(struct folder_walk *walk)
 {
     for (size_t i = 0; i < walk_member_count(walk); i++)
         table_release(&walk_members(walk)[i].lake);
@@ -319,13 +323,13 @@ void walk_release(struct walk *walk)
     arena_release(&walk->arena);
 }
 
-static const struct walk_source *sources_of(const struct walk *walk, size_t *count)
+static const struct walk_source *sources_of(const struct folder_walk *walk, size_t *count)
 {
     *count = walk->source_list.size / sizeof(struct walk_source);
     return (const struct walk_source *)walk->source_list.data;
 }
 
-struct digest walk_id(const struct walk *walk)
+struct digest walk_id(const struct folder_walk *walk)
 {
     struct digest id = {0};
     digest_add_text(&id, "folder");
@@ -342,8 +346,8 @@ struct digest walk_id(const struct walk *walk)
     return id;
 }
 
-enum status walk_visit_sources(const struct walk *walk, table_source_fn *visit, void *context,
-                               struct error *error)
+enum status walk_visit_sources(const struct folder_walk *walk, table_source_fn *visit,
+                               void *context, struct error *error)
 {
     size_t count;
     const struct walk_source *sources = sources_of(walk, &count);

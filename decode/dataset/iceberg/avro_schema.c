@@ -5,7 +5,7 @@
 #include "dataset/digest_map.h"
 #include "dataset/lake/log_json.h"
 
-struct parser {
+struct avro_schema_parser {
     struct arena *arena;
     struct buffer named; /* of const struct avro_type *, once they are complete */
     struct digest_map positions;
@@ -19,7 +19,7 @@ static const char *const kind_names[] = {
     [AVRO_MAP] = "map",
 };
 
-static enum status parse_type(struct parser *parser, const json_t *json,
+static enum status parse_type(struct avro_schema_parser *parser, const json_t *json,
                               const struct avro_type **type, struct error *error);
 
 /* Iceberg's names are unique without their namespace. */
@@ -29,8 +29,8 @@ static struct digest name_key(const char *name)
     return digest_key(0, span_of(dot ? dot + 1 : name));
 }
 
-static enum status define(struct parser *parser, const char *name, const struct avro_type *type,
-                          struct error *error)
+static enum status define(struct avro_schema_parser *parser, const char *name,
+                          const struct avro_type *type, struct error *error)
 {
     size_t count = parser->named.size / sizeof(const struct avro_type *);
     buffer_append(&parser->named, (const void *)&type, sizeof(const struct avro_type *));
@@ -40,7 +40,7 @@ static enum status define(struct parser *parser, const char *name, const struct 
                : arena_error(parser->arena, error);
 }
 
-static enum status find_named(const struct parser *parser, const char *name,
+static enum status find_named(const struct avro_schema_parser *parser, const char *name,
                               const struct avro_type **type, struct error *error)
 {
     const uint64_t *position = digest_map_find(&parser->positions, name_key(name));
@@ -59,8 +59,8 @@ static const json_t *member_type(const json_t *json, enum avro_kind kind, size_t
     return json_object_get(json, kind == AVRO_ARRAY ? "items" : "values");
 }
 
-static enum status parse_members(struct parser *parser, const json_t *json, struct avro_type *type,
-                                 struct error *error)
+static enum status parse_members(struct avro_schema_parser *parser, const json_t *json,
+                                 struct avro_type *type, struct error *error)
 {
     if (type->kind == AVRO_RECORD)
         json = json_object_get(json, "fields");
@@ -83,7 +83,7 @@ static enum status parse_members(struct parser *parser, const json_t *json, stru
     return OK;
 }
 
-static enum status parse_type(struct parser *parser, const json_t *json,
+static enum status parse_type(struct avro_schema_parser *parser, const json_t *json,
                               const struct avro_type **type, struct error *error)
 {
     enum avro_kind kind = AVRO_UNION;
@@ -115,7 +115,7 @@ static enum status parse_type(struct parser *parser, const json_t *json,
 enum status avro_schema_parse(struct span text, struct arena *arena, const struct avro_type **type,
                               struct error *error)
 {
-    struct parser parser = {.arena = arena};
+    struct avro_schema_parser parser = {.arena = arena};
     json_t *json;
     enum status status = log_json_parse(text, &json, error);
     if (status == OK)

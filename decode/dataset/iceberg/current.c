@@ -20,7 +20,7 @@ enum metadata_naming {
     NAMED_FREELY,
 };
 
-struct candidate {
+struct metadata_candidate {
     const char *name;
     enum metadata_naming naming;
     int64_t number;
@@ -37,7 +37,7 @@ struct candidate {
 
 struct election {
     struct lake_reader *reader;
-    struct candidate *candidates; /* by naming, and then by falling number */
+    struct metadata_candidate *candidates; /* by naming, and then by falling number */
     size_t count;
     struct digest_map replaced; /* what the metadata-logs list, by name and by time */
 };
@@ -57,10 +57,10 @@ static bool is_named_by(const char *name, const char *hint)
            strncmp(name + size, ".metadata.json", strlen(".metadata.json")) == 0;
 }
 
-static struct candidate candidate_of(const char *name, const char *hint)
+static struct metadata_candidate candidate_of(const char *name, const char *hint)
 {
     const char *digits = name + (name[0] == 'v');
-    struct candidate candidate = {
+    struct metadata_candidate candidate = {
         .name = name,
         .number = recognize_uuid(name) ? NO_NUMBER : leading_number(digits, "-."),
         .is_hinted = is_named_by(name, hint) || is_named_by(digits, hint),
@@ -74,8 +74,8 @@ static struct candidate candidate_of(const char *name, const char *hint)
 
 static int compare_candidates(const void *left, const void *right)
 {
-    const struct candidate *a = left;
-    const struct candidate *b = right;
+    const struct metadata_candidate *a = left;
+    const struct metadata_candidate *b = right;
     if (a->naming != b->naming)
         return a->naming < b->naming ? -1 : 1;
     if (a->number != b->number)
@@ -107,7 +107,8 @@ static enum status list_candidates(struct election *election, struct error *erro
     struct lake_reader *reader = election->reader;
     const char *hint;
     TRY(read_hint(reader, &hint, error));
-    struct candidate *list = ARENA_ARRAY(&reader->scratch, struct candidate, reader->log.count + 1);
+    struct metadata_candidate *list =
+        ARENA_ARRAY(&reader->scratch, struct metadata_candidate, reader->log.count + 1);
     if (!list)
         return arena_error(&reader->scratch, error);
     size_t count = 0;
@@ -140,7 +141,7 @@ static struct digest time_key(struct digest table, int64_t time)
 }
 
 /* A file that was copied or renamed is still known by its time. */
-static enum status note_log(struct election *election, struct candidate *candidate,
+static enum status note_log(struct election *election, struct metadata_candidate *candidate,
                             const json_t *log, struct error *error)
 {
     struct arena *arena = &election->reader->scratch;
@@ -161,7 +162,7 @@ static enum status note_log(struct election *election, struct candidate *candida
     return OK;
 }
 
-static enum status read_candidate(struct election *election, struct candidate *candidate,
+static enum status read_candidate(struct election *election, struct metadata_candidate *candidate,
                                   struct metadata *metadata, struct error *error)
 {
     TRY(metadata_read(election->reader, candidate->name, metadata, error));
@@ -179,7 +180,7 @@ static enum status read_candidate(struct election *election, struct candidate *c
 }
 
 /* A damaged or vanished file does not matter if its own name says that it is not the newest. */
-static enum status consult(struct election *election, struct candidate *candidate,
+static enum status consult(struct election *election, struct metadata_candidate *candidate,
                            struct error *error)
 {
     struct metadata metadata = {0};
@@ -187,14 +188,14 @@ static enum status consult(struct election *election, struct candidate *candidat
     json_decref(metadata.root);
     if (status != ERR_CORRUPT && status != ERR_CHANGED)
         return status;
-    const struct candidate *highest = election->candidates;
+    const struct metadata_candidate *highest = election->candidates;
     while (highest->naming != candidate->naming)
         highest++;
     return candidate->number < highest->number ? OK : status;
 }
 
 /* A table that is created again uses the same names if they have nothing but a number. */
-static bool is_replaced(const struct election *election, const struct candidate *candidate)
+static bool is_replaced(const struct election *election, const struct metadata_candidate *candidate)
 {
     const struct digest_map *replaced = &election->replaced;
     return (candidate->naming != NAMED_BY_FOLDER &&
@@ -203,7 +204,7 @@ static bool is_replaced(const struct election *election, const struct candidate 
             digest_map_find(replaced, time_key(candidate->table, candidate->written_ms)));
 }
 
-static bool is_standing(const struct election *election, const struct candidate *candidate)
+static bool is_standing(const struct election *election, const struct metadata_candidate *candidate)
 {
     return candidate->is_read && !is_replaced(election, candidate);
 }
@@ -211,10 +212,10 @@ static bool is_standing(const struct election *election, const struct candidate 
 /* The usual case, which takes two files to show however long the history is. */
 static enum status is_one_sequence(struct election *election, bool *found, struct error *error)
 {
-    const struct candidate *first = election->candidates;
-    struct candidate *last = election->candidates + election->count - 1;
+    const struct metadata_candidate *first = election->candidates;
+    struct metadata_candidate *last = election->candidates + election->count - 1;
     *found = last == first || (last->naming == first->naming && first->naming != NAMED_FREELY);
-    for (const struct candidate *at = first; *found && at < last; at++)
+    for (const struct metadata_candidate *at = first; *found && at < last; at++)
         *found = at[0].number != at[1].number;
     if (!*found || last == first)
         return OK;
@@ -225,8 +226,8 @@ static enum status is_one_sequence(struct election *election, bool *found, struc
 }
 
 /* Whether `other` is plainly older than `latest`, whose contents are `root`. */
-static bool is_outdated(const struct candidate *other, const struct candidate *latest,
-                        const json_t *root)
+static bool is_outdated(const struct metadata_candidate *other,
+                        const struct metadata_candidate *latest, const json_t *root)
 {
     if (!digest_equal(other->table, latest->table))
         return other->written_ms < latest->oldest_ms;
@@ -243,10 +244,10 @@ static bool is_outdated(const struct candidate *other, const struct candidate *l
                            metadata_find(root, "snapshots", "snapshot-id", other->snapshot));
 }
 
-static struct candidate find_latest(const struct election *election)
+static struct metadata_candidate find_latest(const struct election *election)
 {
-    const struct candidate *candidates = election->candidates;
-    struct candidate latest = candidates[0];
+    const struct metadata_candidate *candidates = election->candidates;
+    struct metadata_candidate latest = candidates[0];
     bool found = false;
     for (size_t i = 0; i < election->count; i++) {
         if (is_standing(election, &candidates[i]) &&
@@ -274,16 +275,16 @@ static enum status read_instead(struct election *election, const char *name,
 static enum status elect(struct election *election, struct metadata *metadata, struct error *error)
 {
     for (size_t i = 0; i < election->count; i++) {
-        struct candidate *candidate = &election->candidates[i];
+        struct metadata_candidate *candidate = &election->candidates[i];
         if (!candidate->is_read && !is_replaced(election, candidate))
             TRY(consult(election, candidate, error));
     }
-    struct candidate latest = find_latest(election);
+    struct metadata_candidate latest = find_latest(election);
     TRY(read_instead(election, latest.name, metadata, error));
 
-    const struct candidate *rival = NULL;
+    const struct metadata_candidate *rival = NULL;
     for (size_t i = 0; i < election->count && !latest.is_hinted; i++) {
-        const struct candidate *other = &election->candidates[i];
+        const struct metadata_candidate *other = &election->candidates[i];
         if (other->name == latest.name || !is_standing(election, other) ||
             is_outdated(other, &latest, metadata->root))
             continue;

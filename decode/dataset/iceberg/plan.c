@@ -7,7 +7,7 @@
 #include "dataset/lake/deletion_vector.h"
 
 /* The deletes that name one data file, one partition, or the whole table. */
-struct scope {
+struct delete_scope {
     const struct delete_group *groups;
     const struct manifest_entry *vector;
 };
@@ -15,8 +15,8 @@ struct scope {
 struct planner {
     struct lake_reader *reader;
     struct schemas *schemas;
-    struct digest_map numbers; /* of the scopes and of the groups, each by its own key */
-    struct scope *scopes;      /* room for one per entry */
+    struct digest_map numbers;   /* of the scopes and of the groups, each by its own key */
+    struct delete_scope *scopes; /* room for one per entry */
     size_t scope_count;
     struct delete_group **groups; /* the same */
     size_t group_count;
@@ -68,7 +68,8 @@ static enum status choose_keys(struct planner *planner, const struct manifest_en
 }
 
 static enum status find_group(struct planner *planner, const struct manifest_entry *entry,
-                              struct scope *scope, struct delete_group **found, struct error *error)
+                              struct delete_scope *scope, struct delete_group **found,
+                              struct error *error)
 {
     struct digest key = scope_key(planner, entry);
     digest_add(&key, entry->equality_ids, entry->equality_id_count * sizeof *entry->equality_ids);
@@ -94,7 +95,7 @@ static enum status find_group(struct planner *planner, const struct manifest_ent
 }
 
 static enum status add_delete_file(struct planner *planner, const struct manifest_entry *entry,
-                                   struct scope *scope, struct error *error)
+                                   struct delete_scope *scope, struct error *error)
 {
     struct arena *arena = &planner->reader->snapshot->arena;
     struct delete_group *group = NULL;
@@ -117,7 +118,7 @@ static enum status add_deletes(struct planner *planner, const struct manifest_en
     const uint64_t *number = number_of(planner, scope_key(planner, entry), &planner->scope_count);
     if (!number)
         return arena_error(&planner->reader->scratch, error);
-    struct scope *scope = &planner->scopes[*number];
+    struct delete_scope *scope = &planner->scopes[*number];
     if (entry->kind != ENTRY_DELETION_VECTOR)
         return add_delete_file(planner, entry, scope, error);
     if (scope->vector)
@@ -127,10 +128,10 @@ static enum status add_deletes(struct planner *planner, const struct manifest_en
     return OK;
 }
 
-static struct scope find_scope(const struct planner *planner, struct digest key)
+static struct delete_scope find_scope(const struct planner *planner, struct digest key)
 {
     const uint64_t *number = digest_map_find(&planner->numbers, key);
-    return number ? planner->scopes[*number] : (struct scope){0};
+    return number ? planner->scopes[*number] : (struct delete_scope){0};
 }
 
 static enum status attach_vector(struct planner *planner, const struct manifest_entry *entry,
@@ -165,9 +166,9 @@ static enum status add_data_file(struct planner *planner, const struct manifest_
                     "%s: has %" PRIu64 " bytes, but the table recorded %" PRId64, file.file->path,
                     file.file->facts.size, entry->file_size);
 
-    const struct scope scopes[] = {find_scope(planner, file.location),
-                                   find_scope(planner, entry->partition_id),
-                                   find_scope(planner, whole_table)};
+    const struct delete_scope scopes[] = {find_scope(planner, file.location),
+                                          find_scope(planner, entry->partition_id),
+                                          find_scope(planner, whole_table)};
     bool has_vector = scopes[0].vector && scopes[0].vector->sequence >= file.sequence;
     if (has_vector)
         TRY(attach_vector(planner, scopes[0].vector, &file, error));
@@ -189,7 +190,7 @@ enum status plan_data_files(struct lake_reader *reader, const struct manifests *
     struct planner planner = {
         .reader = reader,
         .schemas = manifests->schemas,
-        .scopes = ARENA_ZEROED(&reader->scratch, struct scope, count),
+        .scopes = ARENA_ZEROED(&reader->scratch, struct delete_scope, count),
         .groups = ARENA_ZEROED(&reader->scratch, struct delete_group *, count),
     };
     if (!planner.scopes || !planner.groups)

@@ -16,7 +16,7 @@ struct vector_deletes {
     struct deletion_vector vector;
 };
 
-struct decoder {
+struct bitmap_decoder {
     struct row_set *rows;
     struct error *error;
     enum status status;
@@ -32,7 +32,7 @@ static enum status fail_malformed(struct error *error)
 
 static bool take_position(uint32_t low_bits, void *context)
 {
-    struct decoder *decoder = context;
+    struct bitmap_decoder *decoder = context;
     uint64_t position = decoder->high_bits | low_bits;
     decoder->status = position < decoder->lowest_next
                           ? fail_malformed(decoder->error)
@@ -53,7 +53,7 @@ static bool has_sane_header(struct cursor cursor)
  * CRoaring checks a bitmap's sizes but not its contents, which most of its calls trust. Iteration
  * does not, so it is the only one used, and take_position() checks the order.
  */
-static enum status decode_bitmap(struct cursor *cursor, struct decoder *decoder)
+static enum status decode_bitmap(struct cursor *cursor, struct bitmap_decoder *decoder)
 {
     const char *bytes = (const char *)cursor->at;
     size_t size = !cursor->failed && has_sane_header(*cursor)
@@ -79,7 +79,7 @@ enum status deletion_vector_decode(struct span bytes, uint64_t cardinality, stru
         return FAIL(error, ERR_CORRUPT,
                     "the deletion vector's magic number is %" PRIu32 ", expected %d", magic,
                     VECTOR_MAGIC);
-    struct decoder decoder = {.rows = rows, .error = error};
+    struct bitmap_decoder decoder = {.rows = rows, .error = error};
     for (uint64_t left = cursor_u64(&cursor); left; left--) {
         decoder.high_bits = (uint64_t)cursor_u32(&cursor) << 32;
         TRY(decode_bitmap(&cursor, &decoder));

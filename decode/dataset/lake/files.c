@@ -67,22 +67,6 @@ static enum status fail_missing(struct error *error)
     return FAIL(error, ERR_CORRUPT, "the table needs this file, but it is missing");
 }
 
-static enum status fail_outside(const struct lake_files *files, const char *what,
-                                struct error *error)
-{
-    return FAIL(error, ERR_UNSUPPORTED, "%s leads outside the table's folder%s", what,
-                files->reaches_out
-                    ? " and outside SOURCE, which for a command is the working directory"
-                    : "");
-}
-
-enum status lake_files_refuse(const struct lake_files *files, const char *location,
-                              struct error *error)
-{
-    fail_outside(files, "the path", error);
-    return error_prefix(error, "%s: %.400s", files->folder, location);
-}
-
 static enum status examine(struct lake_files *files, struct lake_file *file, bool goes_up,
                            struct error *error)
 {
@@ -90,7 +74,8 @@ static enum status examine(struct lake_files *files, struct lake_file *file, boo
         return error_is_absence(error) || error->system_code == ENAMETOOLONG ? fail_missing(error)
                                                                              : error->status;
     if (!path_below(files->boundary, file->path))
-        return fail_outside(files, goes_up ? "the path" : "a symbolic link", error);
+        return FAIL(error, ERR_UNSUPPORTED, "%s leads outside %s",
+                    goes_up ? "the path" : "a symbolic link", lake_files_name_boundary(files));
     return OK;
 }
 

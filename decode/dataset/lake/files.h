@@ -64,6 +64,17 @@ struct location location_split(const char *text);
 /* What follows `folder` in an absolute location on this machine, or NULL. */
 const char *location_below(const char *folder, struct location location);
 
+static inline const char *lake_files_name_boundary(const struct lake_files *files)
+{
+    return files->reaches_out ? "the table's folder and outside SOURCE, which for a command is the "
+                                "working directory"
+                              : "the table's folder";
+}
+
 /* Explains that a recorded location lies past the boundary. */
-MUST_CHECK enum status lake_files_refuse(const struct lake_files *files, const char *location,
-                                         struct error *error);
+MUST_CHECK static inline enum status lake_files_refuse(const struct lake_files *files,
+                                                       const char *location, struct error *error)
+{
+    return FAIL(error, ERR_UNSUPPORTED, "%s: %.400s: the path leads outside %s", files->folder,
+                location, lake_files_name_boundary(files));
+}

@@ -8,7 +8,7 @@
 #include "table/file_table.h"
 
 /* What one reading of a log gave. The cache holds it. */
-struct reading {
+struct log_reading {
     struct snapshot snapshot;
 
     struct error failure; /* its status is OK if there was none */
@@ -41,7 +41,7 @@ static void release_snapshot(struct snapshot *snapshot)
 
 static void free_reading(void *data)
 {
-    struct reading *reading = data;
+    struct log_reading *reading = data;
     release_snapshot(&reading->snapshot);
     free(reading);
 }
@@ -97,7 +97,7 @@ static void release_reader(struct lake_reader *reader)
     buffer_release(&reader->bytes);
 }
 
-static enum status read_log(const struct lake_request *request, struct reading *reading,
+static enum status read_log(const struct lake_request *request, struct log_reading *reading,
                             struct error *error)
 {
     struct lake_reader reader;
@@ -114,7 +114,7 @@ static enum status read_log(const struct lake_request *request, struct reading *
 static enum status make_reading(void *context, struct cache_value *value, struct error *error)
 {
     struct attempt *attempt = context;
-    struct reading *reading = calloc(1, sizeof *reading);
+    struct log_reading *reading = calloc(1, sizeof *reading);
     if (!reading)
         return error_memory(error);
     struct snapshot *snapshot = &reading->snapshot;
@@ -141,7 +141,7 @@ static enum status make_reading(void *context, struct cache_value *value, struct
 static const struct cache_type cached_reading = {make_reading, free_reading};
 
 /* A broken table is always read again: it may be halfway through being copied. */
-static bool is_current(const struct reading *reading)
+static bool is_current(const struct log_reading *reading)
 {
     struct arena arena = {0};
     struct listing listing;
@@ -171,14 +171,14 @@ static enum status get_reading(const struct lake_request *request, struct cache_
     return cache_get(request->cache, key, &attempt, entry, error);
 }
 
-static const struct reading *reading_of(struct table *table)
+static const struct log_reading *reading_of(struct table *table)
 {
     return cache_data(CONTAINER_OF(table, struct lake_table, table)->reading);
 }
 
 static enum status prepare(struct table *table, struct error *error)
 {
-    const struct reading *reading = reading_of(table);
+    const struct log_reading *reading = reading_of(table);
     if (reading->failure.status != OK) {
         *error = reading->failure;
         return error->status;

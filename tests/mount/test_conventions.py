@@ -99,6 +99,15 @@ def test_infinity_lies_beyond_every_literal(source, parquetfs):
     check_matches(parquetfs, source / "other.parquet", {"a<infinity": [0, 1, 2], "a=infinity": []})
 
 
+def test_infinities_are_equal_in_any_unit(source, parquetfs):
+    table = numbered(
+        ("d", DATE, [1 - 2**31, 0, 2**31 - 1]),
+        ("t", schema.timestamp("NANOS"), [1 - 2**63, 1, 2**63 - 1]),
+    )
+    path = write(source / "t.parquet", table, created_by=DUCKDB)
+    check_matches(parquetfs, path, {"d=$.t": [0, 2], "d<$.t": [1]})
+
+
 def test_a_period_must_be_written_as_it_is_shown(source, cat_error):
     path = write(source / "t.parquet", NUMBERS, metadata=arrow_keys(a=arrow_period("Q")))
     assert "a period such as 1970Q2" in cat_error(path / "where/a>2024-01-01/table.csv")

@@ -156,6 +156,10 @@ static const rank_t *ranks_of_entries(const struct vector *vector, int64_t facto
             (int64_t)(ranks[i] / NANOS_PER_SECOND) - (ranks[i] % NANOS_PER_SECOND < 0);
         ranks[i] += (rank_t)zone_offset(zone, seconds) * NANOS_PER_SECOND;
     }
+    for (size_t i = 0; type.infinities && i < count; i++) {
+        if (is_infinite(&type, type_integer(&type, values, i)))
+            ranks[i] = (rank_t)instant_of_value(&type, values, i).seconds * NANOS_PER_SECOND;
+    }
     return ranks;
 }
 

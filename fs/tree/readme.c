@@ -12,6 +12,7 @@ static const char introduction[] =
     "This folder is a table. parquetfs makes its files from Parquet as you read them.\n"
     "\n"
     "  table.csv      every row; also table.tsv, table.txt (no header) and table.jsonl\n"
+    "  summary.csv    each column's nulls, distinct values, range and histogram\n"
     "  schema.txt     the columns and their types; also metadata.json and schema.sql\n"
     "  columns/       a file for each column\n"
     "  sheets/        the rows for a spreadsheet program\n"
@@ -28,8 +29,11 @@ static const struct {
     {"rows/1-10", "the first ten rows; rows/-10 is the last ten"},
     {"select/A,B", "these columns"},
     {"where/N>0", "compares; also =, !=, <, <= and >="},
-    {"where/T~^[a-m]", "matches a pattern; *~text searches every column"},
+    {"where/T~(?i)^[a-m]", "matches a pattern; *~text searches every column"},
     {"where/A=/or/B!=", "one is null, or the other is not"},
+    {"sort/-N/rows/1-10", "the ten largest"},
+    {"count/T", "how often each value occurs"},
+    {"sample/10", "ten rows at random"},
 };
 
 static bool is_text(const struct field *field)
@@ -110,5 +114,6 @@ void readme_write(const struct field *schema, struct buffer *out)
         }
         buffer_printf(out, "/table.csv'  # %s\n", examples[i].meaning);
     }
-    buffer_append_text(out, "\nSee man parquetfs for the rest.\n");
+    buffer_append_text(
+        out, "\neach/LIST/ makes a row of each element of a list. man parquetfs has the rest.\n");
 }

@@ -9,6 +9,7 @@
 #include "view/view.h"
 
 #define TABLE_STEM "table"
+#define SUMMARY_NAME "summary.csv"
 #define ERRORS_NAME "error.txt"
 /* Steps nest as calls do, and this keeps a path from using up the stack. */
 #define MAX_STEPS 64
@@ -102,6 +103,8 @@ enum status table_folder_lookup(const struct call *call, struct node *folder, co
         return lookup_file(call, folder, NODE_TABLE_TEXT, name, child);
     if (strcmp(name, ERRORS_NAME) == 0)
         return lookup_errors(call, folder, child);
+    if (strcmp(name, SUMMARY_NAME) == 0)
+        return lookup_link(call, folder, name, "summary/table.csv", child);
     if (step_is_name(name))
         return step_has_argument(name) ? new_folder(call, folder, NODE_STEP, name, child)
                                        : step_lookup(call, folder, name, child);
@@ -137,6 +140,8 @@ static enum status list_rest(const struct call *call, const struct held_table *h
 {
     for (size_t i = 0; i < COUNT_OF(linked_entries) && !broken; i++)
         TRY(lister_add(lister, linked_entries[i].name, S_IFLNK, call->error));
+    if (!broken)
+        TRY(lister_add(lister, SUMMARY_NAME, S_IFLNK, call->error));
 
     struct buffer text = {0};
     faults_describe(call->tree->faults, held->version.table, &text);

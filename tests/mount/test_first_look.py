@@ -46,9 +46,10 @@ def test_links_lead_to_what_they_name(mount, cat):
         assert (m / link).is_symlink() and (m / link).is_dir()
         target = os.readlink(m / link)
         assert (m / link).lstat().st_size == len(target) and target not in names((m / link).parent)
+    assert os.readlink(m / "stock/_all/summary.csv") == "summary/table.csv"
     for folder in ["_all", "stock/_all", "sales/year=2023/_all"]:
         assert (m / folder).is_dir() and not (m / folder).is_symlink()
-    for view in ["sales/_all/columns/../schema.txt", "stock/_versions/0/columns/item.csv"]:
+    for view in ["sales/_all/columns/../summary.csv", "stock/_versions/0/columns/item.csv"]:
         assert (m / view).read_bytes() == cat(ROOT / "tools/sample" / view)
 
 

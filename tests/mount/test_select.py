@@ -154,6 +154,7 @@ def test_walks_end_below_a_step(source, mount):
         "./columns/city.csv",
         "./columns/fare.csv",
         "./sheets/t.csv",
+        "./summary.csv",
         "./table.csv",
     ]
     subprocess.run(["du", "-s", folder], check=True, capture_output=True)

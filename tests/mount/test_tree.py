@@ -15,7 +15,7 @@ from support.tables import SMALL
 from support.writer import to_bytes, write
 
 LINKS = ["README.txt", "columns", "metadata.json", "schema.sql", "schema.txt", "sheets"]
-TABLE_FOLDER = [*LINKS, "table.csv"]
+TABLE_FOLDER = [*LINKS, "summary.csv", "table.csv"]
 SAMPLE = ROOT / "tools/sample"
 
 

@@ -108,6 +108,16 @@ def test_infinities_are_equal_in_any_unit(source, parquetfs):
     check_matches(parquetfs, path, {"d=$.t": [0, 2], "d<$.t": [1]})
 
 
+def test_infinities_outlast_sorting_with_other_writers_files(source, cat):
+    write(source / "a.parquet", Table(("t", schema.timestamp("NANOS"), [5])))
+    infinite = Table(("t", schema.timestamp(), [2**63 - 1, 1 - 2**63]))
+    write(source / "b.parquet", infinite, created_by=DUCKDB)
+    assert (
+        cat(source / "_all/sort/t/table.txt")
+        == b"-infinity\n1970-01-01 00:00:00.000000005\ninfinity\n"
+    )
+
+
 def test_a_period_must_be_written_as_it_is_shown(source, cat_error):
     path = write(source / "t.parquet", NUMBERS, metadata=arrow_keys(a=arrow_period("Q")))
     assert "a period such as 1970Q2" in cat_error(path / "where/a>2024-01-01/table.csv")

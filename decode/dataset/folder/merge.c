@@ -144,6 +144,7 @@ static struct type merge_types(const struct type *a, const struct type *b)
         return b->precision > a->precision ? *b : *a;
     bool larger = type_width(b) > type_width(a) || b->precision > a->precision || b->unit > a->unit;
     struct type merged = larger ? *b : *a;
+    merged.infinities = (a->infinities || b->infinities) && merged.physical != PHYSICAL_INT96;
     if (a->zone != b->zone || (a->kind == TYPE_TIMESTAMP && a->annotation)) {
         merged.zone = NULL;
         merged.annotation = "mixed zones";

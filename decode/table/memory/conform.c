@@ -27,7 +27,8 @@ enum status conform_schema(const struct field *field, struct arena *arena, struc
 bool conform_keeps_values(const struct type *a, const struct type *b)
 {
     return a->kind == b->kind && a->physical == b->physical && type_width(a) == type_width(b) &&
-           a->scale == b->scale && a->unit == b->unit && a->signed_parts == b->signed_parts;
+           a->scale == b->scale && a->unit == b->unit && a->signed_parts == b->signed_parts &&
+           a->infinities == b->infinities;
 }
 
 static bool converts_by_rank(const struct type *from, const struct type *to)
@@ -53,9 +54,12 @@ static bool convert_ranks(const struct vector *vector, const struct type *to, ui
     for (size_t i = 0; i < vector->entries; i++) {
         rank_t stored = rank_of(from, type_bytes(from, vector->values, i).data);
         rank_t rank = divisor > 1 ? stored / divisor : stored * factor;
-        if (from->infinities && to->infinities && (stored == infinity || stored == -infinity))
+        bool infinite = from->infinities && (stored == infinity || stored == -infinity);
+        if (infinite)
             rank = stored < 0 ? -limits.high : limits.high;
         else if ((divisor > 1 && rank * divisor != stored) || !rank_is_within(rank, limits))
+            return false;
+        if (infinite != is_infinite(to, (int64_t)rank))
             return false;
         memcpy(out + i * width, rank_to_value(to, rank).bytes, width);
     }

@@ -176,3 +176,29 @@ class Maker:
             high = self._integers(-(2**60), 2**60) if i % 2 else low >> 63
             columns[f"d{i}"] = self._decimals(low, high, 38, 3 * i + 2)
         return columns
+
+    def many_numbers(self) -> Columns:
+        """230 integer columns of mostly distinct values."""
+        return {f"c{i}": self._integers(0, 10 ** (5 + i % 5)) for i in range(230)}
+
+    def many_columns(self) -> Columns:
+        """12,000 columns, as in a table of gene counts."""
+        return {
+            f"g{i}": self._integers(0, 5000) if i % 2 else np.round(self.rng.random(self.rows), 3)
+            for i in range(12_000)
+        }
+
+    def embeddings(self) -> Columns:
+        """Lists of 768 floats."""
+        values = self.rng.normal(0, 0.04, self.rows * 768).astype("float32")
+        lists = pa.ListArray.from_arrays(np.arange(self.rows + 1, dtype="int32") * 768, values)
+        return {"id": np.arange(self.rows), "title": self._phrase(self.words, 5), "vector": lists}
+
+    def prose(self) -> Columns:
+        """Documents of 1 to 20 kB, with commas, quotes and line breaks."""
+        marks = [f"{word}{mark}" for word in self.words[:40] for mark in (",", ".", ".\n\n")]
+        words = [*self.words[:300], *marks, *[f'"{w}"' for w in self.words[:20]], *self.words[300:]]
+        ends = np.cumsum(np.minimum(self.rng.geometric(1 / 700, self.rows) + 150, 3000))
+        lists = pa.ListArray.from_arrays(np.append(0, ends), self._pick(words, 3, ends[-1]))
+        title = self._phrase(self.words, 4)
+        return {"id": np.arange(self.rows), "title": title, "text": pc.binary_join(lists, " ")}

@@ -32,6 +32,10 @@ def by_pyarrow(codec: str = "snappy", group: int = 250_000, **options: object) -
     return write
 
 
+def with_defaults(table: pa.Table, path: Path) -> None:
+    pq.write_table(table, path)
+
+
 def by_duckdb(table: pa.Table, path: Path) -> None:
     duckdb.from_arrow(table).write_parquet(str(path))
 
@@ -104,6 +108,12 @@ VARIED: dict[str, Recipe] = {
     "quoted": (Maker.quoted, 750_000, by_pyarrow()),
     "decimal128": (Maker.decimals, 800_000, by_pyarrow()),
     "large-pages": (Maker.wide, 131_072, with_large_pages),
+    "many-numbers": (Maker.many_numbers, 150_000, with_defaults),
+    "many-columns": (Maker.many_columns, 3_000, with_defaults),
+    "embeddings": (Maker.embeddings, 25_000, with_defaults),
+    "prose-snappy": (Maker.prose, 40_000, with_defaults),
+    "prose-zstd": (Maker.prose, 40_000, by_pyarrow("zstd", 1_048_576)),
+    "prose-polars": (Maker.prose, 40_000, by_polars),
 }
 
 

@@ -13,7 +13,7 @@
 /* Not 0, or tar and rsync would copy an empty file without opening it. */
 #define BROKEN_SIZE 1
 #define FOREVER_SECONDS 1e9
-#define BLOCK_BYTES 512
+#define STAT_UNIT_BYTES 512
 #define FEW_PIECES 16
 
 double server_attributes(const struct server *server, const struct node *node,
@@ -28,7 +28,7 @@ double server_attributes(const struct server *server, const struct node *node,
         .st_uid = facts.owner,
         .st_gid = facts.group,
         .st_size = (off_t)size.bytes,
-        .st_blocks = (blkcnt_t)((size.bytes + BLOCK_BYTES - 1) / BLOCK_BYTES),
+        .st_blocks = (blkcnt_t)((size.bytes + STAT_UNIT_BYTES - 1) / STAT_UNIT_BYTES),
         .st_atim = facts.modified,
         .st_mtim = facts.modified,
         .st_ctim = facts.modified,

@@ -20,6 +20,12 @@ size_t budget_share(const struct budget *budget, enum budget_share share)
         return budget->most / 4 * 3;
     case SHARE_SCAN_PAGES:
         return budget->most / 2;
+    case SHARE_SLABS:
+        return budget->most / 8 * 3;
+    case SHARE_BATCH_TEXT:
+        return MIN(budget->most, DEFAULT_BYTES) / 8;
+    case SHARE_PARKED:
+        return budget->most / 8;
     case SHARE_READ_AHEAD:
         return budget->most / 4;
     case SHARE_RETAINED:
@@ -32,7 +38,12 @@ size_t budget_share(const struct budget *budget, enum budget_share share)
     return 0;
 }
 
-size_t budget_limit(const struct budget *budget, size_t needed)
+/* A page or a row that is larger than the budget stays too, or each read would make it anew. */
+size_t budget_cache_limit(const struct budget *budget, struct memory_demand demand)
 {
-    return MAX(budget->usual, MIN(needed, budget->most));
+    size_t total =
+        MAX(budget->usual, MIN(budget_padded(demand.cached) + demand.outside, budget->most));
+    size_t least =
+        budget_padded(demand.largest) + MIN(demand.cached, budget_share(budget, SHARE_READ_AHEAD));
+    return MAX(total - MIN(demand.outside, total), least);
 }

@@ -12,6 +12,9 @@ struct budget {
 enum budget_share {
     SHARE_TASKS,       /* all tasks that run at once */
     SHARE_SCAN_PAGES,  /* the current pages of one scan; past it, the scan copies slabs out */
+    SHARE_SLABS,       /* one slab of each column */
+    SHARE_BATCH_TEXT,  /* one batch of a wide table */
+    SHARE_PARKED,      /* renderers that wait for their next task */
     SHARE_READ_AHEAD,  /* text made ahead, for all readers together */
     SHARE_RETAINED,    /* what a sizing leaves for the read that follows it */
     SHARE_SMALL_TABLE, /* a table whose pages fit in this keeps them all */
@@ -23,5 +26,17 @@ struct budget budget_make(size_t given, size_t memory, unsigned threads);
 
 size_t budget_share(const struct budget *budget, enum budget_share share);
 
-/* What the cache and the tasks may hold together, while the work in progress needs `needed`. */
-size_t budget_limit(const struct budget *budget, size_t needed);
+/* Values of all sizes come and go, which leaves holes in the heap. */
+static inline size_t budget_padded(size_t bytes)
+{
+    return bytes + bytes / 8;
+}
+
+/* What the work in progress asks for. */
+struct memory_demand {
+    size_t cached;  /* the current pages and text of all readers */
+    size_t largest; /* the most that any one of them cannot do without */
+    size_t outside; /* what tasks hold outside the cache */
+};
+
+size_t budget_cache_limit(const struct budget *budget, struct memory_demand demand);

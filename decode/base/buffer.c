@@ -46,6 +46,15 @@ void buffer_append(struct buffer *buffer, const void *data, size_t size)
     }
 }
 
+bool buffer_try_append(struct buffer *buffer, const void *data, size_t size)
+{
+    if (size)
+        buffer_append(buffer, data, size);
+    bool appended = !buffer->failed;
+    buffer->failed = false;
+    return appended;
+}
+
 void buffer_printf(struct buffer *buffer, const char *format, ...)
 {
     va_list arguments;

@@ -23,6 +23,8 @@ uint8_t *buffer_reserve(struct buffer *buffer, size_t extra);
 void buffer_shrink(struct buffer *buffer);
 
 void buffer_append(struct buffer *buffer, const void *data, size_t size);
+/* For a buffer that outlives a shortage: false if memory is short, and `failed` stays clear. */
+MUST_CHECK bool buffer_try_append(struct buffer *buffer, const void *data, size_t size);
 void buffer_printf(struct buffer *buffer, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* The contents with a NUL after them, valid until the next append; NULL after a failure. */

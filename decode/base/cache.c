@@ -4,16 +4,13 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+#include "base/heap.h"
 #include "base/list.h"
 #include "base/once.h"
 
 #define FIRST_BUCKET_COUNT 1024
-/* Spent entries linger this long for a thread that runs a little behind the others. */
-#define SPENT_BYTES (6 * MIB)
 /* What malloc and the bucket array spend on an entry and its value. */
 #define BOOKKEEPING_BYTES 64
-/* Values of all sizes come and go, which leaves holes in the heap of about this part of them. */
-#define HOLE_SHARE 8
 
 struct cache_entry {
     struct cache *cache; /* NULL after cache_bypass() */
@@ -22,9 +19,10 @@ struct cache_entry {
     struct cache_value value;
     /* Guarded by the cache's lock. */
     struct cache_entry *chain; /* the rest of the bucket, or of a list of victims */
-    struct link idle;          /* in `kept` or `spent` exactly while unpinned */
+    struct link idle;          /* in the cache's `idle` exactly while unpinned */
     size_t pins;
-    enum cache_hint hint;
+    uint64_t used_up; /* see struct cache_share */
+    bool spent;
     size_t counted; /* its part of the cache's `used` */
     bool hashed;
 };
@@ -34,18 +32,18 @@ struct cache {
     pthread_mutex_t lock;
     struct cache_entry **buckets;
     size_t bucket_count;
-    struct link kept; /* oldest first */
-    struct link spent;
-    size_t spent_bytes;
+    struct link idle; /* oldest first */
+    size_t peak;      /* since memory was last given back */
     struct cache_stats stats;
 };
 
 static void count_bytes(struct cache *cache, struct cache_entry *entry)
 {
-    size_t bytes = entry->value.bytes;
+
     cache->stats.used -= entry->counted;
-    entry->counted = bytes + bytes / HOLE_SHARE + sizeof *entry + BOOKKEEPING_BYTES;
+    entry->counted = budget_padded(entry->value.bytes) + sizeof *entry + BOOKKEEPING_BYTES;
     cache->stats.used += entry->counted;
+    cache->peak = MAX(cache->peak, cache->stats.used);
 }
 
 static struct cache_entry **bucket_of(const struct cache *cache, const struct cache_key *key)
@@ -116,42 +114,10 @@ static void unhash(struct cache *cache, struct cache_entry *entry)
     cache->stats.entries--;
 }
 
-static void pin(struct cache *cache, struct cache_entry *entry)
+static void pin(struct cache_entry *entry)
 {
-    if (entry->pins++ > 0)
-        return;
-    list_remove(&entry->idle);
-    if (entry->hint == CACHE_SPENT)
-        cache->spent_bytes -= entry->counted;
-}
-
-static void unpin(struct cache *cache, struct cache_entry *entry, enum cache_hint hint)
-{
-    assert(entry->pins > 0);
-    if (--entry->pins > 0)
-        return;
-    if (!once_is_done(&entry->filled))
-        unhash(cache, entry);
-    entry->hint = entry->hashed ? hint : CACHE_SPENT;
-    if (entry->hint == CACHE_SPENT)
-        cache->spent_bytes += entry->counted;
-    if (entry->hashed)
-        list_append(hint == CACHE_SPENT ? &cache->spent : &cache->kept, &entry->idle);
-    else
-        list_insert_after(&cache->spent, &entry->idle);
-}
-
-static struct cache_entry *next_victim(struct cache *cache)
-{
-    bool over_budget = cache->stats.used > cache->stats.limit;
-    if (!list_is_empty(&cache->spent)) {
-        struct cache_entry *oldest = CONTAINER_OF(cache->spent.next, struct cache_entry, idle);
-        if (over_budget || !oldest->hashed || cache->spent_bytes > SPENT_BYTES)
-            return oldest;
-    }
-    if (over_budget && !list_is_empty(&cache->kept))
-        return CONTAINER_OF(cache->kept.next, struct cache_entry, idle);
-    return NULL;
+    if (entry->pins++ == 0)
+        list_remove(&entry->idle);
 }
 
 static void destroy_entry(struct cache_entry *entry)
@@ -161,17 +127,29 @@ static void destroy_entry(struct cache_entry *entry)
     free(entry);
 }
 
-static void trim_and_unlock(struct cache *cache)
+/* Takes an entry that has no pins out of the cache, and puts it before `victims`. */
+static struct cache_entry *remove_entry(struct cache *cache, struct cache_entry *entry,
+                                        struct cache_entry *victims)
 {
-    struct cache_entry *victims = NULL;
-    for (struct cache_entry *entry; (entry = next_victim(cache));) {
-        pin(cache, entry);
-        unhash(cache, entry);
-        cache->stats.evictions += cache->stats.used > cache->stats.limit;
-        cache->stats.used -= entry->counted;
-        entry->chain = victims;
-        victims = entry;
+    unhash(cache, entry);
+    cache->stats.used -= entry->counted;
+    entry->chain = victims;
+    return entry;
+}
+
+static void trim_and_unlock(struct cache *cache, struct cache_entry *victims)
+{
+    while (cache->stats.used > cache->stats.limit && !list_is_empty(&cache->idle)) {
+        struct cache_entry *oldest = CONTAINER_OF(cache->idle.next, struct cache_entry, idle);
+        list_remove(&oldest->idle);
+        victims = remove_entry(cache, oldest, victims);
+        cache->stats.evictions++;
     }
+    size_t usual = cache->budget.usual;
+    bool has_shrunk = cache->peak > usual + HEAP_SPARE_BYTES && cache->stats.limit <= usual &&
+                      cache->stats.used <= usual;
+    if (has_shrunk)
+        cache->peak = 0;
     pthread_mutex_unlock(&cache->lock);
 
     while (victims) {
@@ -179,6 +157,8 @@ static void trim_and_unlock(struct cache *cache)
         victims = entry->chain;
         destroy_entry(entry);
     }
+    if (has_shrunk)
+        heap_give_back();
 }
 
 struct cache *cache_new(struct budget budget)
@@ -195,8 +175,7 @@ struct cache *cache_new(struct budget budget)
     cache->budget = budget;
     cache->buckets = buckets;
     cache->bucket_count = FIRST_BUCKET_COUNT;
-    list_init(&cache->kept);
-    list_init(&cache->spent);
+    list_init(&cache->idle);
     cache->stats.limit = budget.usual;
     return cache;
 }
@@ -207,7 +186,7 @@ void cache_free(struct cache *cache)
         return;
     pthread_mutex_lock(&cache->lock);
     cache->stats.limit = 0;
-    trim_and_unlock(cache);
+    trim_and_unlock(cache, NULL);
     assert(cache->stats.entries == 0);
 
     pthread_mutex_destroy(&cache->lock);
@@ -252,7 +231,7 @@ enum status cache_get(struct cache *cache, struct cache_key key, void *context,
     struct cache_entry *found = look_up(cache, &key);
     ++*(found ? &cache->stats.hits : &cache->stats.misses);
     if (found)
-        pin(cache, found);
+        pin(found);
     else
         found = add_entry(cache, &key);
     pthread_mutex_unlock(&cache->lock);
@@ -275,7 +254,7 @@ struct cache_entry *cache_find(struct cache *cache, struct cache_key key)
     if (entry && !once_is_done(&entry->filled))
         entry = NULL;
     if (entry) {
-        pin(cache, entry);
+        pin(entry);
         cache->stats.hits++;
     }
     pthread_mutex_unlock(&cache->lock);
@@ -299,9 +278,10 @@ void cache_put(struct cache *cache, struct cache_key key, struct cache_value val
         entry->value = value;
         entry->filled.state = ONCE_DONE;
         count_bytes(cache, entry);
-        unpin(cache, entry, CACHE_KEEP);
+        entry->pins = 0;
+        list_append(&cache->idle, &entry->idle);
     }
-    trim_and_unlock(cache);
+    trim_and_unlock(cache, NULL);
     if (!added)
         key.type->destroy(value.data);
 }
@@ -311,15 +291,20 @@ void *cache_data(const struct cache_entry *entry)
     return entry->value.data;
 }
 
+size_t cache_bytes(const struct cache_entry *entry)
+{
+    return entry->value.bytes;
+}
+
 struct cache_entry *cache_retain(struct cache_entry *entry)
 {
     pthread_mutex_lock(&entry->cache->lock);
-    pin(entry->cache, entry);
+    pin(entry);
     pthread_mutex_unlock(&entry->cache->lock);
     return entry;
 }
 
-void cache_release(struct cache_entry **entry, enum cache_hint hint)
+void cache_release_share(struct cache_entry **entry, struct cache_share share)
 {
     struct cache_entry *held = *entry;
     if (!held)
@@ -330,20 +315,23 @@ void cache_release(struct cache_entry **entry, enum cache_hint hint)
         destroy_entry(held);
         return;
     }
+    struct cache_entry *victims = NULL;
     pthread_mutex_lock(&cache->lock);
-    unpin(cache, held, hint);
-    trim_and_unlock(cache);
+    assert(held->pins > 0);
+    held->used_up += share.part;
+    held->spent |= share.part && held->used_up >= share.whole;
+    if (--held->pins == 0) {
+        if (held->spent || !held->hashed || !once_is_done(&held->filled))
+            victims = remove_entry(cache, held, NULL);
+        else
+            list_append(&cache->idle, &held->idle);
+    }
+    trim_and_unlock(cache, victims);
 }
 
-void cache_spend(struct cache *cache, struct cache_key key)
+void cache_release(struct cache_entry **entry, enum cache_hint hint)
 {
-    pthread_mutex_lock(&cache->lock);
-    struct cache_entry *entry = look_up(cache, &key);
-    if (entry && entry->pins == 0) {
-        pin(cache, entry);
-        unpin(cache, entry, CACHE_SPENT);
-    }
-    trim_and_unlock(cache);
+    cache_release_share(entry, (struct cache_share){.part = hint == CACHE_SPENT});
 }
 
 void cache_charge(struct cache_entry *entry, ptrdiff_t bytes)
@@ -353,7 +341,7 @@ void cache_charge(struct cache_entry *entry, ptrdiff_t bytes)
     assert(entry->pins > 0);
     entry->value.bytes += (size_t)bytes;
     count_bytes(cache, entry);
-    trim_and_unlock(cache);
+    trim_and_unlock(cache, NULL);
 }
 
 void cache_forget(struct cache_entry *entry)
@@ -361,6 +349,13 @@ void cache_forget(struct cache_entry *entry)
     pthread_mutex_lock(&entry->cache->lock);
     unhash(entry->cache, entry);
     pthread_mutex_unlock(&entry->cache->lock);
+}
+
+void cache_set_limit(struct cache *cache, size_t bytes)
+{
+    pthread_mutex_lock(&cache->lock);
+    cache->stats.limit = bytes;
+    pthread_mutex_unlock(&cache->lock);
 }
 
 const struct budget *cache_budget(const struct cache *cache)

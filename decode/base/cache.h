@@ -35,7 +35,13 @@ struct cache_key {
 
 enum cache_hint {
     CACHE_KEEP,  /* may be wanted again */
-    CACHE_SPENT, /* a scan has passed it: it goes first, and its memory is reused while warm */
+    CACHE_SPENT, /* goes with its last pin, so that its memory is reused while warm */
+};
+
+/* How much of a value one user has had. When the parts add up to the whole, it is spent. */
+struct cache_share {
+    uint64_t part;
+    uint64_t whole;
 };
 
 struct cache_stats {
@@ -69,21 +75,23 @@ bool cache_contains(struct cache *cache, struct cache_key key);
 void cache_put(struct cache *cache, struct cache_key key, struct cache_value value);
 
 void *cache_data(const struct cache_entry *entry);
+size_t cache_bytes(const struct cache_entry *entry);
 
 /* One more pin on an entry that the caller has pinned. */
 struct cache_entry *cache_retain(struct cache_entry *entry);
 
-/* Drops a pin and clears the pointer. NULL is fine. */
+/* These drop a pin and clear the pointer. NULL is fine. */
 void cache_release(struct cache_entry **entry, enum cache_hint hint);
-
-/* Turns an unpinned entry, if it is there, into a CACHE_SPENT one. */
-void cache_spend(struct cache *cache, struct cache_key key);
+void cache_release_share(struct cache_entry **entry, struct cache_share share);
 
 /* Tells the cache that a pinned value has grown or shrunk. */
 void cache_charge(struct cache_entry *entry, ptrdiff_t bytes);
 
 /* Hides a pinned entry from later lookups; it is destroyed with its last pin. */
 void cache_forget(struct cache_entry *entry);
+
+/* Changes what the cache may hold, from its next release or fill on. */
+void cache_set_limit(struct cache *cache, size_t bytes);
 
 const struct budget *cache_budget(const struct cache *cache);
 struct cache_stats cache_stats(struct cache *cache);

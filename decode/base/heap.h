@@ -1,14 +1,13 @@
 /* Settings of the C library's allocator that suit a cache of large, short-lived blocks. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "base/compiler.h"
 
-/* Call once, before any thread starts. Without it, heap_expect() does nothing. */
+/* Free memory up to this much stays in the process, since fresh pages are slow to touch. */
+#define HEAP_SPARE_BYTES (32 * MIB)
+
+/* Call once, before any thread starts. */
 void heap_prepare(size_t cache_bytes);
 
-/*
- * Says that the cache is about to grow from `used` by `bytes`, which is cheaper to map in one go.
- * False if fresh memory comes so slowly just now that decoding twice beats keeping the result.
- */
-bool heap_expect(size_t used, size_t bytes);
+/* Returns all free memory to the kernel. */
+void heap_give_back(void);

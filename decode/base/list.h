@@ -8,6 +8,9 @@ struct link {
     struct link *next;
 };
 
+#define LIST_FOR_EACH(link_, head)                                                                 \
+    for (struct link * (link_) = (head)->next; (link_) != (head); (link_) = (link_)->next)
+
 static inline void list_init(struct link *head)
 {
     head->previous = head->next = head;

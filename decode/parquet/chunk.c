@@ -25,6 +25,17 @@ void page_loader_release(struct page_loader *loader)
     buffer_release(&loader->window);
 }
 
+struct cache_share page_loader_share(const struct page_loader *loader, uint64_t first_row,
+                                     uint64_t rows)
+{
+    uint64_t first = MAX(first_row, loader->first_row);
+    uint64_t end = MIN(first_row + rows, loader->end_row);
+    if (loader->advice != ADVICE_NO_REUSE || first > end)
+        return (struct cache_share){0};
+    /* No row starts in a page that lies within one long row. */
+    return (struct cache_share){rows ? end - first : 1, rows};
+}
+
 static uint64_t bytes_left(struct byte_range range, uint64_t offset)
 {
     return offset < range.offset ? 0 : range.size - MIN(offset - range.offset, range.size);
@@ -78,7 +89,7 @@ static enum status fill_window(const struct chunk_pages *pages, uint64_t offset,
     uint64_t ahead =
         MAX(bytes_left(loader->wanted, offset), in_chunk <= SMALL_CHUNK_BYTES ? in_chunk : 0);
     size = MAX(size, MIN(ahead, file_size - offset));
-    if (loader->remote && loader->pace != PACE_GLANCE && !ahead)
+    if (source_is_remote(loader->file->source) && loader->advice != ADVICE_RANDOM && !ahead)
         fetch_ahead(pages, offset, size);
 
     struct buffer *window = &loader->window;
@@ -210,6 +221,8 @@ static enum status load_page(const struct chunk_pages *pages, uint64_t offset,
 {
     struct page_request request = {pages, offset, header};
     struct cache_key key = key_of(pages, offset, header->kind == PAGE_DICTIONARY);
+    if (pages->loader->impatient && cache_contains(pages->loader->file->cache, key))
+        return FAIL(error, ERR_CANCELLED, "another thread is decoding the page");
     enum status status = pages->unshared
                              ? cache_bypass(&cached_page, &request, page, error)
                              : cache_get(pages->loader->file->cache, key, &request, page, error);
@@ -282,7 +295,7 @@ static enum status count_unread(const struct chunk_pages *pages, struct landmark
     if (!pages->leaf->max_repetition)
         return OK;
     if (!index->read)
-        TRY(page_index_read_offsets(pages->loader->file->source, pages->chunk, pages->rows,
+        TRY(page_index_read_offsets(pages->loader->file->source, pages->chunk, pages->group->rows,
                                     &index->arena, &index->pages, &index->count, error));
     index->read = true;
     for (; index->count && index->pages->offset < place.offset; index->count--)
@@ -313,8 +326,9 @@ static enum status walk_to_row(const struct chunk_pages *pages, uint64_t row,
         const struct loaded_page *loaded = cache_data(*page);
         if (row - place->rows < loaded->page->row_starts)
             return OK;
-        *place = chunk_place_after(*place, loaded);
-        cache_release(page, pace_hint(pages->loader->pace));
+        struct landmark after = chunk_place_after(*place, loaded);
+        chunk_leave_page(pages, *place, page);
+        *place = after;
     }
 }
 
@@ -330,16 +344,29 @@ enum status chunk_find_row(const struct chunk_pages *pages, uint64_t row, struct
     return status;
 }
 
-void chunk_pass_page(const struct chunk_pages *pages, struct landmark place)
+static void leave(const struct chunk_pages *pages, uint64_t first_row, uint64_t rows,
+                  struct cache_entry **page)
 {
-    if (pages->loader->pace == PACE_STREAM && !pages->unshared)
-        cache_spend(pages->loader->file->cache, key_of(pages, place.offset, false));
+    if (pages->loader->drops_pages)
+        cache_release(page, CACHE_SPENT);
+    else
+        cache_release_share(
+            page, page_loader_share(pages->loader, pages->group->first_row + first_row, rows));
 }
 
-void chunk_pass_dictionary(const struct chunk_pages *pages)
+void chunk_leave_page(const struct chunk_pages *pages, struct landmark place,
+                      struct cache_entry **page)
 {
-    if (pages->loader->pace == PACE_STREAM && !pages->unshared)
-        cache_spend(pages->loader->file->cache, key_of(pages, 0, true));
+    const struct loaded_page *loaded = *page ? cache_data(*page) : NULL;
+    if (loaded)
+        leave(pages, place.rows, loaded->page->row_starts, page);
+}
+
+void chunk_leave_dictionary(const struct chunk_pages *pages, struct cache_entry **page)
+{
+    if (!*page)
+        *page = find_page(pages, 0, true);
+    leave(pages, 0, pages->group->rows, page);
 }
 
 enum status chunk_dictionary(const struct chunk_pages *pages, struct cache_entry **page,

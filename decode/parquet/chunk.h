@@ -7,16 +7,11 @@
 #include "parquet/page.h"
 
 /* Why rows are being read, which decides what is fetched ahead and what stays in the cache. */
-enum pace {
-    PACE_STREAM, /* many rows, once */
-    PACE_GLANCE, /* a few, which may be wanted again */
-    PACE_RETAIN, /* many, which will be wanted again */
+enum advice {
+    ADVICE_NO_REUSE,  /* many, once: a page goes when all threads together have passed it */
+    ADVICE_RANDOM,    /* a few, which may be wanted again */
+    ADVICE_WILL_NEED, /* many, which will be wanted again */
 };
-
-static inline enum cache_hint pace_hint(enum pace pace)
-{
-    return pace == PACE_STREAM ? CACHE_SPENT : CACHE_KEEP;
-}
 
 /* What the column readers of one thread share. Zeroed but for `file`, whose source is held. */
 struct page_loader {
@@ -24,19 +19,27 @@ struct page_loader {
     struct buffer window; /* the bytes last read */
     uint64_t window_offset;
     uint64_t loaded_bytes; /* the memory of the pages that it has decoded */
-    enum pace pace;
-    bool remote;
+    enum advice advice;
+    uint64_t first_row; /* of the file: the rows that it has gone through since its last pause */
+    uint64_t end_row;
+    bool drops_pages; /* as they do not fit in memory together */
+    bool impatient;   /* a page that another thread is decoding is ERR_CANCELLED */
+
     struct byte_range wanted; /* small chunks side by side, which one read can serve */
 };
 
 void page_loader_release(struct page_loader *loader);
+
+/* The loader's share of something that serves `rows` rows of the file, from `first_row` on. */
+struct cache_share page_loader_share(const struct page_loader *loader, uint64_t first_row,
+                                     uint64_t rows);
 
 /* Names one chunk of the loader's file. */
 struct chunk_pages {
     struct page_loader *loader;
     const struct chunk *chunk;
     const struct leaf *leaf;
-    uint64_t rows;
+    const struct row_group *group; /* NULL before the first read, and after a failure */
     bool unshared; /* one batch takes all of it, so its pages need not go through the cache */
     size_t number; /* see parquet_file_chunk() */
 };
@@ -71,10 +74,12 @@ MUST_CHECK enum status chunk_find_row(const struct chunk_pages *pages, uint64_t 
 MUST_CHECK enum status chunk_next_page(const struct chunk_pages *pages, struct landmark *place,
                                        struct cache_entry **page, struct error *error);
 
-/* Applies the loader's hint to a page that was released earlier, for all that was known, to stay.
- */
-void chunk_pass_page(const struct chunk_pages *pages, struct landmark place);
-void chunk_pass_dictionary(const struct chunk_pages *pages);
+/* Releases the page at `place`, if there is one, with the loader's share of it. */
+void chunk_leave_page(const struct chunk_pages *pages, struct landmark place,
+                      struct cache_entry **page);
+
+/* The same for the dictionary, which the loader has a share of even if it did not need it. */
+void chunk_leave_dictionary(const struct chunk_pages *pages, struct cache_entry **page);
 
 /* Pins the dictionary page, or gives NULL if the chunk has none. */
 MUST_CHECK enum status chunk_dictionary(const struct chunk_pages *pages, struct cache_entry **page,

@@ -19,6 +19,11 @@ struct segment {
     struct column_position start;
 };
 
+struct passed_page {
+    struct cache_entry *entry;
+    struct landmark place;
+};
+
 static const struct loaded_page *loaded(const struct cache_entry *entry)
 {
     return cache_data(entry);
@@ -37,38 +42,27 @@ void column_reader_init(struct column_reader *reader, struct page_loader *loader
 
 static void release_passed(struct column_reader *reader)
 {
-    struct cache_entry **pins = (struct cache_entry **)reader->passed.data;
-    for (size_t i = 0; i < reader->passed.size / sizeof(struct cache_entry *); i++)
-        cache_release(&pins[i], pace_hint(reader->pages.loader->pace));
+    struct passed_page *passed = (struct passed_page *)reader->passed.data;
+    for (size_t i = 0; i < reader->passed.size / sizeof *passed; i++)
+        chunk_leave_page(&reader->pages, passed[i].place, &passed[i].entry);
     reader->passed.size = 0;
 }
 
-void column_reader_pause(struct column_reader *reader, enum cache_hint hint)
+void column_reader_pause(struct column_reader *reader)
 {
+    if (!reader->active)
+        return;
     release_passed(reader);
-    cache_release(&reader->page, hint);
-    cache_release(&reader->dictionary, hint);
-    reader->paused = reader->group != NULL;
-}
-
-static void leave_chunk(struct column_reader *reader)
-{
-    bool paused = reader->paused;
-    column_reader_pause(reader, pace_hint(reader->pages.loader->pace));
-    if (paused) {
-        chunk_pass_page(&reader->pages, reader->position.page);
-        chunk_pass_dictionary(&reader->pages);
-    }
-    reader->paused = reader->finished = false;
-    reader->group = NULL;
+    chunk_leave_page(&reader->pages, reader->position.page, &reader->page);
+    chunk_leave_dictionary(&reader->pages, &reader->dictionary);
+    reader->active = false;
 }
 
 void column_reader_release(struct column_reader *reader)
 {
-    if (reader->finished)
-        leave_chunk(reader);
-    column_reader_pause(reader, CACHE_KEEP);
+    column_reader_pause(reader);
     buffer_release(&reader->passed);
+    reader->pages.group = NULL;
 }
 
 size_t column_reader_pinned(const struct column_reader *reader)
@@ -81,16 +75,18 @@ static enum status enter_group(struct column_reader *reader, size_t index, struc
 {
     const struct parquet_file *file = reader->pages.loader->file;
     const struct row_group *group = &file->footer.groups[index];
-    if (reader->group == group)
+    if (reader->pages.group == group) {
+        reader->active = true;
         return OK;
+    }
 
     const struct chunk *chunk = &group->chunks[reader->leaf];
     if (chunk->unreadable)
         return FAIL(error, ERR_UNSUPPORTED, "%s", chunk->unreadable);
-    leave_chunk(reader);
-    reader->group = group;
+    column_reader_pause(reader);
+    reader->active = true;
+    reader->pages.group = group;
     reader->pages.chunk = chunk;
-    reader->pages.rows = group->rows;
     reader->pages.unshared = false;
     reader->pages.number = parquet_file_chunk(file, index, reader->leaf);
     reader->position = (struct column_position){.page = chunk_start(&reader->pages)};
@@ -169,10 +165,8 @@ static enum status seek(struct column_reader *reader, uint64_t row, struct error
     struct landmark place = row < at->page.rows ? chunk_start(&reader->pages) : at->page;
     if (!reader->page || row < at->page.rows ||
         row - at->page.rows >= loaded(reader->page)->page->row_starts) {
-        cache_release(&reader->page, pace_hint(reader->pages.loader->pace));
+        chunk_leave_page(&reader->pages, at->page, &reader->page);
         TRY(chunk_find_row(&reader->pages, row, &place, &reader->page, error));
-        if (reader->paused && place.offset > at->page.offset)
-            chunk_pass_page(&reader->pages, at->page);
     }
     if (place.offset != at->page.offset || row - place.rows < at->rows)
         *at = (struct column_position){.page = place};
@@ -189,7 +183,8 @@ static enum status seek(struct column_reader *reader, uint64_t row, struct error
 static enum status turn_page(struct column_reader *reader, struct error *error)
 {
     struct landmark place = chunk_place_after(reader->position.page, loaded(reader->page));
-    buffer_append(&reader->passed, &reader->page, sizeof(struct cache_entry *));
+    const struct passed_page passed = {reader->page, reader->position.page};
+    buffer_append(&reader->passed, &passed, sizeof passed);
     TRY(buffer_check(&reader->passed, error));
     reader->page = NULL;
     TRY(chunk_next_page(&reader->pages, &place, &reader->page, error));
@@ -357,7 +352,7 @@ static enum status check_end(const struct column_reader *reader, struct error *e
         at->page.levels + at->levels >= reader->pages.chunk->value_count)
         return OK;
     return FAIL(error, ERR_CORRUPT, "the column has more than the row group's %" PRIu64 " rows",
-                reader->group->rows);
+                reader->pages.group->rows);
 }
 
 static enum status read_rows(struct column_reader *reader, uint64_t first, size_t rows,
@@ -378,8 +373,7 @@ static enum status read_rows(struct column_reader *reader, uint64_t first, size_
     at->definition = last->start.definition;
     at->repetition = last->start.repetition;
     at->indices = last->start.indices;
-    reader->finished = first + rows == reader->group->rows;
-    return reader->finished ? check_end(reader, error) : OK;
+    return first + rows == reader->pages.group->rows ? check_end(reader, error) : OK;
 }
 
 enum status column_read(struct column_reader *reader, size_t group, uint64_t first, size_t rows,
@@ -388,12 +382,23 @@ enum status column_read(struct column_reader *reader, size_t group, uint64_t fir
     release_passed(reader);
     TRY(enter_group(reader, group, error));
     reader->pages.unshared =
-        rows == reader->group->rows && reader->pages.loader->pace == PACE_STREAM;
+        rows == reader->pages.group->rows && reader->pages.loader->advice == ADVICE_NO_REUSE;
     enum status status = read_rows(reader, first, rows, arena, batch, error);
-    if (status != OK) {
+    if (status != OK)
         column_reader_release(reader);
-        reader->group = NULL;
-        reader->paused = false;
-    }
     return status;
+}
+
+void column_preload(struct column_reader *reader, size_t group, uint64_t first)
+{
+    struct error ignored;
+    reader->pages.loader->impatient = true;
+    enum status status = enter_group(reader, group, &ignored);
+    if (status == OK)
+        status = seek(reader, first, &ignored);
+    if (status == OK && loaded(reader->page)->page->uses_dictionary)
+        status = pin_dictionary(reader, &ignored);
+    if (status != OK && status != ERR_CANCELLED)
+        column_reader_release(reader);
+    reader->pages.loader->impatient = false;
 }

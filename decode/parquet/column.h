@@ -29,13 +29,11 @@ struct column_position {
 struct column_reader {
     struct chunk_pages pages;
     uint32_t leaf;
-    const struct row_group *group; /* NULL before the first read, and after a failure */
     struct column_position position;
     struct cache_entry *page;
     struct cache_entry *dictionary;
     struct digest dictionary_id;
-    bool paused;          /* in this chunk, so it may have left pages in the cache unpinned */
-    bool finished;        /* with this chunk's last row */
+    bool active;          /* it has been in this chunk since its last pause */
     struct buffer passed; /* pins on earlier pages of the last batch */
 };
 
@@ -47,12 +45,15 @@ MUST_CHECK enum status column_read(struct column_reader *reader, size_t group, u
                                    size_t rows, struct arena *arena, struct column_batch *batch,
                                    struct error *error);
 
+/* Pins the pages that a read from row `first` will start with. A failure is left for that read. */
+void column_preload(struct column_reader *reader, size_t group, uint64_t first);
+
 /* Pins a chunk's dictionary in `reader->dictionary`, which is NULL if there is none. */
 MUST_CHECK enum status column_read_dictionary(struct column_reader *reader, size_t group,
                                               struct error *error);
 
 /* Unpins all pages but keeps the position. */
-void column_reader_pause(struct column_reader *reader, enum cache_hint hint);
+void column_reader_pause(struct column_reader *reader);
 
 /* The memory of the current page and the dictionary. */
 size_t column_reader_pinned(const struct column_reader *reader);

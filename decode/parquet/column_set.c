@@ -3,10 +3,9 @@
 #include <stdlib.h>
 
 #include "base/bounds.h"
+#include "base/waiter.h"
 #include "parquet/slab.h"
 
-/* However small the cache, reading may pin this much. */
-#define LEAST_ALLOWANCE (40 * MIB)
 #define WANTED_BYTES (256 * KIB)
 #define MOST_SLAB_ROWS ((size_t)1 << 20)
 
@@ -23,10 +22,12 @@ struct column_set {
     struct page_loader loader;
     struct arena arena;
     struct column *first; /* of the columns in use */
-    size_t pinned;        /* their sum */
+    size_t count;
+    size_t pinned; /* their sum */
+    size_t peak_pinned;
     size_t largest_pinned;
-    size_t slab_rows;    /* 0 while whole pages fit */
-    uint64_t shared_out; /* the last batch for which all slabs were seen to */
+    size_t slab_rows; /* 0 while whole pages fit */
+    bool fresh;       /* the batch is the first since a pause, or in its row group or slab */
     bool adapted;
 
     uint64_t batch_number;
@@ -48,8 +49,6 @@ enum status column_set_new(struct parquet_file *file, struct column_set **set, s
         free(made);
         return error_status(error);
     }
-    made->loader.remote =
-        source_size(file->source) > WANTED_BYTES && source_is_remote(file->source);
     *set = made;
     return OK;
 }
@@ -77,6 +76,7 @@ static struct column *column_of(struct column_set *set, uint32_t leaf)
         return NULL;
     column_reader_init(&column->reader, &set->loader, leaf);
     column->next = set->first;
+    set->count++;
     return set->first = set->columns[leaf] = column;
 }
 
@@ -118,7 +118,7 @@ struct row_estimate column_set_estimate(struct column_set *set, size_t group)
     const double most = MAX_ROW_BYTES;
     return (struct row_estimate){(size_t)MIN(values / rows, most) + 1,
                                  (size_t)MIN(page_bytes / rows, most) + 1,
-                                 (size_t)MIN(text_bytes / rows, most) + 1};
+                                 (size_t)MIN(text_bytes / rows, most) + 1, 0};
 }
 
 /* The expected chunks of a row group, if they are small and lie together. */
@@ -138,22 +138,20 @@ static struct byte_range wanted_range(const struct column_set *set, size_t group
     return together ? (struct byte_range){first, end - first} : (struct byte_range){0};
 }
 
-size_t column_set_start(struct column_set *set, size_t group, uint64_t first, size_t rows)
+static size_t allowed(const struct column_set *set, enum budget_share share)
 {
-    if (group != set->group || set->batch_number == 0)
-        set->loader.wanted = wanted_range(set, group);
-    set->batch_number++;
-    set->group = group;
-    set->first_row = first;
-    set->rows = set->slab_rows ? MIN(rows, set->slab_rows - first % set->slab_rows) : rows;
-    return set->rows;
+    return budget_share(cache_budget(set->loader.file->cache), share);
 }
 
-/* A page is in memory while it is decoded anyway, so the largest one comes on top. */
-static size_t allowance(const struct column_set *set)
+/* False if the pages do not fit. One is in memory while it is decoded anyway, so it is on top. */
+static bool count_pins(struct column_set *set, struct column *column)
 {
-    return MAX(cache_budget(set->loader.file->cache)->usual / 2, LEAST_ALLOWANCE) +
-           set->largest_pinned;
+    set->pinned -= column->pinned;
+    column->pinned = column_reader_pinned(&column->reader);
+    set->pinned += column->pinned;
+    set->peak_pinned = MAX(set->peak_pinned, set->pinned);
+    set->largest_pinned = MAX(set->largest_pinned, column->pinned);
+    return set->pinned <= allowed(set, SHARE_SCAN_PAGES) + set->largest_pinned;
 }
 
 static void switch_to_slabs(struct column_set *set)
@@ -163,13 +161,32 @@ static void switch_to_slabs(struct column_set *set)
     for (const struct column *column = set->first; column; column = column->next)
         row_bytes += slab_row_bytes(column->reader.pages.leaf, &group->chunks[column->reader.leaf],
                                     group->rows);
-    size_t fitting = MIN(allowance(set) / MAX(row_bytes, 1), MOST_SLAB_ROWS);
+    size_t fitting = MIN(allowed(set, SHARE_SLABS) / MAX(row_bytes, 1), MOST_SLAB_ROWS);
     /* Threads share slabs only if they agree on the size, so it keeps just its leading bits. */
     size_t unit = 1;
     while (fitting / unit >= 8)
         unit *= 2;
     set->slab_rows = MAX(fitting / unit * unit, 1);
-    set->adapted = true;
+    set->loader.drops_pages = true;
+    set->loader.file->slab_columns = set->count;
+}
+
+size_t column_set_start(struct column_set *set, size_t group, uint64_t first, size_t rows)
+{
+    struct page_loader *loader = &set->loader;
+    uint64_t row = loader->file->footer.groups[group].first_row + first;
+    bool resumes = loader->first_row == loader->end_row;
+    set->fresh = resumes || group != set->group || (set->slab_rows && first % set->slab_rows == 0);
+    if (group != set->group || set->batch_number == 0)
+        loader->wanted = wanted_range(set, group);
+    set->group = group;
+    if (set->batch_number++ == 0 && set->count && loader->file->slab_columns == set->count)
+        switch_to_slabs(set);
+    set->first_row = first;
+    set->rows = set->slab_rows ? MIN(rows, set->slab_rows - first % set->slab_rows) : rows;
+    loader->first_row = resumes ? row : loader->first_row;
+    loader->end_row = row + set->rows;
+    return set->rows;
 }
 
 static enum status enter_slab(struct column_set *set, struct column *column, bool wait,
@@ -180,18 +197,28 @@ static enum status enter_slab(struct column_set *set, struct column *column, boo
     return slab_enter(&column->slabs, &column->reader, &rows, wait, error);
 }
 
+/* A failure comes again when its column is read. */
+void column_set_preload(struct column_set *set)
+{
+    const struct row_group *group = &set->loader.file->footer.groups[set->group];
+    if (!set->fresh || (set->rows == group->rows && !set->slab_rows))
+        return;
+    struct error ignored;
+    bool going = true;
+    for (struct column *column = set->first; column && going; column = column->next) {
+        if (set->slab_rows) {
+            going = enter_slab(set, column, false, &ignored) == OK;
+        } else {
+            column_preload(&column->reader, set->group, set->first_row);
+            going = count_pins(set, column);
+        }
+        going &= waiter_check(&ignored) == OK;
+    }
+}
+
 static enum status read_from_slab(struct column_set *set, struct column *column,
                                   struct error *error)
 {
-    /* All threads want the same slabs at once. Each makes those that no other has started on. */
-    if (!column->slabs.slab || set->first_row % set->slab_rows == 0) {
-        for (struct column *other = set->first; other && set->shared_out != set->batch_number;
-             other = other->next) {
-            if (enter_slab(set, other, false, error) != OK)
-                break; /* it fails again when its own turn comes */
-        }
-        set->shared_out = set->batch_number;
-    }
     enum status status = enter_slab(set, column, true, error);
     if (status == OK) {
         slab_read(&column->slabs, column->reader.pages.leaf, set->first_row % set->slab_rows,
@@ -210,13 +237,10 @@ static enum status read_column(struct column_set *set, struct column *column, st
         return read_from_slab(set, column, error);
     enum status status = column_read(&column->reader, set->group, set->first_row, set->rows, arena,
                                      &column->batch, error);
-    set->pinned -= column->pinned;
-    column->pinned = column_reader_pinned(&column->reader);
-    set->pinned += column->pinned;
-    set->largest_pinned = MAX(set->largest_pinned, column->pinned);
-    if (status != OK || set->pinned <= allowance(set))
+    if (count_pins(set, column) || status != OK)
         return status;
     switch_to_slabs(set);
+    set->adapted = true;
     return FAIL(error, ERR_BATCH_FULL, "the current pages do not fit in memory together");
 }
 
@@ -241,14 +265,20 @@ enum status column_set_read(struct column_set *set, uint32_t leaf, struct arena 
     return OK;
 }
 
+void column_set_forget_reads(struct column_set *set)
+{
+    set->batch_number++;
+}
+
 void column_set_pause(struct column_set *set)
 {
     for (struct column *column = set->first; column; column = column->next) {
-        column_reader_pause(&column->reader, CACHE_KEEP);
+        column_reader_pause(&column->reader);
         slab_reader_pause(&column->slabs);
         column->pinned = 0;
     }
-    set->pinned = 0;
+    set->pinned = set->peak_pinned = 0;
+    set->loader.first_row = set->loader.end_row;
 }
 
 bool column_set_adapted(struct column_set *set)
@@ -256,6 +286,7 @@ bool column_set_adapted(struct column_set *set)
     if (!set->adapted)
         return false;
     set->adapted = false;
+    set->loader.end_row -= set->rows;
     column_set_pause(set);
     return true;
 }
@@ -280,13 +311,31 @@ uint64_t column_set_loaded_bytes(const struct column_set *set)
     return set->loader.loaded_bytes;
 }
 
-size_t column_set_pinned_bytes(const struct column_set *set)
+struct read_memory column_set_memory(const struct column_set *set, size_t group, uint64_t first)
 {
-    /* Threads mostly share their slabs, so two must count as fitting. */
-    return set->slab_rows ? allowance(set) / 8 * 7 : set->pinned;
+    const struct row_group *row_group = &set->loader.file->footer.groups[group];
+    struct read_memory memory = {.own = set->arena.reserved,
+                                 .passing = set->largest_pinned,
+                                 .pinned = set->peak_pinned,
+                                 .pool_row = row_group->first_row};
+    if (set->slab_rows) {
+        memory.pinned = memory.pool_bytes = allowed(set, SHARE_SLABS);
+        memory.pool_row += first - first % set->slab_rows;
+        return memory;
+    }
+    for (const struct column *column = set->first; column; column = column->next)
+        memory.pool_bytes +=
+            MIN(row_group->chunks[column->reader.leaf].uncompressed_size, UINT32_MAX);
+    return memory;
 }
 
-void column_set_pace(struct column_set *set, enum pace pace)
+struct cache_share column_set_share(const struct column_set *set)
 {
-    set->loader.pace = pace;
+    const struct row_group *group = &set->loader.file->footer.groups[set->group];
+    return page_loader_share(&set->loader, group->first_row, group->rows);
+}
+
+void column_set_advise(struct column_set *set, enum advice advice)
+{
+    set->loader.advice = advice;
 }

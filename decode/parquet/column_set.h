@@ -18,15 +18,25 @@ struct row_estimate {
     size_t values;
     size_t page_bytes; /* decompressed */
     size_t text_bytes;
+    size_t batch_rows; /* the scan sets it */
 };
 struct row_estimate column_set_estimate(struct column_set *set, size_t group);
 
 /* Starts a batch at row `first` of a row group, and returns how many of `rows` rows it can have. */
 size_t column_set_start(struct column_set *set, size_t group, uint64_t first, size_t rows);
 
+/*
+ * For a batch that will read every expected column. Threads that start near each other want the
+ * same pages, so each first decodes those that no other has begun.
+ */
+void column_set_preload(struct column_set *set);
+
 /* A column's share of the batch; decoded once however often it is asked for. */
 MUST_CHECK enum status column_set_read(struct column_set *set, uint32_t leaf, struct arena *arena,
                                        const struct column_batch **batch, struct error *error);
+
+/* Says that the arena of the columns read so far has been reset. The batch goes on. */
+void column_set_forget_reads(struct column_set *set);
 
 /* After ERR_BATCH_FULL: true if the set has changed how it reads, so that the same batch may
  * succeed. */
@@ -40,8 +50,18 @@ MUST_CHECK enum status column_set_dictionary(struct column_set *set, size_t grou
 /* The memory of the pages that it has decoded, in all. */
 uint64_t column_set_loaded_bytes(const struct column_set *set);
 
-/* The memory of the pages or slabs that it has pinned. */
-size_t column_set_pinned_bytes(const struct column_set *set);
+/* What reading takes. */
+struct read_memory {
+    size_t own;        /* outside the cache */
+    size_t passing;    /* the largest page, which is there twice as it is decoded or straddled */
+    size_t pinned;     /* the most at once since the last pause */
+    size_t pool_bytes; /* the row group's pages or the slabs, which all threads there pin from */
+    uint64_t pool_row; /* the first row of that pool */
+};
+struct read_memory column_set_memory(const struct column_set *set, size_t group, uint64_t first);
 
-void column_set_pace(struct column_set *set, enum pace pace);
+/* See page_loader_share(). For the current row group. */
+struct cache_share column_set_share(const struct column_set *set);
+
+void column_set_advise(struct column_set *set, enum advice advice);
 void column_set_pause(struct column_set *set);

@@ -16,6 +16,7 @@ struct parquet_file {
     struct cache *cache;
     struct cache_entry *_Atomic entry; /* its own; every opener stores the same value */
     struct landmarks *landmarks;
+    atomic_size_t slab_columns; /* so many columns have had to be read in slabs; or 0 */
 };
 
 /*

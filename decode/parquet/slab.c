@@ -95,7 +95,7 @@ static enum status fill(void *context, struct cache_value *value, struct error *
                                      request->rows.count, &arena, &batch, error);
     if (status == OK)
         status = copy_batch(&batch, &leaf->type, &arena, value, error);
-    column_reader_pause(column, CACHE_SPENT);
+    column_reader_pause(column);
     arena_release(&arena);
     return status;
 }
@@ -131,8 +131,8 @@ enum status slab_enter(struct slab_reader *reader, struct column_reader *column,
                             parquet_file_chunk(file, rows->group, column->leaf),
                             rows->first};
     if (memcmp(&key, &reader->key, sizeof key) != 0) {
-        if (!reader->slab)
-            cache_spend(file->cache, reader->key);
+        if (!reader->slab && reader->key.type)
+            reader->slab = cache_find(file->cache, reader->key);
         cache_release(&reader->slab, CACHE_SPENT);
         *reader = (struct slab_reader){.key = key};
     }

@@ -26,12 +26,13 @@ static struct workbook *workbook_of(struct content *content)
     return CONTAINER_OF(content, struct workbook, content);
 }
 
-static enum status find_size(struct content *content, uint64_t *size, struct error *error)
+static enum status find_size(struct content *content, uint64_t enough, uint64_t *size,
+                             struct error *error)
 {
     struct workbook *workbook = workbook_of(content);
-    if (!workbook->frame->size)
+    if (!workbook->frame->size && enough > 1)
         TRY(frame_measure(workbook->entry, &workbook->worksheets, error));
-    *size = workbook->frame->size;
+    *size = MAX(workbook->frame->size, 1); /* no archive is empty */
     return OK;
 }
 
@@ -165,7 +166,7 @@ static enum status attach(struct workbook *workbook, struct engine *engine,
     struct cache_key key = {&cached_frame, .owner = plan->table->id};
     digest_add_text(&key.owner, plan->title);
     digest_add_digest(&key.owner, plan->style->id);
-    TRY(cache_get(engine_cache(engine), key, &workbook->worksheets, &workbook->entry, error));
+    TRY(cache_get(engine->cache, key, &workbook->worksheets, &workbook->entry, error));
     workbook->frame = cache_data(workbook->entry);
     return OK;
 }
@@ -183,7 +184,7 @@ enum status workbook_new(struct engine *engine, const struct workbook_plan *plan
     struct workbook *workbook = malloc(sizeof *workbook + title_bytes);
     if (!workbook)
         return error_memory(error);
-    *workbook = (struct workbook){.content = {&ops}};
+    *workbook = (struct workbook){.content.ops = &ops};
     workbook->worksheets = (struct worksheets){workbook->title, &plan->style->options.scalar,
                                                plan->rows, plan->columns, .count = sheet_count};
     memcpy(workbook->title, plan->title, title_bytes);

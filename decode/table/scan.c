@@ -25,6 +25,8 @@ struct scan {
     size_t group;      /* its number in a file */
     size_t ideal_rows; /* for that group; 0 if not worked out */
     unsigned halvings; /* of that, because rows have turned out large */
+    size_t strips;
+    uint32_t kept[MOST_BATCH_ROWS + 1];
 };
 
 /* A supplier's own scan may have done so already. */
@@ -38,12 +40,14 @@ static enum status name_part(const struct part *part, struct error *error)
 
 enum status scan_new(struct part *part, struct scan **scan, struct error *error)
 {
-    struct scan *made = calloc(1, sizeof *made);
+    struct scan *made = malloc(sizeof *made);
     if (!made)
         return error_memory(error);
+    memset(made, 0, offsetof(struct scan, kept));
     struct supplier *supplier = part->supplier;
     struct row_range rows = {part->first_row, part->end_row};
     made->part = part;
+    made->strips = 1;
     made->assembly = (struct assembly){.supplier = supplier, .arena = &made->arena};
     if ((supplier ? supplier->ops->begin(supplier, rows, error)
                   : column_set_new(part->file, &made->assembly.columns, error)) != OK) {
@@ -79,13 +83,42 @@ void scan_expect(struct scan *scan, const struct field *fields, size_t count)
     scan->ideal_rows = 0;
 }
 
+/* A supplier may keep what it has read in the arena, so only a file is read in strips. */
+void scan_expect_strips(struct scan *scan, size_t strips)
+{
+    scan->strips = scan->assembly.columns ? strips : 1;
+}
+
+void scan_end_strip(struct scan *scan)
+{
+    if (scan->strips == 1)
+        return;
+    size_t charged = scan->arena.charged;
+    arena_reset(&scan->arena);
+    scan->arena.charged = charged;
+    column_set_forget_reads(scan->assembly.columns);
+}
+
+/* The text of all the strips has to be held together. */
+static size_t batch_memory(const struct scan *scan)
+{
+    const struct budget *budget = cache_budget(part_cache(scan->part));
+    return BATCH_MEMORY + (scan->strips > 1 ? budget_share(budget, SHARE_BATCH_TEXT) : 0);
+}
+
 struct row_estimate scan_estimate(struct scan *scan, uint64_t row)
 {
     struct supplier *supplier = scan->assembly.supplier;
-    if (supplier)
-        return supplier->ops->estimate(supplier, row);
-    return column_set_estimate(scan->assembly.columns,
-                               footer_group_of(&scan->part->file->footer, row));
+    struct row_estimate estimate =
+        supplier ? supplier->ops->estimate(supplier, row)
+                 : column_set_estimate(scan->assembly.columns,
+                                       footer_group_of(&scan->part->file->footer, row));
+    size_t rows = MIN(BATCH_VALUES * scan->strips / estimate.values,
+                      BATCH_PAGE_BYTES * scan->strips / estimate.page_bytes);
+    rows = MIN(MAX(rows, LEAST_BATCH_ROWS), MOST_BATCH_ROWS);
+    rows = MIN(rows, BATCH_MEMORY / 4 * scan->strips / estimate.page_bytes);
+    estimate.batch_rows = MAX(MIN(rows, batch_memory(scan) / MAX(estimate.text_bytes, 1)), 1);
+    return estimate;
 }
 
 static void enter_group(struct scan *scan, uint64_t row)
@@ -95,10 +128,7 @@ static void enter_group(struct scan *scan, uint64_t row)
     scan->group_rows = part_group_at(scan->part, row);
     if (scan->part->file)
         scan->group = footer_group_of(&scan->part->file->footer, row);
-    struct row_estimate estimate = scan_estimate(scan, row);
-    size_t rows = MIN(BATCH_VALUES / estimate.values, BATCH_PAGE_BYTES / estimate.page_bytes);
-    rows = MIN(MAX(rows, LEAST_BATCH_ROWS), MOST_BATCH_ROWS);
-    scan->ideal_rows = MAX(MIN(rows, BATCH_MEMORY / 4 / estimate.page_bytes), 1);
+    scan->ideal_rows = scan_estimate(scan, row).batch_rows;
 }
 
 static enum status apply_filters(struct scan *scan, struct error *error)
@@ -106,8 +136,8 @@ static enum status apply_filters(struct scan *scan, struct error *error)
     struct batch *batch = &scan->batch;
     size_t count = batch->rows;
     uint8_t *keep = arena_alloc(&scan->arena, count + SLACK, 1);
-    uint32_t *kept = ARENA_ARRAY(&scan->arena, uint32_t, count + 1);
-    if (!keep || !kept)
+    uint32_t *kept = scan->kept;
+    if (!keep)
         return arena_error(&scan->arena, error);
     memset(keep, 1, count);
     for (struct filter *filter = scan->part->filters; filter; filter = filter->next) {
@@ -154,9 +184,11 @@ static enum status try_batch(struct scan *scan, struct row_range range, scan_bat
         return OK;
     arena_reset(&scan->arena);
     scan->arena.is_batch = rows > 1;
-    scan->arena.limit = rows > 1 ? BATCH_MEMORY : MAX_ROW_BYTES;
+    scan->arena.limit = rows > 1 ? batch_memory(scan) : MAX_ROW_BYTES;
     if (scan->part->filters)
         TRY(apply_filters(scan, error));
+    else if (scan->assembly.columns)
+        column_set_preload(scan->assembly.columns);
     return handle(context, scan, &scan->batch, error);
 }
 
@@ -183,7 +215,7 @@ static enum status fit_batch(struct scan *scan, uint64_t first, uint64_t end, sc
         if (status == ERR_LIMIT && scan->assembly.rows == 1 && scan->part->file)
             return error_prefix(error, "row %" PRIu64, first + 1);
         if (status != ERR_BATCH_FULL) {
-            if (scan->halvings && scan->arena.used + scan->arena.charged < BATCH_MEMORY / 4)
+            if (scan->halvings && scan->arena.used + scan->arena.charged < batch_memory(scan) / 4)
                 scan->halvings--;
             return status;
         }
@@ -288,19 +320,34 @@ uint64_t scan_loaded_bytes(const struct scan *scan)
     return scan_below(scan) ? scan_loaded_bytes(scan_below(scan)) : 0;
 }
 
-size_t scan_working_bytes(const struct scan *scan)
+struct read_memory scan_memory(const struct scan *scan, uint64_t row)
 {
-    if (scan->assembly.columns)
-        return column_set_pinned_bytes(scan->assembly.columns) + scan->arena.reserved;
-    return (scan_below(scan) ? scan_working_bytes(scan_below(scan)) : 0) + scan->arena.reserved;
+    struct read_memory memory = {0};
+    if (scan->assembly.columns) {
+        const struct footer *footer = &scan->part->file->footer;
+        size_t group = footer_group_of(footer, row);
+        memory =
+            column_set_memory(scan->assembly.columns, group, row - footer->groups[group].first_row);
+    } else if (scan_below(scan)) {
+        memory = scan_memory(scan_below(scan), scan_below(scan)->batch.first_row);
+    }
+    memory.own += scan->arena.reserved;
+    return memory;
 }
 
-void scan_set_pace(struct scan *scan, enum pace pace)
+struct cache_share scan_share(const struct scan *scan)
 {
     if (scan->assembly.columns)
-        column_set_pace(scan->assembly.columns, pace);
+        return column_set_share(scan->assembly.columns);
+    return scan_below(scan) ? scan_share(scan_below(scan)) : (struct cache_share){0};
+}
+
+void scan_advise(struct scan *scan, enum advice advice)
+{
+    if (scan->assembly.columns)
+        column_set_advise(scan->assembly.columns, advice);
     else if (scan_below(scan))
-        scan_set_pace(scan_below(scan), pace);
+        scan_advise(scan_below(scan), advice);
 }
 
 void scan_pause(struct scan *scan)

@@ -28,6 +28,15 @@ void scan_free(struct scan *scan);
 /* Optional: says what will be read, so that batches and memory can be fitted to it. */
 void scan_expect(struct scan *scan, const struct field *fields, size_t count);
 
+/*
+ * Optional: says that the handler takes the columns in this many strips, and calls scan_end_strip()
+ * after each. A batch then has as many rows as one of a narrow table.
+ */
+void scan_expect_strips(struct scan *scan, size_t strips);
+
+/* Takes back the arena's memory, and with it every vector read so far. */
+void scan_end_strip(struct scan *scan);
+
 /* A guess, from the footer, at what `row` takes in the fields expected or read so far. */
 struct row_estimate scan_estimate(struct scan *scan, uint64_t row);
 
@@ -45,7 +54,7 @@ MUST_CHECK enum status scan_range(struct scan *scan, struct row_range rows, scan
 /* After a read outside a handler has failed with ERR_BATCH_FULL: the next batch will be smaller. */
 void scan_shrink(struct scan *scan);
 
-/* Scans all of a part.  */
+/* Scans all of a part. */
 MUST_CHECK enum status scan_part(struct part *part, scan_batch_fn *handle, void *context,
                                  struct error *error);
 
@@ -71,11 +80,14 @@ struct arena *scan_arena(struct scan *scan);
 /* The memory of the pages that it has decoded, in all. */
 uint64_t scan_loaded_bytes(const struct scan *scan);
 
-/* What it takes to go on from here: pinned pages, and the memory of a batch. */
-size_t scan_working_bytes(const struct scan *scan);
+/* What reading from `row` takes, as far as the footer and the rows since the last pause tell. */
+struct read_memory scan_memory(const struct scan *scan, uint64_t row);
 
-/* The default is PACE_STREAM. */
-void scan_set_pace(struct scan *scan, enum pace pace);
+/* The scan's share of anything that serves the current row group. */
+struct cache_share scan_share(const struct scan *scan);
+
+/* The default is ADVICE_NO_REUSE. */
+void scan_advise(struct scan *scan, enum advice advice);
 
 /* Unpins all pages but remembers its place in them. */
 void scan_pause(struct scan *scan);

@@ -95,32 +95,22 @@ static enum status fill_dictionary(void *context, struct cache_value *value, str
 
 static const struct cache_type cached_dictionary_text = {fill_dictionary, free};
 
-void dictionary_text_leave(struct dictionary_text *dictionary, struct cache *cache,
-                           enum cache_hint hint)
-{
-    if (dictionary->entry)
-        cache_release(&dictionary->entry, hint);
-    else if (hint == CACHE_SPENT && !digest_equal(dictionary->id, (struct digest){0}))
-        cache_spend(cache, dictionary->key);
-    dictionary->id = (struct digest){0};
-}
-
 static enum status pin_dictionary(const struct cell_job *job, const struct vector *vector,
                                   struct span glue_after, struct dictionary_text *dictionary,
                                   struct error *error)
 {
-    if (dictionary->entry && digest_equal(dictionary->id, vector->dictionary))
-        return OK;
     if (!digest_equal(dictionary->id, vector->dictionary))
-        dictionary_text_leave(dictionary, job->cache, job->hint);
+        dictionary_text_release(dictionary);
     dictionary->id = vector->dictionary;
+    dictionary->share = job->share;
+    if (dictionary->entry)
+        return OK;
 
     /* A lake's schema may give the same stored values another type. */
     struct cache_key key = {&cached_dictionary_text, vector->dictionary, job->null.size, 0};
     digest_add_digest(&key.owner, job->style->id);
     digest_add_span(&key.owner, glue_after);
     type_add_to_digest(&vector->field->type, &key.owner);
-    dictionary->key = key;
     return cache_get(job->cache, key, &(struct dictionary_request){job, vector, glue_after},
                      &dictionary->entry, error);
 }
@@ -192,6 +182,9 @@ enum status cells_make(const struct cell_job *job, struct vector vector, struct 
         return OK;
     }
 
+    /* A chunk that gives up its dictionary never comes back to it. */
+    if (result->nulls < vector.rows)
+        cache_release(&dictionary->entry, job->share.part ? CACHE_SPENT : CACHE_KEEP);
     TRY(vector_trim(&vector, job->arena, error));
     const struct type *type = &vector.field->type;
     if (vector.field->shape != SHAPE_LEAF) {

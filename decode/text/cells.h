@@ -11,7 +11,7 @@ struct cell_job {
     const struct style *style;
     struct span null;
     struct cache *cache;
-    enum cache_hint hint; /* for the text of a dictionary that a column has left behind */
+    struct cache_share share; /* of the current row group, so far */
     struct arena *arena;
     bool lengths_only;
 };
@@ -19,8 +19,8 @@ struct cell_job {
 /* The text of a column's current dictionary, kept between batches. Zeroed at first. */
 struct dictionary_text {
     struct digest id;
-    struct cache_key key;
     struct cache_entry *entry;
+    struct cache_share share;
 };
 
 struct cell_result {
@@ -30,9 +30,10 @@ struct cell_result {
     bool costly; /* measuring such values is about as slow as writing them */
 };
 
-/* Says that the column is done with the dictionary, even if `entry` was released meanwhile. */
-void dictionary_text_leave(struct dictionary_text *dictionary, struct cache *cache,
-                           enum cache_hint hint);
+static inline void dictionary_text_release(struct dictionary_text *dictionary)
+{
+    cache_release_share(&dictionary->entry, dictionary->share);
+}
 
 MUST_CHECK enum status cells_make(const struct cell_job *job, struct vector vector,
                                   struct span glue_after, struct dictionary_text *dictionary,

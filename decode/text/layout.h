@@ -21,13 +21,13 @@ MUST_CHECK enum status layout_header(const struct style *style, const struct fie
                                      struct buffer *out, bool *has_columns, struct error *error);
 
 /* One column's share of some rows. It does not depend on which other columns are there. */
-struct column_tally {
+struct column_size {
     uint32_t bytes; /* of the values that are not null */
     uint32_t nulls;
 };
 
 /* The length of a column's cells. */
-static inline uint64_t layout_column_bytes(const struct layout *layout, struct column_tally tally)
+static inline uint64_t layout_column_bytes(const struct layout *layout, struct column_size size)
 {
-    return tally.bytes + (uint64_t)tally.nulls * layout->null.size;
+    return size.bytes + (uint64_t)size.nulls * layout->null.size;
 }

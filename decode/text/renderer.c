@@ -4,20 +4,30 @@
 
 #include "text/cells.h"
 
-static enum status open_part(struct renderer *renderer, struct table *table, size_t index,
-                             struct error *error)
+/* A wide table is joined a strip of columns at a time, so that the work stays in the L2 cache. */
+#define STRIP_COLUMNS 64
+
+/* Ends each row of a strip. It is never part of UTF-8, so no text holds it. */
+static const uint8_t strip_end[1 + SLACK] = {0xff};
+
+static enum status open_part(struct renderer *renderer, size_t index, struct error *error)
 {
     struct part *part = &renderer->part;
-    TRY(table_open_part(table, index, part, error));
+    TRY(table_open_part(renderer->table, index, part, error));
     if (part->first_row == part->end_row)
         return OK;
 
-    TRY(layout_init(&renderer->layout, renderer->style, &table->schema, &part->root, &part->arena,
-                    error));
+    TRY(layout_init(&renderer->layout, renderer->style, &renderer->table->schema, &part->root,
+                    &part->arena, error));
     size_t count = renderer->layout.count;
-    renderer->tally.columns = ARENA_ZEROED(&part->arena, struct column_tally, count);
+    renderer->strip_count = MAX((count + STRIP_COLUMNS - 1) / STRIP_COLUMNS, 1);
+    renderer->strip_offsets = ARENA_ARRAY(&part->arena, size_t, renderer->strip_count);
+    renderer->totals.columns = ARENA_ZEROED(&part->arena, struct column_size, count);
+    renderer->batch_sizes = ARENA_ARRAY(&part->arena, struct column_size, count);
     renderer->dictionaries = ARENA_ZEROED(&part->arena, struct dictionary_text, count);
-    return renderer->tally.columns && renderer->dictionaries ? OK : error_memory(error);
+    bool complete = renderer->strip_offsets && renderer->totals.columns && renderer->batch_sizes &&
+                    renderer->dictionaries;
+    return complete ? OK : error_memory(error);
 }
 
 enum status renderer_new(struct table *table, size_t index, const struct style *style,
@@ -26,8 +36,8 @@ enum status renderer_new(struct table *table, size_t index, const struct style *
     struct renderer *made = malloc(sizeof *made);
     if (!made)
         return error_memory(error);
-    *made = (struct renderer){.style = style, .cache = table->cache};
-    enum status status = open_part(made, table, index, error);
+    *made = (struct renderer){.style = style, .table = table_retain(table)};
+    enum status status = open_part(made, index, error);
     if (status == OK)
         *renderer = made;
     else
@@ -35,9 +45,15 @@ enum status renderer_new(struct table *table, size_t index, const struct style *
     return status;
 }
 
-size_t renderer_working_bytes(const struct renderer *renderer)
+struct read_memory renderer_memory(const struct renderer *renderer, uint64_t row)
 {
-    return renderer->scan ? scan_working_bytes(renderer->scan) : 0;
+    struct read_memory memory = scan_memory(renderer->scan, row);
+    memory.own += renderer->part.arena.reserved + renderer->strips.capacity;
+    for (size_t i = 0; i < renderer->layout.count; i++) {
+        const struct cache_entry *text = renderer->dictionaries[i].entry;
+        memory.pinned += text ? cache_bytes(text) : 0;
+    }
+    return memory;
 }
 
 void renderer_pause(struct renderer *renderer)
@@ -45,19 +61,19 @@ void renderer_pause(struct renderer *renderer)
     if (!renderer->scan)
         return;
     scan_pause(renderer->scan);
+    buffer_release(&renderer->strips);
     for (size_t i = 0; i < renderer->layout.count; i++)
-        cache_release(&renderer->dictionaries[i].entry, CACHE_KEEP);
+        dictionary_text_release(&renderer->dictionaries[i]);
 }
 
 void renderer_free(struct renderer *renderer)
 {
     if (!renderer)
         return;
-    for (size_t i = 0; renderer->scan && i < renderer->layout.count; i++)
-        dictionary_text_leave(&renderer->dictionaries[i], renderer->cache,
-                              pace_hint(renderer->pace));
+    renderer_pause(renderer);
     scan_free(renderer->scan);
     part_release(&renderer->part);
+    table_release(&renderer->table);
     free(renderer);
 }
 
@@ -67,6 +83,7 @@ static enum status start_scan(struct renderer *renderer, struct error *error)
         return OK;
     TRY(scan_new(&renderer->part, &renderer->scan, error));
     scan_expect(renderer->scan, renderer->layout.columns, renderer->layout.count);
+    scan_expect_strips(renderer->scan, renderer->strip_count);
     return OK;
 }
 
@@ -79,90 +96,138 @@ enum status renderer_estimate(struct renderer *renderer, uint64_t row,
     return OK;
 }
 
-static enum status make_cells(struct renderer *renderer, struct scan *scan,
-                              struct cell_result *results, struct error *error)
+/* Some columns of a batch, side by side. */
+struct strip {
+    size_t first;
+    size_t count;
+    struct span glue[STRIP_COLUMNS + 1];
+    struct column_text columns[STRIP_COLUMNS];
+    uint64_t bytes; /* of the cells and the glue */
+    uint64_t costly_bytes;
+};
+
+static enum status make_cells(struct renderer *renderer, size_t rows, struct strip *strip,
+                              struct error *error)
 {
+    struct scan *scan = renderer->scan;
     const struct layout *layout = &renderer->layout;
     const struct cell_job job = {.style = renderer->style,
                                  .null = layout->null,
-                                 .cache = renderer->cache,
-                                 .hint = pace_hint(renderer->pace),
+                                 .cache = renderer->table->cache,
+                                 .share = scan_share(scan),
                                  .arena = scan_arena(scan),
                                  .lengths_only = !renderer->out};
-    for (size_t i = 0; i < layout->count; i++) {
+    strip->bytes = rows * strip->glue[0].size;
+    strip->costly_bytes = 0;
+    for (size_t i = 0, at = strip->first; i < strip->count; i++, at++) {
         struct vector vector;
-        TRY(scan_read(scan, &layout->columns[i], &vector, error));
-        if (cells_make(&job, vector, layout->glue[i + 1], &renderer->dictionaries[i], &results[i],
+        struct cell_result result;
+        TRY(scan_read(scan, &layout->columns[at], &vector, error));
+        if (cells_make(&job, vector, strip->glue[i + 1], &renderer->dictionaries[at], &result,
                        error) != OK)
             return error_prefix(error, "column %.*s: row group %zu",
-                                SPAN_PRINT(layout->columns[i].name), scan_group(scan));
+                                SPAN_PRINT(layout->columns[at].name), scan_group(scan));
+        strip->columns[i] = result.text;
+        strip->bytes +=
+            result.bytes + result.nulls * layout->null.size + rows * strip->glue[i + 1].size;
+        strip->costly_bytes += result.costly ? result.bytes : 0;
+        renderer->batch_sizes[at] =
+            (struct column_size){(uint32_t)result.bytes, (uint32_t)result.nulls};
     }
     return OK;
 }
 
-static enum status write_rows(struct renderer *renderer, const struct cell_result *results,
-                              size_t rows, size_t bytes, struct arena *arena, struct error *error)
+static enum status render_strip(struct renderer *renderer, size_t number, size_t rows,
+                                struct strip *strip, struct error *error)
 {
     const struct layout *layout = &renderer->layout;
-    struct column_text *columns = ARENA_ARRAY(arena, struct column_text, layout->count);
-    if (!columns)
-        return arena_error(arena, error);
-    for (size_t i = 0; i < layout->count; i++)
-        columns[i] = results[i].text;
+    struct arena *arena = scan_arena(renderer->scan);
+    strip->first = number * STRIP_COLUMNS;
+    strip->count = MIN(layout->count - strip->first, STRIP_COLUMNS);
+    memcpy(strip->glue, layout->glue + strip->first, (strip->count + 1) * sizeof *strip->glue);
+    if (renderer->strip_count > 1)
+        strip->glue[strip->count] = (struct span){strip_end, 1};
+    TRY(make_cells(renderer, rows, strip, error));
 
+    /* Charged even when only measured, so that blocks come out small enough to write. */
+    if (!arena_charge(arena, strip->bytes))
+        return arena_error(arena, error);
+    if (!renderer->out)
+        return OK;
+    struct buffer *out = renderer->strip_count > 1 ? &renderer->strips : renderer->out;
+    uint8_t *end = buffer_reserve(out, strip->bytes);
+    if (!end)
+        return error_memory(error);
+    TRY(join_rows(strip->columns, strip->glue, strip->count, rows, arena, end, NULL, error));
+    renderer->strip_offsets[number] = out->size;
+    out->size += strip->bytes;
+    return OK;
+}
+
+static enum status interleave_strips(struct renderer *renderer, size_t rows, uint64_t bytes,
+                                     struct error *error)
+{
     uint8_t *end = buffer_reserve(renderer->out, bytes);
     if (!end)
         return error_memory(error);
-    TRY(join_rows(columns, layout->glue, layout->count, rows, arena, end, NULL, error));
+    const struct buffer *strips = &renderer->strips;
+    struct span row_end = renderer->layout.glue[renderer->layout.count];
+    for (size_t row = 0; row < rows; row++) {
+        for (size_t *at = renderer->strip_offsets;
+             at < renderer->strip_offsets + renderer->strip_count; at++) {
+            const uint8_t *piece = strips->data + *at;
+            size_t size = (size_t)((const uint8_t *)rawmemchr(piece, strip_end[0]) - piece);
+            end = mempcpy(end, piece, size);
+            *at += size + 1;
+        }
+        end = mempcpy(end, row_end.data, row_end.size);
+    }
     renderer->out->size += bytes;
     return OK;
 }
 
-static void add_to_tally(struct renderer *renderer, const struct batch *batch,
-                         const struct cell_result *results, uint64_t bytes)
+static enum status render_rows(struct renderer *renderer, const struct batch *batch,
+                               struct error *error)
 {
-    struct tally *tally = &renderer->tally;
-    if (tally->rows == 0)
-        tally->first_row = batch->first_row;
-    tally->end_row = batch->end_row;
-    tally->rows += batch->rows;
-    tally->bytes += bytes;
-    for (size_t i = 0; i < renderer->layout.count; i++) {
-        tally->columns[i].bytes += (uint32_t)results[i].bytes;
-        tally->columns[i].nulls += (uint32_t)results[i].nulls;
-        tally->costly_bytes += results[i].costly ? results[i].bytes : 0;
+    uint64_t bytes = 0, costly_bytes = 0;
+    renderer->strips.size = 0;
+    for (size_t number = 0; number < renderer->strip_count; number++) {
+        struct strip strip;
+        TRY(render_strip(renderer, number, batch->rows, &strip, error));
+        bytes += strip.bytes;
+        costly_bytes += strip.costly_bytes;
+        scan_end_strip(renderer->scan);
     }
-}
+    if (renderer->strip_count > 1) {
+        const struct layout *layout = &renderer->layout;
+        bytes +=
+            batch->rows * layout->glue[layout->count].size - batch->rows * renderer->strip_count;
+        if (renderer->out)
+            TRY(interleave_strips(renderer, batch->rows, bytes, error));
+    }
 
-static enum status render_rows(struct renderer *renderer, struct scan *scan,
-                               const struct batch *batch, struct error *error)
-{
-    const struct layout *layout = &renderer->layout;
-    struct arena *arena = scan_arena(scan);
-    struct cell_result *results = ARENA_ARRAY(arena, struct cell_result, layout->count);
-    if (!results)
-        return arena_error(arena, error);
-    TRY(make_cells(renderer, scan, results, error));
-
-    uint64_t bytes = batch->rows * layout->glue_bytes;
-    for (size_t i = 0; i < layout->count; i++)
-        bytes += results[i].bytes + results[i].nulls * layout->null.size;
-    /* Charged even when only measured, so that blocks come out small enough to write. */
-    if (!arena_charge(arena, bytes))
-        return arena_error(arena, error);
-    if (renderer->out)
-        TRY(write_rows(renderer, results, batch->rows, bytes, arena, error));
-    add_to_tally(renderer, batch, results, bytes);
+    struct render_totals *totals = &renderer->totals;
+    if (totals->rows == 0)
+        totals->first_row = batch->first_row;
+    totals->end_row = batch->end_row;
+    totals->rows += batch->rows;
+    totals->bytes += bytes;
+    totals->costly_bytes += costly_bytes;
+    for (size_t i = 0; i < renderer->layout.count; i++) {
+        totals->columns[i].bytes += renderer->batch_sizes[i].bytes;
+        totals->columns[i].nulls += renderer->batch_sizes[i].nulls;
+    }
     return OK;
 }
 
 static enum status render_batch(void *context, struct scan *scan, const struct batch *batch,
                                 struct error *error)
 {
+    (void)scan;
     struct renderer *renderer = context;
     if (batch->rows)
-        TRY(render_rows(renderer, scan, batch, error));
-    renderer->tally.scanned_rows += batch->end_row - batch->first_row;
+        TRY(render_rows(renderer, batch, error));
+    renderer->totals.scanned_rows += batch->end_row - batch->first_row;
     return OK;
 }
 
@@ -170,18 +235,18 @@ enum status renderer_step(struct renderer *renderer, uint64_t *row, uint64_t end
                           struct buffer *out, struct error *error)
 {
     TRY(start_scan(renderer, error));
-    scan_set_pace(renderer->scan, renderer->pace);
+    scan_advise(renderer->scan, renderer->advice);
     renderer->out = out;
     uint64_t loaded_before = scan_loaded_bytes(renderer->scan);
     TRY(scan_step(renderer->scan, row, end, render_batch, renderer, error));
-    renderer->tally.page_bytes += scan_loaded_bytes(renderer->scan) - loaded_before;
+    renderer->totals.page_bytes += scan_loaded_bytes(renderer->scan) - loaded_before;
     return OK;
 }
 
 void renderer_clear(struct renderer *renderer)
 {
-    struct column_tally *columns = renderer->tally.columns;
-    renderer->tally = (struct tally){.columns = columns};
+    struct column_size *columns = renderer->totals.columns;
+    renderer->totals = (struct render_totals){.columns = columns};
     for (size_t i = 0; i < renderer->layout.count; i++)
-        columns[i] = (struct column_tally){0};
+        columns[i] = (struct column_size){0};
 }

@@ -1,10 +1,8 @@
 /* The unit of text: some rows of one part, rendered, cached and found together. */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
-
-#include "base/compiler.h"
+#include "base/buffer.h"
+#include "base/cache.h"
 
 /* A block ends with the first batch that takes it past either of these. */
 #define BLOCK_BYTES (200 * KIB)
@@ -18,3 +16,6 @@ struct block {
     uint32_t part;
     bool claimed; /* a thread is rendering it */
 };
+
+/* Under which the text of a view's block is cached. Its cache_get() takes a `struct buffer`. */
+struct cache_key block_text_key(struct digest view, const struct block *block);

@@ -28,8 +28,10 @@ static struct fixed_content *fixed_of(struct content *content)
     return CONTAINER_OF(content, struct fixed_content, content);
 }
 
-static enum status fixed_size(struct content *content, uint64_t *size, struct error *error)
+static enum status fixed_size(struct content *content, uint64_t enough, uint64_t *size,
+                              struct error *error)
 {
+    (void)enough;
     (void)error;
     *size = fixed_of(content)->bytes.size;
     return OK;
@@ -72,7 +74,7 @@ enum status content_from_buffer(struct buffer *bytes, struct content **content, 
         buffer_release(bytes);
         return error_memory(error);
     }
-    *fixed = (struct fixed_content){{&ops}, {&fixed->content}, *bytes};
+    *fixed = (struct fixed_content){{.ops = &ops}, {&fixed->content}, *bytes};
     *bytes = (struct buffer){0};
     *content = &fixed->content;
     return OK;

@@ -15,7 +15,8 @@ typedef enum status content_sink_fn(void *context, const struct span *pieces, si
                                     struct error *error);
 
 struct content_ops {
-    enum status (*size)(struct content *content, uint64_t *size, struct error *error);
+    enum status (*size)(struct content *content, uint64_t enough, uint64_t *size,
+                        struct error *error);
     enum status (*open)(struct content *content, struct reader **reader, struct error *error);
     enum status (*read)(struct reader *reader, uint64_t offset, size_t size, content_sink_fn *sink,
                         void *context, struct error *error);
@@ -25,6 +26,7 @@ struct content_ops {
 
 struct content {
     const struct content_ops *ops;
+    bool streams; /* its first bytes come sooner than its size */
 };
 
 /* One open of a content, which must outlive it. Work ahead follows it, and stops with it. */
@@ -32,11 +34,20 @@ struct reader {
     struct content *content;
 };
 
-/* The exact size. Work done for a waiter that gives up is kept. */
+/*
+ * The exact size if that is less than `enough`. Otherwise it may stop early, with any number from
+ * `enough` up to the size. Work done for a waiter that gives up is kept.
+ */
+MUST_CHECK static inline enum status content_size_up_to(struct content *content, uint64_t enough,
+                                                        uint64_t *size, struct error *error)
+{
+    return content->ops->size(content, enough, size, error);
+}
+
 MUST_CHECK static inline enum status content_size(struct content *content, uint64_t *size,
                                                   struct error *error)
 {
-    return content->ops->size(content, size, error);
+    return content_size_up_to(content, UINT64_MAX, size, error);
 }
 
 /* Sizes nothing. Fails if the content is already known to be broken. */

@@ -2,14 +2,23 @@
 #pragma once
 
 #include "base/cache.h"
+#include "view/scheduler.h"
+#include "view/store.h"
 
-struct engine;
+struct engine {
+    struct cache *cache;
+    struct scheduler *scheduler;
+    struct store *store; /* NULL if sizes are not stored */
+    bool one_pass;
+    bool stores_all;
+};
 
 struct engine_options {
     size_t cache_bytes; /* 0 for the default, which may grow */
     unsigned threads;
     bool one_pass;            /* nothing will be read twice, so nothing is kept for that */
-    const char *index_folder; /* NULL for none; made when first needed */
+    bool stores_all;          /* also the sizes that are as quickly found again */
+    const char *index_folder; /* NULL for none; it must outlive the engine */
 };
 
 /* Threads start when first needed, so a process may fork after this and before any reading. */
@@ -17,16 +26,3 @@ MUST_CHECK enum status engine_new(const struct engine_options *options, struct e
                                   struct error *error);
 /* Every content, reader and table must have been released. */
 void engine_free(struct engine *engine);
-
-struct cache *engine_cache(const struct engine *engine);
-
-struct sizing_progress {
-    const char *label;
-    uint64_t bytes;  /* of text so far */
-    double fraction; /* 0 to 1 */
-};
-
-/* Calls `visit` for each sizing that somebody waits for. It must not call into the engine. */
-void engine_visit_sizings(struct engine *engine,
-                          void (*visit)(void *context, const struct sizing_progress *progress),
-                          void *context);

@@ -8,9 +8,9 @@
 
 /*
  * A record is: the column count and the entry count, 8 bytes each; a digest per column; the
- * entries, each followed by a `struct column_tally` per column; and the file's landmarks.
+ * entries, each followed by a `struct column_size` per column; and the file's landmarks.
  */
-struct entry {
+struct record_entry {
     uint64_t first_row;
     uint64_t end_row;
     uint64_t rows;
@@ -29,8 +29,8 @@ enum record_name {
     RECORD_OF_SELECTION
 };
 
-struct load_request {
-    const char *folder;
+struct record_request {
+    struct store *store;
     struct digest key;
 };
 
@@ -56,15 +56,15 @@ static struct digest record_key(const struct renderer *renderer, enum record_nam
 
 static size_t entry_bytes(size_t column_count)
 {
-    return sizeof(struct entry) + column_count * sizeof(struct column_tally);
+    return sizeof(struct record_entry) + column_count * sizeof(struct column_size);
 }
 
 void record_add_entry(const struct renderer *renderer, struct buffer *entries)
 {
-    const struct tally *tally = &renderer->tally;
-    buffer_append(entries, &(struct entry){tally->first_row, tally->end_row, tally->rows},
-                  sizeof(struct entry));
-    buffer_append(entries, tally->columns, renderer->layout.count * sizeof *tally->columns);
+    const struct render_totals *totals = &renderer->totals;
+    buffer_append(entries, &(struct record_entry){totals->first_row, totals->end_row, totals->rows},
+                  sizeof(struct record_entry));
+    buffer_append(entries, totals->columns, renderer->layout.count * sizeof *totals->columns);
 }
 
 static void destroy_bytes(void *bytes)
@@ -80,9 +80,9 @@ static struct cache_value value_of(struct buffer *bytes)
 
 static enum status load(void *context, struct cache_value *value, struct error *error)
 {
-    const struct load_request *request = context;
-    struct buffer *bytes = request->folder ? calloc(1, sizeof *bytes) : NULL;
-    if (!bytes || !store_load(request->folder, request->key, bytes)) {
+    const struct record_request *request = context;
+    struct buffer *bytes = request->store ? calloc(1, sizeof *bytes) : NULL;
+    if (!bytes || !store_load(request->store, request->key, bytes)) {
         free(bytes);
         return FAIL(error, ERR_NOT_FOUND, "not in the index");
     }
@@ -92,16 +92,16 @@ static enum status load(void *context, struct cache_value *value, struct error *
 
 static const struct cache_type cached_record = {load, destroy_bytes};
 
-static struct cache_entry *pin_record(struct cache *cache, const char *folder, struct digest key)
+static struct cache_entry *pin_record(struct cache *cache, struct store *store, struct digest key)
 {
     struct error ignored;
     struct cache_entry *entry;
     enum status status = cache_get(cache, (struct cache_key){&cached_record, .owner = key},
-                                   &(struct load_request){folder, key}, &entry, &ignored);
+                                   &(struct record_request){store, key}, &entry, &ignored);
     return status == OK ? entry : NULL;
 }
 
-void record_save(const struct renderer *renderer, struct span entries, const char *folder)
+void record_save(const struct renderer *renderer, struct span entries, struct store *store)
 {
     const struct layout *layout = &renderer->layout;
     struct buffer *bytes = calloc(1, sizeof *bytes);
@@ -125,14 +125,15 @@ void record_save(const struct renderer *renderer, struct span entries, const cha
     /* The same file may be a whole part of several tables, with other columns in each. */
     struct digest key = record_key(renderer, RECORD_OF_PART);
     struct cache_entry *taken =
-        cache_find(renderer->cache, (struct cache_key){&cached_record, .owner = key});
+        cache_find(renderer->table->cache, (struct cache_key){&cached_record, .owner = key});
     if (taken || renderer->part.projected)
         key = record_key(renderer, RECORD_OF_SELECTION);
     cache_release(&taken, CACHE_KEEP);
 
-    if (folder && !part_is_in_memory(&renderer->part))
-        store_save(folder, key, buffer_span(bytes));
-    cache_put(renderer->cache, (struct cache_key){&cached_record, .owner = key}, value_of(bytes));
+    if (store && !part_is_in_memory(&renderer->part))
+        store_save(store, key, buffer_span(bytes));
+    cache_put(renderer->table->cache, (struct cache_key){&cached_record, .owner = key},
+              value_of(bytes));
 }
 
 static bool parse(struct span bytes, struct record *record)
@@ -173,9 +174,9 @@ static uint64_t entry_text_bytes(const struct layout *layout, const size_t *plac
 {
     uint64_t bytes = rows * layout->glue_bytes;
     for (size_t i = 0; i < layout->count; i++) {
-        struct column_tally tally;
-        memcpy(&tally, entry + entry_bytes(places[i]), sizeof tally);
-        bytes += layout_column_bytes(layout, tally);
+        struct column_size size;
+        memcpy(&size, entry + entry_bytes(places[i]), sizeof size);
+        bytes += layout_column_bytes(layout, size);
     }
     return bytes;
 }
@@ -187,7 +188,7 @@ static bool make_blocks(const struct renderer *renderer, const struct record *re
     struct block block = {.end_row = renderer->part.first_row};
     size_t stride = entry_bytes(record->column_count);
     for (size_t at = 0; at < record->entries.size; at += stride) {
-        struct entry entry;
+        struct record_entry entry;
         memcpy(&entry, record->entries.data + at, sizeof entry);
         if (entry.first_row < block.end_row || entry.end_row <= entry.first_row ||
             entry.end_row > renderer->part.end_row || entry.rows > entry.end_row - entry.first_row)
@@ -230,13 +231,27 @@ bool record_read(const struct renderer *renderer, struct span bytes, struct buff
     return true;
 }
 
-bool record_find(const struct renderer *renderer, const char *folder, struct buffer *blocks)
+bool record_find(const struct renderer *renderer, struct store *store, struct buffer *blocks)
 {
     bool found = false;
     for (enum record_name name = RECORD_OF_PART; !found && name <= RECORD_OF_SELECTION; name++) {
-        struct cache_entry *entry = pin_record(renderer->cache, folder, record_key(renderer, name));
+        struct cache_entry *entry =
+            pin_record(renderer->table->cache, store, record_key(renderer, name));
         found = entry && record_read(renderer, buffer_span(cache_data(entry)), blocks);
         cache_release(&entry, CACHE_KEEP);
     }
     return found;
+}
+
+void record_drop(const struct renderer *renderer, struct store *store)
+{
+    for (enum record_name name = RECORD_OF_PART; name <= RECORD_OF_SELECTION; name++) {
+        struct cache_key key = {&cached_record, .owner = record_key(renderer, name)};
+        if (store)
+            store_remove(store, key.owner);
+        struct cache_entry *entry = cache_find(renderer->table->cache, key);
+        if (entry)
+            cache_forget(entry);
+        cache_release(&entry, CACHE_SPENT);
+    }
 }

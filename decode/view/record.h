@@ -8,15 +8,20 @@
 
 #include "text/renderer.h"
 #include "view/block.h"
+#include "view/store.h"
 
-/* Appends the renderer's tally to the entries of a record in the making. */
+/* Appends the renderer's totals to the entries of a record in the making. */
 void record_add_entry(const struct renderer *renderer, struct buffer *entries);
 
-/* `folder` may be NULL. Failure only costs time later. */
-void record_save(const struct renderer *renderer, struct span entries, const char *folder);
+/* `store` may be NULL. Failure only costs time later. */
+void record_save(const struct renderer *renderer, struct span entries, struct store *store);
 
 /* If a record covers the renderer's columns, fills an empty buffer with their blocks. */
-bool record_find(const struct renderer *renderer, const char *folder, struct buffer *blocks);
+bool record_find(const struct renderer *renderer, struct store *store, struct buffer *blocks);
 
-/* The same from a given record, which need not be sound. Blocks get no `part` or `offset`. */
+/* For a record that has proved wrong. */
+void record_drop(const struct renderer *renderer, struct store *store);
+
+/* As record_find() from a given record, which need not be sound. Blocks get no `part` or `offset`.
+ */
 bool record_read(const struct renderer *renderer, struct span bytes, struct buffer *blocks);

@@ -7,9 +7,10 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <sys/uio.h>
 #include <unistd.h>
+
+#include "base/file_facts.h"
 
 #define FORMAT_VERSION 1
 #define NAME_DIGITS 32
@@ -39,30 +40,31 @@ static struct digest checksum(struct digest key, struct span data)
 static bool entry_path(const char *folder, struct digest key, const char *suffix,
                        char path[static PATH_MAX])
 {
+    errno = ENAMETOOLONG;
     return snprintf(path, PATH_MAX, "%s/%02x/%016" PRIx64 "%016" PRIx64 "%s", folder,
                     (unsigned)(key.low % SHARDS), key.high, key.low, suffix) < PATH_MAX;
 }
 
 static bool read_entry(int descriptor, struct digest key, struct buffer *out)
 {
-    struct stat facts;
+    struct file_facts facts;
     struct digest stored;
-    if (fstat(descriptor, &facts) != 0 || !S_ISREG(facts.st_mode) || facts.st_uid != geteuid() ||
-        (size_t)facts.st_size < sizeof stored || (size_t)facts.st_size > MAX_ENTRY_BYTES)
+    if (!file_facts_of_open(descriptor, &facts) || !S_ISREG(facts.mode) ||
+        facts.owner != geteuid() || facts.size < sizeof stored || facts.size > MAX_ENTRY_BYTES)
         return false;
 
-    size_t size = (size_t)facts.st_size - sizeof stored;
+    size_t size = facts.size - sizeof stored;
     const struct iovec pieces[] = {{&stored, sizeof stored}, {buffer_reserve(out, size), size}};
-    if (out->failed || readv(descriptor, pieces, COUNT_OF(pieces)) != facts.st_size)
+    if (out->failed || readv(descriptor, pieces, COUNT_OF(pieces)) != (ssize_t)facts.size)
         return false;
     out->size = size;
     return digest_equal(stored, checksum(key, buffer_span(out)));
 }
 
-bool store_load(const char *folder, struct digest key, struct buffer *out)
+bool store_load(struct store *store, struct digest key, struct buffer *out)
 {
     char path[PATH_MAX];
-    if (!entry_path(folder, key, "", path))
+    if (!entry_path(store->folder, key, "", path))
         return false;
     int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW);
     if (descriptor < 0)
@@ -98,11 +100,13 @@ static void trim(const char *shard)
         return;
     struct buffer list = {0};
     for (const struct dirent *entry; (entry = readdir(folder));) {
-        struct stat facts;
+        struct file_facts facts;
+        char path[PATH_MAX];
         if (!is_our_name(entry->d_name) ||
-            fstatat(dirfd(folder), entry->d_name, &facts, AT_SYMLINK_NOFOLLOW) != 0)
+            snprintf(path, sizeof path, "%s/%s", shard, entry->d_name) >= PATH_MAX ||
+            !file_facts_of_link(path, &facts))
             continue;
-        struct stored_file file = {facts.st_mtim, (uint64_t)facts.st_size, ""};
+        struct stored_file file = {facts.modified, facts.size, ""};
         memcpy(file.name, entry->d_name, strlen(entry->d_name));
         buffer_append(&list, &file, sizeof file);
     }
@@ -129,37 +133,64 @@ static void make_parents(char *path)
     }
 }
 
-static int create_draft(const char *folder, struct digest key, char draft[static PATH_MAX])
+static int create_temporary(const char *folder, struct digest key, char temporary[static PATH_MAX])
 {
-    if (!entry_path(folder, key, ".XXXXXX", draft))
+    if (!entry_path(folder, key, ".XXXXXX", temporary))
         return -1;
-    int descriptor = mkostemp(draft, O_CLOEXEC);
+    int descriptor = mkostemp(temporary, O_CLOEXEC);
     if (descriptor >= 0 || errno != ENOENT)
         return descriptor;
-    entry_path(folder, key, ".XXXXXX", draft);
-    make_parents(draft);
-    return mkostemp(draft, O_CLOEXEC);
+    entry_path(folder, key, ".XXXXXX", temporary);
+    make_parents(temporary);
+    return mkostemp(temporary, O_CLOEXEC);
 }
 
-void store_save(const char *folder, struct digest key, struct span data)
+/* Sets errno on failure. */
+static bool write_entry(const char *folder, struct digest key, struct span data, const char *path)
 {
-    char path[PATH_MAX], draft[PATH_MAX];
+    char temporary[PATH_MAX];
     struct digest sum = checksum(key, data);
-    if (sizeof sum + data.size > MAX_ENTRY_BYTES || !entry_path(folder, key, "", path))
-        return;
-    int descriptor = create_draft(folder, key, draft);
+    int descriptor = create_temporary(folder, key, temporary);
     if (descriptor < 0)
-        return;
+        return false;
 
     /* No fsync: after a crash the checksum tells. */
     const struct iovec pieces[] = {{&sum, sizeof sum}, {(void *)data.data, data.size}};
+    errno = ENOSPC; /* which a short write does not set */
     bool whole = writev(descriptor, pieces, COUNT_OF(pieces)) == (ssize_t)(sizeof sum + data.size);
-    if (close(descriptor) != 0 || !whole || rename(draft, path) != 0)
-        unlink(draft);
+    if (close(descriptor) == 0 && whole && rename(temporary, path) == 0)
+        return true;
+    int code = errno;
+    unlink(temporary);
+    errno = code;
+    return false;
+}
 
+void store_save(struct store *store, struct digest key, struct span data)
+{
+    char path[PATH_MAX];
+    errno = EFBIG;
+    if (sizeof key + data.size > MAX_ENTRY_BYTES || !entry_path(store->folder, key, "", path) ||
+        !write_entry(store->folder, key, data, path)) {
+        store->failure = errno;
+        return;
+    }
     /* The key is as good as a die, and needs no count shared between processes. */
     if (key.high % TRIM_ONE_IN == 0 || data.size >= ALWAYS_TRIM_BYTES) {
         *strrchr(path, '/') = '\0';
         trim(path);
     }
+}
+
+void store_remove(struct store *store, struct digest key)
+{
+    char path[PATH_MAX];
+    if (entry_path(store->folder, key, "", path))
+        unlink(path);
+}
+
+enum status store_check(const struct store *store, struct error *error)
+{
+    int code = store->failure;
+    return code ? error_system(error, code, "%s: cannot store sizes", store->folder) : OK;
 }

@@ -1,126 +1,215 @@
-#include "view/state.h"
+#include "view/task.h"
 
-#define ANY_PART SIZE_MAX
-/* Pins override the budget, so tasks wait rather than pin this much more than it. */
-#define OVERDRAFT_BYTES (8 * MIB)
+#include <inttypes.h>
 
-/* The one used last has the warmest memory. */
-static struct renderer *take_idle(struct engine *engine, const struct view *view, size_t part)
+#include "view/record.h"
+
+/* Paths with steps are countless, so their records go to disk only if they took some work. */
+#define STORED_SCAN_ROWS 65536
+
+static struct view *view_of(const struct task *task)
 {
-    struct idle_renderer *best = NULL;
-    engine_lock(engine);
-    for (struct idle_renderer *idle = engine->idle; idle < engine->idle + engine->idle_count;
-         idle++) {
-        if (idle->renderer && idle->view == view && (idle->part == part || part == ANY_PART) &&
-            (!best || idle->last_used > best->last_used))
-            best = idle;
+    return CONTAINER_OF(task->hold.job, struct view, job);
+}
+
+static enum status use_part(struct task *task, size_t part, struct error *error)
+{
+    if (task->renderer && task->part == part) {
+        renderer_clear(task->renderer);
+        return OK;
     }
-    struct renderer *renderer = best ? best->renderer : NULL;
-    if (best)
-        *best = (struct idle_renderer){0};
-    engine_unlock(engine);
-    return renderer;
-}
-
-static enum status admit(struct task *task, struct error *error)
-{
-    struct engine *engine = task->view->engine;
-    size_t limit = cache_budget(engine->cache)->usual + OVERDRAFT_BYTES;
-    /* One table of huge pages must leave room for the others. */
-    size_t most = limit / 4 * 3;
-    enum status status = OK;
-    engine_lock(engine);
-    while (status == OK && engine->working_bytes > 0 &&
-           engine->working_bytes + MIN(task->view->working_bytes, most) > limit)
-        status = waiter_wait(&engine->task_ended, &engine->workers.lock, error);
-    task->admitted_bytes = status == OK ? MIN(task->view->working_bytes, most) : 0;
-    engine->working_bytes += task->admitted_bytes;
-    engine_unlock(engine);
-    return status;
-}
-
-enum status task_use_part(struct task *task, size_t part, struct error *error)
-{
-    struct view *view = task->view;
-    if (!task->renderer || task->part != part) {
-        task_release(task);
-        TRY(admit(task, error));
-        task->part = part;
-        task->renderer = take_idle(view->engine, view, part);
-    }
-    if (!task->renderer)
-        return renderer_new(view->table, part, view->style, &task->renderer, error);
-    renderer_clear(task->renderer);
-    return OK;
-}
-
-enum status task_check(struct task *task, struct error *error)
-{
-    if (task->view->demand == 0)
-        return FAIL(error, ERR_CANCELLED, "interrupted");
-    return waiter_check(error);
+    renderer_free(task->renderer);
+    task->renderer = NULL;
+    task->part = part;
+    return renderer_new(task->hold.table, part, view_of(task)->style, &task->renderer, error);
 }
 
 /* Passed pages make way for the next ones, unless all of the table's fit the cache with ease. */
-enum pace task_long_pace(const struct task *task)
+static enum status begin_reading(struct task *task, uint64_t row, struct row_estimate estimate,
+                                 struct error *error)
 {
-    const struct engine *engine = task->view->engine;
+    const struct engine *engine = view_of(task)->engine;
     const struct parquet_file *file = task->renderer->part.file;
-    bool keep = !engine->one_pass && task->view->table->part_count == 1 && file &&
-                file->page_bytes <= cache_budget(engine->cache)->usual / 8;
-    return keep ? PACE_RETAIN : PACE_STREAM;
+    bool is_small =
+        !engine->one_pass && task->hold.table->part_count == 1 && file &&
+        file->page_bytes <= budget_share(cache_budget(engine->cache), SHARE_SMALL_TABLE);
+    task->renderer->advice =
+        is_small && task->plan.advice == ADVICE_NO_REUSE ? ADVICE_WILL_NEED : task->plan.advice;
+    return scheduler_admit(task, renderer_memory(task->renderer, row), estimate, error);
 }
 
-/* With the lock. Returns the renderer that has to make way, if any. */
-static struct renderer *keep_idle(struct engine *engine, const struct task *task, bool pinned)
+static void end_reading(struct task *task, uint64_t row)
 {
-    struct idle_renderer *oldest = engine->idle;
-    for (size_t i = 1; i < engine->idle_count && !(pinned && oldest->pinned); i++) {
-        if (engine->idle[i].last_used < oldest->last_used || (pinned && engine->idle[i].pinned))
-            oldest = &engine->idle[i];
+    task->taken = renderer_memory(task->renderer, row);
+    renderer_pause(task->renderer);
+}
+
+/* Empties `text`. `pin` may be NULL. */
+static enum status cache_text(const struct task *task, const struct block *block,
+                              struct buffer *text, struct cache_entry **pin, struct error *error)
+{
+    const struct view *view = view_of(task);
+    struct cache_entry *entry = NULL;
+    enum status status = cache_get(view->engine->cache, block_text_key(view->id, block), text,
+                                   pin ? pin : &entry, error);
+    cache_release(&entry, CACHE_KEEP);
+    buffer_release(text);
+    return status;
+}
+
+/* Mapping a range. */
+
+/* Hands the rows before `row` to the map as a block, and `text`, if any, to the cache. */
+static enum status add_block(struct task *task, uint64_t row, struct buffer *text,
+                             struct error *error)
+{
+    const struct render_totals *totals = &task->renderer->totals;
+    const struct block block = {.first_row = totals->first_row,
+                                .end_row = totals->end_row,
+                                .bytes = (uint32_t)totals->bytes,
+                                .part = (uint32_t)task->part};
+    if (text->size)
+        TRY(cache_text(task, &block, text, NULL, error));
+    struct buffer entry = {0};
+    if (totals->rows)
+        record_add_entry(task->renderer, &entry);
+    enum status status = buffer_check(&entry, error);
+    if (status == OK)
+        status = scheduler_add_block(task, &block, buffer_span(&entry), row, error);
+    buffer_release(&entry);
+    renderer_clear(task->renderer);
+    return status;
+}
+
+static bool block_is_full(const struct render_totals *totals, uint64_t row)
+{
+    return totals->bytes >= BLOCK_BYTES || (totals->rows && row - totals->first_row >= BLOCK_ROWS);
+}
+
+/* Stops early if the rows turn out far longer than planned. What it leaves is claimed anew. */
+static enum status map_rows(struct task *task, struct buffer *text, struct error *error)
+{
+    struct renderer *renderer = task->renderer;
+    const struct map_range *range = task->range;
+    for (uint64_t row = range->first_row, bytes = 0;
+         row < range->end_row && bytes < 3 * task->plan.bytes;) {
+        enum status status =
+            renderer_step(renderer, &row, range->end_row, task->plan.render ? text : NULL, error);
+        bool is_last = status == ERR_CANCELLED ? row > range->first_row : row == range->end_row;
+        if (is_last || (status == OK && block_is_full(&renderer->totals, row))) {
+            bytes += renderer->totals.bytes;
+            TRY(add_block(task, row, text, error));
+        }
+        TRY(status);
     }
-    struct renderer *dropped = oldest->renderer;
-    *oldest =
-        (struct idle_renderer){task->renderer, task->view, task->part, ++engine->clock, pinned};
-    return dropped;
+    return OK;
 }
 
-void task_release(struct task *task)
+static enum status open_range(struct task *task, struct error *error)
 {
-    struct view *view = task->view;
-    struct engine *engine = view->engine;
-    struct renderer *dropped = task->renderer;
-    if (!dropped && !task->admitted_bytes)
-        return;
-    /* A cache that is too small for the current pages would drop them before the next task. */
-    size_t working_bytes = dropped ? renderer_working_bytes(dropped) : 0;
-    bool pinned = working_bytes > cache_budget(engine->cache)->usual / 4 * 3;
-    if (dropped && !pinned)
-        renderer_pause(dropped);
-
-    engine_lock(engine);
-    if (working_bytes)
-        view->working_bytes = working_bytes;
-    if (dropped && view->demand > 0)
-        dropped = keep_idle(engine, task, pinned);
-    engine->working_bytes -= task->admitted_bytes;
-    pthread_cond_broadcast(&engine->task_ended);
-    engine_unlock(engine);
-    task->renderer = NULL;
-    task->admitted_bytes = 0;
-    renderer_free(dropped);
+    const struct part *part = &task->renderer->part;
+    struct buffer blocks = {0};
+    bool recorded = part->first_row == part->end_row ||
+                    record_find(task->renderer, view_of(task)->engine->store, &blocks);
+    enum status status = scheduler_open_range(task, recorded ? &blocks : NULL, error);
+    buffer_release(&blocks);
+    return status;
 }
 
-void task_forget_view(struct view *view)
+static enum status map_range(struct task *task, struct error *error)
 {
-    for (struct renderer *renderer; (renderer = take_idle(view->engine, view, ANY_PART));)
-        renderer_free(renderer);
+    TRY(use_part(task, task->part, error));
+    if (!task->range->opened)
+        TRY(open_range(task, error));
+    uint64_t row = task->range->first_row;
+    if (row == task->range->end_row)
+        return OK;
+
+    struct row_estimate estimate;
+    TRY(renderer_estimate(task->renderer, row, &estimate, error));
+    TRY(begin_reading(task, row, estimate, error));
+    scheduler_split_range(task, estimate);
+    struct buffer text = {0};
+    enum status status = map_rows(task, &text, error);
+    buffer_release(&text);
+    end_reading(task, row);
+    return status;
 }
 
-struct cache_key task_text_key(const struct view *view, const struct block *block)
+static bool is_worth_storing(const struct task *task, const struct map_range *finished)
 {
-    return (struct cache_key){&cached_text,
-                              {view->id.low + block->part, view->id.high},
-                              block->first_row,
-                              block->end_row};
+    const struct renderer *renderer = task->renderer;
+    const struct part *part = &renderer->part;
+    bool is_column = renderer->layout.count == 1 && part->file && !part->filters &&
+                     part->end_row - part->first_row == part->file->footer.rows &&
+                     renderer->layout.columns[0].origin == ORIGIN_FILE;
+    return view_of(task)->engine->stores_all || !task->hold.table->input || is_column ||
+           finished->scanned_rows >= STORED_SCAN_ROWS;
+}
+
+static enum status run_map_task(struct task *task, struct error *error)
+{
+    struct store *store = view_of(task)->engine->store;
+    struct map_range *finished =
+        scheduler_yield_range(task, map_range(task, &task->range->failure));
+    for (; finished; finished = scheduler_range_saved(task, finished)) {
+        if (use_part(task, finished->part, &finished->failure) == OK)
+            record_save(task->renderer, buffer_span(&finished->entries),
+                        is_worth_storing(task, finished) ? store : NULL);
+    }
+    return waiter_check(error);
+}
+
+/* Rendering known blocks. */
+
+/* The file has changed and kept its times. Whoever opens the view next has it sized afresh. */
+static enum status fail_wrong_size(struct task *task, const struct block *block,
+                                   struct error *error)
+{
+    record_drop(task->renderer, view_of(task)->engine->store);
+    cache_forget(task->hold.entry);
+    return FAIL(error, ERR_CHANGED,
+                "%s: the text from row %" PRIu64
+                " on has changed since it was sized; open it again",
+                part_name(&task->renderer->part), block->first_row + 1);
+}
+
+static enum status render_block(struct task *task, const struct block *block, struct error *error)
+{
+    struct buffer text = {0};
+    enum status status = buffer_reserve(&text, block->bytes) ? OK : error_memory(error);
+    renderer_clear(task->renderer);
+    for (uint64_t row = block->first_row;
+         status == OK && row < block->end_row && text.size <= block->bytes;)
+        status = renderer_step(task->renderer, &row, block->end_row, &text, error);
+    if (status == OK)
+        status = text.size == block->bytes ? cache_text(task, block, &text, task->text, error)
+                                           : fail_wrong_size(task, block, error);
+    buffer_release(&text);
+    return status;
+}
+
+static enum status render_blocks(struct task *task, struct error *error)
+{
+    uint64_t row = scheduler_next_block(task).first_row;
+    struct row_estimate estimate;
+    TRY(use_part(task, task->part, error));
+    TRY(renderer_estimate(task->renderer, row, &estimate, error));
+    enum status status = begin_reading(task, row, estimate, error);
+    for (; status == OK && task->next_block < task->end_block; scheduler_end_block(task)) {
+        struct block block = scheduler_next_block(task);
+        status = render_block(task, &block, error);
+    }
+    end_reading(task, row);
+    return status;
+}
+
+enum status task_run(struct task *task, struct error *error)
+{
+    if (task->range)
+        return run_map_task(task, error);
+    enum status status = render_blocks(task, error);
+    while (task->next_block < task->end_block)
+        scheduler_end_block(task);
+    return status;
 }

@@ -1,257 +1,226 @@
-/* A view's life: found in the cache, used, sized, opened, and handed to the workers. */
+/* A view as a content: found in the cache, sized, opened, and read from its blocks. */
 #include "view/view.h"
 
 #include <stdlib.h>
 
-#include "view/state.h"
+#include "view/task.h"
 
-struct request {
+/* Pieces of pinned blocks. A read that spans many small blocks is copied together instead. */
+#define MOST_PIECES 12
+
+struct view_content {
+    struct content content;
+    struct job_hold hold;
+};
+
+struct view_reader {
+    struct reader reader;
+    struct interest interest;
+};
+
+struct gathering {
+    struct span pieces[MOST_PIECES];
+    struct cache_entry *pins[MOST_PIECES];
+    struct cache_share shares[MOST_PIECES];
+    size_t count;
+    struct buffer copied;
+};
+
+static struct job_hold *hold_of(struct content *content)
+{
+    return &CONTAINER_OF(content, struct view_content, content)->hold;
+}
+
+static struct view *view_of(const struct job_hold *hold)
+{
+    return cache_data(hold->entry);
+}
+
+static enum status start(void *context, struct error *error)
+{
+    const struct job_hold *hold = context;
+    struct view *view = view_of(hold);
+    bool has_columns;
+    buffer_release(&view->header);
+    TRY(layout_header(view->style, &hold->table->schema, &view->header, &has_columns, error));
+    cache_charge(hold->entry, (ptrdiff_t)view->header.capacity);
+    job_init(&view->job, view->engine->scheduler, view->engine->cache,
+             &(struct job_setup){task_run, view->id, view->label, view->header.size,
+                                 has_columns ? hold->table->part_count : 0});
+    return OK;
+}
+
+/* Starts the view, and keeps a lone source open so that it can be replaced under us. */
+static enum status begin_use(struct job_hold *hold, struct error *error)
+{
+    TRY(table_prepare(hold->table, error));
+    TRY(once_run(&view_of(hold)->started, start, hold, error));
+    struct source *source = hold->table->only_source;
+    if (source && source_hold(source, error) != OK)
+        return error_prefix(error, "%s", source_path(source));
+    return OK;
+}
+
+static void end_use(const struct job_hold *hold)
+{
+    if (hold->table->only_source)
+        source_drop(hold->table->only_source);
+}
+
+static enum status find_size(struct content *content, uint64_t enough, uint64_t *size,
+                             struct error *error)
+{
+    struct job_hold *hold = hold_of(content);
+    if (once_is_done(&view_of(hold)->started) && scheduler_known_size(hold->job, enough, size))
+        return OK;
+    TRY(begin_use(hold, error));
+    enum status status = scheduler_size(*hold, enough, size, error);
+    end_use(hold);
+    return status;
+}
+
+static enum status open_reader(struct content *content, struct reader **reader, struct error *error)
+{
+    struct job_hold *hold = hold_of(content);
+    TRY(begin_use(hold, error));
+    struct view_reader *made = malloc(sizeof *made);
+    if ((made ? scheduler_open(*hold, &made->interest, error) : error_memory(error)) != OK) {
+        end_use(hold);
+        free(made);
+        return error_status(error);
+    }
+    made->reader.content = content;
+    *reader = &made->reader;
+    return OK;
+}
+
+static void close_reader(struct reader *reader)
+{
+    struct view_reader *self = CONTAINER_OF(reader, struct view_reader, reader);
+    scheduler_close(&self->interest);
+    end_use(hold_of(reader->content));
+    free(self);
+}
+
+static void release_pieces(struct gathering *gathering)
+{
+    for (size_t i = 0; i < gathering->count; i++)
+        cache_release_share(&gathering->pins[i], gathering->shares[i]);
+    gathering->count = 0;
+}
+
+static void copy_pieces(struct gathering *gathering)
+{
+    for (size_t i = 0; i < gathering->count; i++)
+        buffer_append_span(&gathering->copied, gathering->pieces[i]);
+    release_pieces(gathering);
+}
+
+static enum status gather(struct interest *reader, uint64_t offset, uint64_t end,
+                          struct gathering *gathering, struct error *error)
+{
+    const struct buffer *header = &view_of(&reader->hold)->header;
+    if (offset < MIN(end, header->size)) {
+        size_t size = MIN(end, header->size) - offset;
+        gathering->pieces[gathering->count++] = (struct span){header->data + offset, size};
+        offset += size;
+    }
+    while (offset < end) {
+        if (gathering->count == MOST_PIECES)
+            copy_pieces(gathering);
+        struct block_text text;
+        TRY(scheduler_get_text(reader, offset, &text, error));
+        size_t skipped = offset - text.block.offset;
+        size_t size = MIN(end - offset, text.block.bytes - skipped);
+        gathering->pieces[gathering->count] =
+            (struct span){(const uint8_t *)cache_data(text.entry) + skipped, size};
+        gathering->shares[gathering->count] =
+            (struct cache_share){text.may_be_read_again ? 0 : size, text.block.bytes};
+        gathering->pins[gathering->count++] = text.entry;
+        offset += size;
+    }
+    if (!gathering->copied.size && !gathering->copied.failed)
+        return OK;
+    copy_pieces(gathering);
+    gathering->pieces[gathering->count++] = buffer_span(&gathering->copied);
+    return buffer_check(&gathering->copied, error);
+}
+
+static enum status read_view(struct reader *reader, uint64_t offset, size_t size,
+                             content_sink_fn *sink, void *context, struct error *error)
+{
+    struct interest *interest = &CONTAINER_OF(reader, struct view_reader, reader)->interest;
+    offset = MIN(offset, INT64_MAX / 2);
+    uint64_t end = offset + MIN(size, GIB);
+    TRY(scheduler_begin_read(interest, offset, &end, error));
+
+    struct gathering gathering = {0};
+    enum status status = gather(interest, offset, end, &gathering, error);
+    if (status == OK)
+        status = sink(context, gathering.pieces, gathering.count, error);
+    release_pieces(&gathering);
+    buffer_release(&gathering.copied);
+    return status;
+}
+
+static void release(struct content *content)
+{
+    struct job_hold *hold = hold_of(content);
+    table_release(&hold->table);
+    cache_release(&hold->entry, CACHE_KEEP);
+    free(content);
+}
+
+struct view_request {
     struct engine *engine;
     const struct style *style;
     struct digest id;
     const char *label;
 };
 
-static struct view *view_of(struct content *content)
+static enum status create(void *context, struct cache_value *value, struct error *error)
 {
-    return CONTAINER_OF(content, struct view, content);
-}
-
-/* A view that nobody uses keeps what it has learnt, but no table, footer or file. */
-static void release(struct content *content)
-{
-    struct view *view = view_of(content);
-    struct table *table = NULL;
-    engine_lock(view->engine);
-    if (--view->users == 0) {
-        table = view->table;
-        view->table = NULL;
-    }
-    struct cache_entry *entry = view->entry;
-    size_t held = view->header.capacity + view->survey.blocks.capacity +
-                  view->survey.entries.capacity +
-                  view->survey.stretch_count * sizeof(struct stretch);
-    ptrdiff_t growth = (ptrdiff_t)(held - view->charged);
-    view->charged = held;
-    engine_unlock(view->engine);
-
-    table_release(&table);
-    if (growth)
-        cache_charge(entry, growth);
-    cache_release(&entry, CACHE_KEEP);
-}
-
-struct worker_waiter {
-    struct waiter waiter;
-    const struct view *view;
-};
-
-static bool nobody_wants_it(struct waiter *waiter)
-{
-    return CONTAINER_OF(waiter, struct worker_waiter, waiter)->view->demand == 0;
-}
-
-static bool run_job(struct job *job)
-{
-    struct view *view = CONTAINER_OF(job, struct view, job);
-    struct engine *engine = view->engine;
-    bool ahead = render_ahead_is_wanted(view);
-    if (!ahead && !explore_is_wanted(view))
-        return false;
-
-    /* A listed job has a demand, and so a user; this makes the task one too. */
-    view->users++;
-    cache_retain(view->entry);
-    struct worker_waiter waiter = {{.gave_up = nobody_wants_it}, view};
-    struct task task = {.view = view};
-    waiter_swap(&waiter.waiter);
-    struct error error;
-    if (ahead)
-        render_ahead(&task);
-    else if (explore(&task, &error) != OK)
-        pthread_cond_broadcast(&view->progress);
-    waiter_swap(NULL);
-    if (view->demand > 0)
-        workers_relist(&engine->workers, job);
-    engine_unlock(engine);
-    task_release(&task);
-    release(&view->content);
-    engine_lock(engine);
-    return true;
-}
-
-static enum status start(struct view *view, struct error *error)
-{
-    TRY(table_prepare(view->table, error));
-    engine_lock(view->engine);
-    bool started = view->started;
-    engine_unlock(view->engine);
-    if (started)
-        return OK;
-
-    struct buffer header = {0};
-    bool has_columns;
-    enum status status =
-        layout_header(view->style, &view->table->schema, &header, &has_columns, error);
-    engine_lock(view->engine);
-    if (status == OK && !view->started) {
-        view->started = true;
-        view->header = header;
-        view->survey.known_bytes = header.size;
-        view->survey.part_count = has_columns ? view->table->part_count : 0;
-        header = (struct buffer){0};
-    }
-    engine_unlock(view->engine);
-    buffer_release(&header);
-    return status;
-}
-
-/* Starts the view, and keeps a lone source open so that it can be replaced under us. */
-static enum status prepare(struct view *view, struct source **held, struct error *error)
-{
-    TRY(start(view, error));
-    *held = view->table->only_source;
-    if (*held && source_hold(*held, error) != OK)
-        return error_prefix(error, "%s", source_path(*held));
-    return OK;
-}
-
-/* Called with the lock, which it drops. */
-static void end_demand(struct view *view, struct source *held)
-{
-    bool was_last = --view->demand == 0;
-    if (was_last)
-        workers_withdraw(&view->job);
-    engine_unlock(view->engine);
-    if (was_last)
-        task_forget_view(view);
-    if (held)
-        source_drop(held);
-}
-
-static bool known_size(struct content *content, uint64_t *size)
-{
-    struct view *view = view_of(content);
-    engine_lock(view->engine);
-    bool known = view->started && survey_is_complete(&view->survey) && !view->survey.saving;
-    if (known)
-        *size = view->survey.known_bytes;
-    engine_unlock(view->engine);
-    return known;
-}
-
-static enum status find_size(struct content *content, uint64_t *size, struct error *error)
-{
-    struct view *view = view_of(content);
-    struct source *held;
-    if (known_size(content, size))
-        return OK;
-    TRY(prepare(view, &held, error));
-
-    engine_lock(view->engine);
-    view->demand++;
-    view->sizers++;
-    enum status status = explore_until(view, UINT64_MAX, error);
-    if (status == OK)
-        *size = view->survey.known_bytes;
-    view->sizers--;
-    end_demand(view, held);
-    return status;
-}
-
-static void close_reader(struct reader *reader)
-{
-    struct view_reader *self = CONTAINER_OF(reader, struct view_reader, reader);
-    struct view *view = view_of(reader->content);
-    engine_lock(view->engine);
-    list_remove(&self->link);
-    view->engine->reader_count--;
-    view->engine->reader_text_bytes -= self->text_bytes;
-    end_demand(view, self->held);
-    cache_release(&self->text, CACHE_KEEP);
-    free(self);
-}
-
-static enum status open_reader(struct content *content, struct reader **reader, struct error *error)
-{
-    struct view *view = view_of(content);
-    struct view_reader *made = calloc(1, sizeof *made);
-    if (!made)
+    const struct view_request *request = context;
+    size_t bytes = sizeof(struct view) + strlen(request->label) + 1;
+    struct view *view = calloc(1, bytes);
+    if (!view)
         return error_memory(error);
-    made->reader.content = content;
-    if (prepare(view, &made->held, error) != OK) {
-        free(made);
-        return error_status(error);
-    }
-
-    engine_lock(view->engine);
-    list_append(&view->readers, &made->link);
-    view->engine->reader_count++;
-    view->demand++;
-    const struct error *failure = survey_failure(&view->survey);
-    bool broken = failure && status_is_lasting(failure->status);
-    if (broken)
-        *error = *failure;
-    engine_unlock(view->engine);
-
-    if (broken) {
-        close_reader(&made->reader);
-        return error_status(error);
-    }
-    *reader = &made->reader;
+    view->engine = request->engine;
+    view->style = request->style;
+    view->id = request->id;
+    memcpy(view->label, request->label, bytes - sizeof *view);
+    *value = (struct cache_value){view, bytes};
     return OK;
 }
 
 static void destroy(void *data)
 {
     struct view *view = data;
-    survey_release(&view->survey);
+    if (once_is_done(&view->started))
+        job_release(&view->job);
     buffer_release(&view->header);
-    pthread_cond_destroy(&view->progress);
     free(view);
 }
-
-static enum status create(void *context, struct cache_value *value, struct error *error)
-{
-    static const struct content_ops ops = {find_size, open_reader, view_read, close_reader,
-                                           release};
-    const struct request *request = context;
-    size_t bytes = sizeof(struct view) + strlen(request->label) + 1;
-    struct view *view = calloc(1, bytes);
-    if (!view)
-        return error_memory(error);
-    view->content.ops = &ops;
-    view->engine = request->engine;
-    view->style = request->style;
-    view->id = request->id;
-    view->job.run = run_job;
-    pthread_cond_init(&view->progress, NULL);
-    list_init(&view->job.link);
-    list_init(&view->readers);
-    survey_init(&view->survey);
-    memcpy(view->label, request->label, bytes - sizeof *view);
-    *value = (struct cache_value){view, bytes};
-    return OK;
-}
-
-static const struct cache_type cached_view = {create, destroy};
 
 enum status view_new(struct engine *engine, struct table *table, const struct style *style,
                      const char *label, struct content **content, struct error *error)
 {
-    struct request request = {engine, style, table->id, label};
+    static const struct cache_type cached_view = {create, destroy};
+    static const struct content_ops ops = {find_size, open_reader, read_view, close_reader,
+                                           release};
+    struct view_request request = {engine, style, table->id, label};
     digest_add_digest(&request.id, style->id);
-
     struct cache_entry *entry;
     TRY(cache_get(engine->cache, (struct cache_key){&cached_view, .owner = request.id}, &request,
                   &entry, error));
-
+    struct view_content *made = malloc(sizeof *made);
+    if (!made) {
+        cache_release(&entry, CACHE_KEEP);
+        return error_memory(error);
+    }
     struct view *view = cache_data(entry);
-    engine_lock(engine);
-    view->entry = entry;
-    if (view->users++ == 0)
-        view->table = table_retain(table);
-    engine_unlock(engine);
-    *content = &view->content;
+    *made =
+        (struct view_content){{&ops, .streams = true}, {&view->job, entry, table_retain(table)}};
+    *content = &made->content;
     return OK;
 }

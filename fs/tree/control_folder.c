@@ -20,7 +20,7 @@ static void append_sizing(void *context, const struct sizing_progress *progress)
 static void append_status(struct tree *tree, struct buffer *out)
 {
     struct buffer sizings = {0};
-    engine_visit_sizings(tree->engine, append_sizing, &sizings);
+    scheduler_visit_sizings(tree->engine->scheduler, append_sizing, &sizings);
     struct cache_stats cache = cache_stats(tree->cache);
     buffer_printf(out,
                   "{\n"

@@ -17,8 +17,10 @@ static struct source *source_of(struct content *content)
     return CONTAINER_OF(content, struct source_content, content)->source;
 }
 
-static enum status size_source(struct content *content, uint64_t *size, struct error *error)
+static enum status size_source(struct content *content, uint64_t enough, uint64_t *size,
+                               struct error *error)
 {
+    (void)enough;
     (void)error;
     *size = source_size(source_of(content));
     return OK;
@@ -78,7 +80,7 @@ enum status source_file_content(const struct call *call, const struct node *file
         source_free(source);
         return error_memory(call->error);
     }
-    *made = (struct source_content){{&ops}, {&made->content}, source};
+    *made = (struct source_content){{.ops = &ops}, {&made->content}, source};
     *content = &made->content;
     return OK;
 }

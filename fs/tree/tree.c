@@ -67,7 +67,7 @@ static enum status set_up(struct tree *tree, struct error *error)
         TRY(style_new(dialects[format], &options->text, &tree->styles[format], error));
     TRY(sheets_new(&options->text, options->sheet_rows, &tree->sheets, error));
     TRY(engine_new(&options->engine, &tree->engine, error));
-    tree->cache = engine_cache(tree->engine);
+    tree->cache = tree->engine->cache;
     return OK;
 }
 

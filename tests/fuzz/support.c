@@ -134,7 +134,7 @@ static bool render(struct renderer *renderer, uint64_t row, uint64_t end, struct
     struct error error;
     renderer_clear(renderer);
     for (unsigned steps = 0; row < end; steps++) {
-        if (steps == MOST_STEPS || renderer->tally.bytes > 16 * MIB ||
+        if (steps == MOST_STEPS || renderer->totals.bytes > 16 * MIB ||
             renderer_step(renderer, &row, end, out, &error) != OK)
             return false;
     }
@@ -150,11 +150,11 @@ static void read_part(struct renderer *renderer)
     if (render(renderer, first, end, &all)) {
         fuzz_check_text(buffer_span(&all));
         if (render(renderer, first, end, NULL))
-            REQUIRE(renderer->tally.bytes == all.size);
+            REQUIRE(renderer->totals.bytes == all.size);
     }
     /* Seeking trusts page headers that reading straight through does not, so it may differ. */
     if (render(renderer, first + (end - first) / 2, end, &later))
-        REQUIRE(renderer->tally.bytes == later.size);
+        REQUIRE(renderer->totals.bytes == later.size);
     buffer_release(&all);
     buffer_release(&later);
 }

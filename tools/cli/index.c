@@ -36,7 +36,7 @@ static bool redraw(struct waiter *waiter)
 {
     struct progress *progress = CONTAINER_OF(waiter, struct progress, waiter);
     if (progress->visible) {
-        engine_visit_sizings(progress->engine, note_fraction, progress);
+        scheduler_visit_sizings(progress->engine->scheduler, note_fraction, progress);
         draw(progress);
     }
     return false;
@@ -72,9 +72,9 @@ bool command_index(struct tree *tree, char **paths, size_t count)
                                 .count = worklist_count(&worklist),
                                 .visible = isatty(STDERR_FILENO) && worklist_count(&worklist) > 0};
     waiter_swap(&progress.waiter);
+    struct error error;
     bool all_well = !worklist.complained;
     for (; progress.done < progress.count; progress.done++) {
-        struct error error;
         if (size_file(tree, worklist_file(&worklist, progress.done), &error) != OK) {
             if (progress.visible)
                 fputs(CLEAR_LINE, stderr);
@@ -87,6 +87,10 @@ bool command_index(struct tree *tree, char **paths, size_t count)
     if (progress.visible) {
         draw(&progress);
         fputc('\n', stderr);
+    }
+    if (store_check(progress.engine->store, &error) != OK) {
+        log_fault(&error);
+        all_well = false;
     }
     worklist_release(&worklist);
     return all_well;

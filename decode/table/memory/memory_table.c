@@ -151,8 +151,8 @@ static struct row_estimate estimate(struct supplier *supplier, uint64_t row)
     size_t values = 1;
     for (size_t i = 0; i < self->table->table.schema.child_count; i++)
         values += self->wanted[i];
-    return (struct row_estimate){values, values * TYPICAL_VALUE_BYTES,
-                                 values * TYPICAL_VALUE_BYTES};
+    return (struct row_estimate){values, values * TYPICAL_VALUE_BYTES, values * TYPICAL_VALUE_BYTES,
+                                 0};
 }
 
 static void release_replaced(struct memory_supplier *self)

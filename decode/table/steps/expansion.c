@@ -51,7 +51,7 @@ static struct row_estimate estimate(struct supplier *supplier, uint64_t row)
     struct row_estimate whole = scan_estimate(supplier->scan, group->row);
     uint64_t shares = MAX((group[1].position - group->position) / (group[1].row - group->row), 1);
     return (struct row_estimate){whole.values / shares + 1, whole.page_bytes / shares + 1,
-                                 whole.text_bytes / shares + 1};
+                                 whole.text_bytes / shares + 1, 0};
 }
 
 static enum status measure_lists(void *context, struct scan *scan, const struct batch *batch,

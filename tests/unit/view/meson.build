@@ -1,1 +1,1 @@
-unit_tests += ['store', 'survey']
+unit_tests += ['block_map', 'policy', 'store']

@@ -36,7 +36,8 @@ static int remove_path(const char *path, const struct stat *facts, int kind, str
 static bool holds(struct digest key, struct span expected)
 {
     struct buffer loaded = {0};
-    bool same = store_load(folder, key, &loaded) && span_equal(buffer_span(&loaded), expected);
+    bool same = store_load(&(struct store){.folder = folder}, key, &loaded) &&
+                span_equal(buffer_span(&loaded), expected);
     buffer_release(&loaded);
     return same;
 }
@@ -46,10 +47,10 @@ static void a_damaged_entry_is_absent(void **state)
     (void)state;
     struct digest key = {1, 2};
     struct buffer loaded = {0};
-    store_save(folder, key, SPAN_LITERAL("sizes"));
+    store_save(&(struct store){.folder = folder}, key, SPAN_LITERAL("sizes"));
     assert_true(holds(key, SPAN_LITERAL("sizes")));
     assert_int_equal(ftw(folder, damage, 4), 0);
-    assert_false(store_load(folder, key, &loaded));
+    assert_false(store_load(&(struct store){.folder = folder}, key, &loaded));
 }
 
 static void the_folder_is_private_and_bounded(void **state)
@@ -58,7 +59,7 @@ static void the_folder_is_private_and_bounded(void **state)
     struct span data = {calloc(MIB, 1), MIB};
     struct digest key = {0};
     for (; key.high < 40; key.high++)
-        store_save(folder, key, data);
+        store_save(&(struct store){.folder = folder}, key, data);
     assert_int_equal(ftw(folder, add_up, 4), 0);
     assert_in_range(stored_bytes, 8 * MIB, 18 * MIB);
     free((void *)data.data);

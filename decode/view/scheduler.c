@@ -1,0 +1,593 @@
+#include "view/scheduler.h"
+
+#include <assert.h>
+#include <stdlib.h>
+
+#include "base/thread.h"
+#include "view/parking.h"
+
+/* A task that has run this long may be stuck in its source, and no longer holds others up. */
+#define STALL_NS SECOND_NS
+
+struct scheduler {
+    struct cache *cache;
+    const struct budget *budget;
+    bool one_pass;
+
+    pthread_mutex_t lock;
+    pthread_cond_t work_posted;
+    pthread_cond_t room_made;
+    struct link active; /* the jobs that have an interest */
+    struct link ready;  /* those that may have a task to give, in turn */
+    size_t readers;
+    size_t jobs_need;    /* the sum of their `need` */
+    size_t largest_need; /* of one place in one job, since none was active */
+
+    struct task_need *needs; /* of the tasks that run */
+    size_t running;
+    size_t admitting;       /* those of them that wait for memory */
+    size_t callers_blocked; /* for want of memory */
+    struct parking parking;
+
+    bool stopping;
+    unsigned idle_workers;
+    unsigned worker_count;
+    pthread_t workers[];
+};
+
+/* The lock. */
+
+static _Thread_local bool locked;
+
+static struct scheduler *lock(struct scheduler *scheduler)
+{
+    assert(!locked);
+    pthread_mutex_lock(&scheduler->lock);
+    locked = true;
+    return scheduler;
+}
+
+static void unlock(struct scheduler *scheduler)
+{
+    assert(locked);
+    locked = false;
+    pthread_mutex_unlock(&scheduler->lock);
+}
+
+static enum status wait_on(struct scheduler *scheduler, pthread_cond_t *condition,
+                           struct error *error)
+{
+    assert(locked);
+    locked = false; /* the waiter is polled without it */
+    enum status status = waiter_wait(condition, &scheduler->lock, error);
+    locked = true;
+    return status;
+}
+
+/* Memory. */
+
+static uint64_t window_of(const struct job *job)
+{
+    const struct scheduler *scheduler = job->scheduler;
+    return policy_window(scheduler->budget, scheduler->readers, &job->history);
+}
+
+static void fit_cache(struct job *job)
+{
+    assert(locked);
+    struct scheduler *scheduler = job->scheduler;
+    scheduler->jobs_need -= job->need;
+    job->need = job_need(job, window_of(job));
+    scheduler->jobs_need += job->need;
+    scheduler->largest_need =
+        list_is_empty(&scheduler->active)
+            ? 0
+            : MAX(scheduler->largest_need, job->taken.pinned + job->history.block_bytes);
+
+    struct memory_demand demand = {scheduler->jobs_need, scheduler->largest_need,
+                                   scheduler->parking.bytes};
+    for (const struct task_need *need = scheduler->needs; need; need = need->next) {
+        demand.outside += need->own;
+        demand.cached += need->pinned;
+    }
+    cache_set_limit(scheduler->cache, budget_cache_limit(scheduler->budget, demand));
+}
+
+static bool needs_fit(const struct scheduler *scheduler, const struct task_need *needs)
+{
+    return policy_total_need(scheduler->budget, needs) <=
+           budget_share(scheduler->budget, SHARE_TASKS);
+}
+
+static bool has_memory_for(const struct job *job)
+{
+    const struct scheduler *scheduler = job->scheduler;
+    struct task_need need = job->expected;
+    need.next = scheduler->needs;
+    return !scheduler->running || (!scheduler->admitting && needs_fit(scheduler, &need));
+}
+
+/* Workers. */
+
+static void *work(void *context);
+
+/* False if there is no worker and none can be started. */
+static bool wake_worker(struct scheduler *scheduler)
+{
+    struct error ignored;
+    if (scheduler->idle_workers)
+        pthread_cond_signal(&scheduler->work_posted);
+    else if (scheduler->worker_count < scheduler->budget->threads && !scheduler->stopping &&
+             thread_start(&scheduler->workers[scheduler->worker_count], work, scheduler,
+                          &ignored) == OK)
+        scheduler->worker_count++;
+    return scheduler->worker_count > 0;
+}
+
+static bool post(struct job *job)
+{
+    assert(locked);
+    if (!job_has_task(job))
+        return true;
+    if (list_is_empty(&job->ready))
+        list_append(&job->scheduler->ready, &job->ready);
+    return wake_worker(job->scheduler);
+}
+
+static void begin_task(struct task *task, struct job_hold hold)
+{
+    struct job *job = hold.job;
+    struct scheduler *scheduler = job->scheduler;
+    task->hold = (struct job_hold){job, cache_retain(hold.entry), table_retain(hold.table)};
+    task->renderer = parking_take(&scheduler->parking, job, task->part);
+    task->started_ns = clock_now_ns();
+    task->need = job->expected;
+    task->need.next = scheduler->needs;
+    scheduler->needs = &task->need;
+    scheduler->running++;
+    fit_cache(job);
+    post(job);
+}
+
+/* Returns by how much the job has grown. */
+static ptrdiff_t end_task(struct task *task)
+{
+    struct job *job = task->hold.job;
+    struct scheduler *scheduler = job->scheduler;
+    struct task_need **link = &scheduler->needs;
+    while (*link != &task->need)
+        link = &(*link)->next;
+    *link = task->need.next;
+    scheduler->running--;
+    policy_note_taken(&job->taken, task->taken);
+
+    const struct parked_renderer parked = {task->renderer, job, task->part, task->taken.own};
+    if (task->renderer && job->wanted && parking_add(&scheduler->parking, parked))
+        task->renderer = parking_take_excess(&scheduler->parking, scheduler->budget);
+    fit_cache(job);
+    pthread_cond_broadcast(&scheduler->room_made);
+
+    ptrdiff_t growth = (ptrdiff_t)(block_map_bytes(&job->map) - job->charged);
+    job->charged += (size_t)growth;
+    return growth;
+}
+
+/* Drops the lock meanwhile. Afterwards, the job may be gone unless the caller holds it. */
+static enum status run_task(struct task *task, struct job_hold hold, struct error *error)
+{
+    struct job *job = hold.job;
+    struct scheduler *scheduler = job->scheduler;
+    begin_task(task, hold);
+    unlock(scheduler);
+    enum status status = job->setup.run(task, error);
+
+    lock(scheduler);
+    ptrdiff_t growth = end_task(task);
+    post(job);
+    if (!list_is_empty(&scheduler->ready))
+        wake_worker(scheduler);
+    unlock(scheduler);
+
+    renderer_free(task->renderer);
+    table_release(&task->hold.table);
+    cache_charge(task->hold.entry, growth);
+    cache_release(&task->hold.entry, CACHE_KEEP);
+    lock(scheduler);
+    return status;
+}
+
+struct worker_waiter {
+    struct waiter waiter;
+    const struct job *job;
+};
+
+static bool nobody_wants_it(struct waiter *waiter)
+{
+    return !CONTAINER_OF(waiter, struct worker_waiter, waiter)->job->wanted;
+}
+
+/* Jobs take turns, and none is passed over for being large. A reader learns of a failure itself. */
+static bool work_once(struct scheduler *scheduler)
+{
+    if (list_is_empty(&scheduler->ready) || scheduler->callers_blocked)
+        return false;
+    struct job *job = CONTAINER_OF(scheduler->ready.next, struct job, ready);
+    if (!has_memory_for(job))
+        return false;
+    list_remove(&job->ready);
+    struct task task = {0};
+    if (job_claim_ahead(job, &task) || job_claim_range(job, !scheduler->one_pass, &task)) {
+        struct error ignored;
+        struct worker_waiter waiter = {{.gave_up = nobody_wants_it}, job};
+        waiter_swap(&waiter.waiter);
+        run_task(&task, CONTAINER_OF(job->interests.next, struct interest, link)->hold, &ignored);
+        waiter_swap(NULL);
+    } else if (job_has_news(job)) {
+        pthread_cond_broadcast(&job->progress);
+    }
+    return true;
+}
+
+static void *work(void *context)
+{
+    struct scheduler *scheduler = lock(context);
+    while (!scheduler->stopping) {
+        if (work_once(scheduler))
+            continue;
+        scheduler->idle_workers++;
+        pthread_cond_wait(&scheduler->work_posted, &scheduler->lock);
+        scheduler->idle_workers--;
+    }
+    unlock(scheduler);
+    return NULL;
+}
+
+struct scheduler *scheduler_new(struct cache *cache, bool one_pass)
+{
+    const struct budget *budget = cache_budget(cache);
+    struct scheduler *made = calloc(1, sizeof *made + budget->threads * sizeof *made->workers);
+    if (!made)
+        return NULL;
+    made->cache = cache;
+    made->budget = budget;
+    made->one_pass = one_pass;
+    pthread_mutex_init(&made->lock, NULL);
+    pthread_cond_init(&made->work_posted, NULL);
+    pthread_cond_init(&made->room_made, NULL);
+    list_init(&made->active);
+    list_init(&made->ready);
+    return made;
+}
+
+void scheduler_free(struct scheduler *scheduler)
+{
+    if (!scheduler)
+        return;
+    lock(scheduler);
+    assert(list_is_empty(&scheduler->active));
+    scheduler->stopping = true;
+    pthread_cond_broadcast(&scheduler->work_posted);
+    unlock(scheduler);
+    for (unsigned i = 0; i < scheduler->worker_count; i++)
+        pthread_join(scheduler->workers[i], NULL);
+    assert(!scheduler->running && !scheduler->jobs_need && !scheduler->parking.bytes);
+    buffer_release(&scheduler->parking.places);
+    pthread_cond_destroy(&scheduler->room_made);
+    pthread_cond_destroy(&scheduler->work_posted);
+    pthread_mutex_destroy(&scheduler->lock);
+    free(scheduler);
+}
+
+void scheduler_visit_sizings(struct scheduler *scheduler,
+                             void (*visit)(void *context, const struct sizing_progress *progress),
+                             void *context)
+{
+    lock(scheduler);
+    LIST_FOR_EACH (link, &scheduler->active) {
+        const struct job *job = CONTAINER_OF(link, struct job, active);
+        if (job_is_awaited(job))
+            visit(context,
+                  &(struct sizing_progress){job->setup.label, job->map.known_bytes, job->fraction});
+    }
+    unlock(scheduler);
+}
+
+/* Callers. */
+
+static void add_interest(struct interest *interest)
+{
+    assert(locked);
+    struct job *job = interest->hold.job;
+    if (!atomic_exchange(&job->wanted, true))
+        list_append(&job->scheduler->active, &job->active);
+    list_append(&job->interests, &interest->link);
+    job->scheduler->readers += interest->kind == INTEREST_READER;
+}
+
+/* A job that nobody wants keeps no renderer, and so no file open. */
+static void remove_interest_and_unlock(struct interest *interest)
+{
+    struct job *job = interest->hold.job;
+    struct scheduler *scheduler = job->scheduler;
+    list_remove(&interest->link);
+    scheduler->readers -= interest->kind == INTEREST_READER;
+    if (list_is_empty(&job->interests)) {
+        job->wanted = false;
+        list_remove(&job->active);
+        list_remove(&job->ready);
+    }
+    for (struct renderer *parked;
+         !job->wanted && (parked = parking_take(&scheduler->parking, job, PARKING_ANY_PART));) {
+        unlock(scheduler);
+        renderer_free(parked);
+        lock(scheduler);
+    }
+    fit_cache(job);
+    unlock(scheduler);
+}
+
+static size_t count_live_tasks(const struct scheduler *scheduler)
+{
+    uint64_t now = clock_now_ns();
+    size_t count = 0;
+    for (const struct task_need *need = scheduler->needs; need; need = need->next)
+        count += now - CONTAINER_OF(need, struct task, need)->started_ns < STALL_NS;
+    return count;
+}
+
+static bool callers_have_room(const struct scheduler *scheduler)
+{
+    return count_live_tasks(scheduler) < 2 * (size_t)scheduler->budget->threads;
+}
+
+/* A small view is done before a worker would wake, and busy workers must not hold up `head`. */
+static bool should_map_here(const struct job *job)
+{
+    const struct scheduler *scheduler = job->scheduler;
+    bool all_stalled = scheduler->running >= scheduler->budget->threads &&
+                       !scheduler->idle_workers && count_live_tasks(scheduler) == 0;
+    return (job->map.next_part == 0 || all_stalled) && callers_have_room(scheduler) &&
+           has_memory_for(job);
+}
+
+static enum status await_blocks(const struct interest *interest, struct error *error)
+{
+    struct job *job = interest->hold.job;
+    struct scheduler *scheduler = job->scheduler;
+    uint64_t end = interest->pattern.horizon;
+    block_map_forgive(&job->map);
+    while (!job_knows_up_to(job, end)) {
+        const struct error *failure = block_map_failure(&job->map);
+        if (failure) {
+            *error = *failure;
+            return error_status(error);
+        }
+        struct task task = {0};
+        if (should_map_here(job) && job_claim_range(job, !scheduler->one_pass, &task)) {
+            TRY(run_task(&task, interest->hold, error));
+            continue;
+        }
+        if (!post(job))
+            return FAIL(error, ERR_MEMORY, "cannot start a thread");
+        if (end - job->map.known_bytes < TASK_BYTES && !list_is_empty(&job->ready)) {
+            list_remove(&job->ready);
+            list_insert_after(&scheduler->ready, &job->ready);
+        }
+        TRY(wait_on(scheduler, &job->progress, error));
+    }
+    return OK;
+}
+
+bool scheduler_known_size(struct job *job, uint64_t enough, uint64_t *size)
+{
+    lock(job->scheduler);
+    bool known = job_knows_up_to(job, enough);
+    *size = job->map.known_bytes;
+    unlock(job->scheduler);
+    return known;
+}
+
+enum status scheduler_size(struct job_hold hold, uint64_t enough, uint64_t *size,
+                           struct error *error)
+{
+    struct interest sizer = {hold, INTEREST_SIZE, .pattern.horizon = enough};
+    lock(hold.job->scheduler);
+    add_interest(&sizer);
+    enum status status = await_blocks(&sizer, error);
+    *size = hold.job->map.known_bytes;
+    remove_interest_and_unlock(&sizer);
+    return status;
+}
+
+enum status scheduler_open(struct job_hold hold, struct interest *reader, struct error *error)
+{
+    *reader = (struct interest){hold, .kind = INTEREST_READER};
+    lock(hold.job->scheduler);
+    const struct error *failure = block_map_failure(&hold.job->map);
+    bool broken = failure && status_is_lasting(failure->status);
+    if (broken)
+        *error = *failure;
+    else
+        add_interest(reader);
+    unlock(hold.job->scheduler);
+    return broken ? error_status(error) : OK;
+}
+
+void scheduler_close(struct interest *reader)
+{
+    lock(reader->hold.job->scheduler);
+    remove_interest_and_unlock(reader);
+}
+
+enum status scheduler_begin_read(struct interest *reader, uint64_t offset, uint64_t *end,
+                                 struct error *error)
+{
+    /* Another thread may move the reader elsewhere meanwhile, so the read is an interest too. */
+    struct job *job = reader->hold.job;
+    struct interest read = {reader->hold, INTEREST_READ, .pattern = {offset, .horizon = *end}};
+    lock(job->scheduler);
+    job_note_read(reader, offset, *end, window_of(job));
+    add_interest(&read);
+    enum status status = await_blocks(&read, error);
+    *end = MIN(*end, job->map.known_bytes);
+    if (status == OK)
+        post(job);
+    remove_interest_and_unlock(&read);
+    return status;
+}
+
+static enum status wait_for_room(struct job *job, struct error *error)
+{
+    struct scheduler *scheduler = job->scheduler;
+    bool blocked = !has_memory_for(job);
+    scheduler->callers_blocked += blocked;
+    enum status status = wait_on(scheduler, &scheduler->room_made, error);
+    scheduler->callers_blocked -= blocked;
+    if (blocked && !list_is_empty(&scheduler->ready))
+        wake_worker(scheduler);
+    return status;
+}
+
+enum status scheduler_get_text(struct interest *reader, uint64_t offset, struct block_text *text,
+                               struct error *error)
+{
+    struct job *job = reader->hold.job;
+    struct scheduler *scheduler = lock(job->scheduler);
+    size_t index = block_map_find(&job->map, offset);
+    /* Behind a long sequence, the kernel's cache or the pipe has the text. */
+    bool streams = reader->pattern.streak > TASK_BYTES;
+    *text = (struct block_text){*block_map_block(&job->map, index), NULL,
+                                !streams || job_has_reader_before(reader, offset)};
+    struct cache_key key = block_text_key(job->setup.id, &text->block);
+    enum status status = OK;
+    while (status == OK && !text->entry && !(text->entry = cache_find(scheduler->cache, key))) {
+        if (block_map_block(&job->map, index)->claimed) {
+            status = wait_on(scheduler, &job->progress, error);
+        } else if (callers_have_room(scheduler) && has_memory_for(job)) {
+            struct task task = {.text = &text->entry};
+            job_claim_block(job, index, streams ? ADVICE_NO_REUSE : ADVICE_RANDOM, &task);
+            status = run_task(&task, reader->hold, error);
+        } else {
+            status = wait_for_room(job, error);
+        }
+    }
+    unlock(scheduler);
+    return status;
+}
+
+/* Tasks. */
+
+/* In the order in which they began, which is that of their rows: they then share the most pages. */
+static bool may_go_on(const struct scheduler *scheduler, const struct task *task)
+{
+    for (const struct task_need *older = task->need.next; older; older = older->next) {
+        if (CONTAINER_OF(older, struct task, need)->admitting)
+            return false;
+    }
+    return scheduler->running == scheduler->admitting + 1 || needs_fit(scheduler, scheduler->needs);
+}
+
+enum status scheduler_admit(struct task *task, struct read_memory declared,
+                            struct row_estimate estimate, struct error *error)
+{
+    struct job *job = task->hold.job;
+    struct scheduler *scheduler = lock(job->scheduler);
+    struct task_need need = policy_need(declared, estimate, job->taken);
+    need.pool = job->setup.id;
+    digest_add(&need.pool, (const uint64_t[]){task->part, declared.pool_row}, 2 * sizeof(uint64_t));
+    job->expected = need;
+
+    /* While it waits it claims no pages, or two that wait would keep each other out. */
+    enum status status = OK;
+    while (status == OK) {
+        need.next = task->need.next;
+        task->need = need;
+        if (may_go_on(scheduler, task))
+            break;
+        task->need.own = declared.own;
+        task->need.pinned = 0;
+        task->admitting = true;
+        scheduler->admitting++;
+        status = wait_on(scheduler, &scheduler->room_made, error);
+        scheduler->admitting--;
+    }
+    if (task->admitting)
+        pthread_cond_broadcast(&scheduler->room_made);
+    task->admitting = false;
+    fit_cache(job);
+    if (!list_is_empty(&scheduler->ready))
+        wake_worker(scheduler);
+    unlock(scheduler);
+    return status;
+}
+
+static void report_and_unlock(struct job *job)
+{
+    if (job_has_news(job))
+        pthread_cond_broadcast(&job->progress);
+    unlock(job->scheduler);
+}
+
+enum status scheduler_open_range(struct task *task, const struct buffer *recorded,
+                                 struct error *error)
+{
+    lock(task->hold.job->scheduler);
+    bool opened = job_open_range(task, recorded);
+    report_and_unlock(task->hold.job);
+    return opened ? OK : error_memory(error);
+}
+
+void scheduler_split_range(struct task *task, struct row_estimate estimate)
+{
+    struct scheduler *scheduler = lock(task->hold.job->scheduler);
+    job_split_range(task, estimate);
+    post(task->hold.job);
+    unlock(scheduler);
+}
+
+enum status scheduler_add_block(struct task *task, const struct block *block,
+                                struct span record_entry, uint64_t row, struct error *error)
+{
+    lock(task->hold.job->scheduler);
+    bool added = job_add_block(task, block, record_entry, row);
+    report_and_unlock(task->hold.job);
+    return added ? OK : error_memory(error);
+}
+
+struct map_range *scheduler_yield_range(struct task *task, enum status status)
+{
+    struct job *job = task->hold.job;
+    lock(job->scheduler);
+    block_map_yield(&job->map, task->range, status);
+    struct map_range *unsaved = block_map_take_unsaved(&job->map);
+    report_and_unlock(job);
+    return unsaved;
+}
+
+struct map_range *scheduler_range_saved(struct task *task, struct map_range *saved)
+{
+    struct job *job = task->hold.job;
+    lock(job->scheduler);
+    block_map_saved(&job->map, saved);
+    struct map_range *unsaved = block_map_take_unsaved(&job->map);
+    report_and_unlock(job);
+    return unsaved;
+}
+
+struct block scheduler_next_block(const struct task *task)
+{
+    struct job *job = task->hold.job;
+    lock(job->scheduler);
+    struct block block = *block_map_block(&job->map, task->next_block);
+    unlock(job->scheduler);
+    return block;
+}
+
+void scheduler_end_block(struct task *task)
+{
+    struct job *job = task->hold.job;
+    lock(job->scheduler);
+    block_map_block(&job->map, task->next_block++)->claimed = false;
+    pthread_cond_broadcast(&job->progress);
+    unlock(job->scheduler);
+}

@@ -1,5 +1,7 @@
 #include "base/base64.h"
 
+#include "base/compiler.h"
+
 #define DIGIT_BITS 6
 
 /* Negative if it is no digit. */
@@ -20,11 +22,16 @@ bool base64_decode(struct span text, uint8_t *out, size_t *size)
     uint8_t any_bits = 0;
     for (size_t i = 0; i < text.size; i++)
         any_bits |= out[i] = (uint8_t)digit_value(text.data[i]);
-    *size = text.size * DIGIT_BITS / 8;
-    for (size_t i = 0; i < *size; i++) {
-        const uint8_t *digits = out + i * 8 / DIGIT_BITS;
-        unsigned used = i * 8 % DIGIT_BITS;
-        out[i] = (uint8_t)(digits[0] << (used + 2) | digits[1] >> (4 - used));
+
+    uint8_t *end = out;
+    const uint8_t *digits = out;
+    for (size_t left = text.size; left > 1; left -= MIN(left, 4), digits += 4) {
+        *end++ = (uint8_t)(digits[0] << 2 | digits[1] >> 4);
+        if (left > 2)
+            *end++ = (uint8_t)(digits[1] << 4 | digits[2] >> 2);
+        if (left > 3)
+            *end++ = (uint8_t)(digits[2] << 6 | digits[3]);
     }
+    *size = (size_t)(end - out);
     return any_bits >> DIGIT_BITS == 0 && text.size % 4 != 1;
 }

@@ -12,3 +12,10 @@
  */
 MUST_CHECK enum status json_parse(struct cursor *in, size_t flags, json_t **json,
                                   struct error *error);
+
+/* A string's bytes; empty, with NULL data, for any other value. */
+static inline struct span json_span(const json_t *value)
+{
+    const uint8_t *data = (const uint8_t *)json_string_value(value);
+    return (struct span){data, data ? json_string_length(value) : 0};
+}

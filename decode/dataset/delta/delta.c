@@ -52,8 +52,7 @@ static enum status replay_checkpoint(struct lake_reader *reader, const struct lo
     /* Counted first, so that a sidecar which names itself is not followed for ever. */
     size_t count = json_array_size(replay->sidecars);
     for (size_t i = 0; i < count; i++) {
-        struct span uri =
-            log_json_span(json_object_get(json_array_get(replay->sidecars, i), "path"));
+        struct span uri = json_span(json_object_get(json_array_get(replay->sidecars, i), "path"));
         TRY(delta_find_file(reader, DELTA_LOG_FOLDER "/_sidecars", uri, &file, error));
         TRY(checkpoint_replay(reader, file, replay, error));
     }
@@ -198,7 +197,7 @@ static enum status visit_commit(struct lake_reader *reader, struct history_line 
     entry.millis = (int64_t)((uint64_t)modified.tv_sec * 1000) + modified.tv_nsec / NANOS_PER_MILLI;
     entry.millis = log_json_integer(info, "timestamp", entry.millis);
     entry.millis = log_json_integer(info, "inCommitTimestamp", entry.millis);
-    entry.operation = log_json_span(json_object_get(info, "operation"));
+    entry.operation = json_span(json_object_get(info, "operation"));
     enum status status = visit(context, entry, error);
     json_decref(line);
     return status;

@@ -124,12 +124,12 @@ static enum status parse_file_action(const json_t *json, struct file_action *act
 {
     const json_t *vector = log_json_member(json, "deletionVector");
     *action = (struct file_action){
-        .uri = log_json_span(json_object_get(json, "path")),
+        .uri = json_span(json_object_get(json, "path")),
         .size = log_json_integer(json, "size", -1),
         .vector =
             {
-                .storage_type = log_json_span(json_object_get(vector, "storageType")),
-                .path_or_inline = log_json_span(json_object_get(vector, "pathOrInlineDv")),
+                .storage_type = json_span(json_object_get(vector, "storageType")),
+                .path_or_inline = json_span(json_object_get(vector, "pathOrInlineDv")),
                 .offset = log_json_integer(vector, "offset", -1),
                 .size = log_json_integer(vector, "sizeInBytes", -1),
                 .cardinality = log_json_integer(vector, "cardinality", -1),
@@ -153,7 +153,7 @@ static enum status parse_partition_values(json_t *object, struct arena *arena,
         if (!json_is_string(value) && !json_is_null(value))
             return FAIL(error, ERR_CORRUPT, "the partition value of %s is not a string", key);
         values[action->partition_value_count++] =
-            (struct key_value){span_of(key), log_json_span(value)};
+            (struct key_value){span_of(key), json_span(value)};
     }
     return OK;
 }

@@ -62,7 +62,7 @@ static enum status check_protocol(const json_t *protocol, bool *maps_columns, st
     const json_t *features = json_object_get(protocol, "readerFeatures");
     *maps_columns = version == COLUMN_MAPPING_VERSION;
     for (size_t i = 0; i < json_array_size(features); i++) {
-        struct span feature = log_json_span(json_array_get(features, i));
+        struct span feature = json_span(json_array_get(features, i));
         if (!feature.data)
             return FAIL(error, ERR_CORRUPT, "a reader feature is not a string");
         TRY(check_feature(feature, error));
@@ -210,7 +210,7 @@ enum status delta_schema_parse(const json_t *protocol, const json_t *metadata, s
 {
     bool maps_columns;
     TRY(check_protocol(protocol, &maps_columns, error));
-    struct span text = log_json_span(json_object_get(metadata, "schemaString"));
+    struct span text = json_span(json_object_get(metadata, "schemaString"));
     if (!text.data)
         return FAIL(error, ERR_CORRUPT, "the log has no metaData action with a schemaString");
     const char *provider = log_json_text(json_object_get(metadata, "format"), "provider");

@@ -102,7 +102,7 @@ static enum status parse_type(struct avro_schema_parser *parser, const json_t *j
         return arena_error(parser->arena, error);
     *made = (struct avro_type){
         .kind = kind,
-        .is_decimal = span_is(log_json_span(json_object_get(json, "logicalType")), "decimal"),
+        .is_decimal = span_is(json_span(json_object_get(json, "logicalType")), "decimal"),
         .size = (uint64_t)log_json_integer(json, "size", -1),
     };
     if (kind >= AVRO_RECORD)

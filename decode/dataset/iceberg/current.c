@@ -168,7 +168,7 @@ static enum status read_candidate(struct election *election, struct metadata_can
     TRY(metadata_read(election->reader, candidate->name, metadata, error));
     const json_t *root = metadata->root;
     candidate->is_read = true;
-    candidate->table = digest_key(0, log_json_span(json_object_get(root, "table-uuid")));
+    candidate->table = digest_key(0, json_span(json_object_get(root, "table-uuid")));
     candidate->written_ms = candidate->oldest_ms = log_json_integer(root, "last-updated-ms", 0);
     candidate->parent_ms = NO_TIME;
     TRY(note_log(election, candidate, json_object_get(root, "metadata-log"), error));

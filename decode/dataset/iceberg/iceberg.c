@@ -182,7 +182,7 @@ static enum status history(struct lake_reader *reader, history_line_fn *visit, v
             .version = log_json_integer(snapshot, "snapshot-id", NO_SNAPSHOT),
             .millis = log_json_integer(snapshot, "timestamp-ms", HISTORY_NO_TIME),
             .operation =
-                log_json_span(json_object_get(json_object_get(snapshot, "summary"), "operation")),
+                json_span(json_object_get(json_object_get(snapshot, "summary"), "operation")),
         };
         line.current = line.version == metadata_current_snapshot(metadata.root);
         status = visit(context, line, error);

@@ -55,8 +55,8 @@ static enum status index_mapping(json_t *index, const json_t *entries, struct er
 
 static enum status read_mapping(struct schemas *schemas, struct error *error)
 {
-    struct span text = log_json_span(
-        json_object_get(json_object_get(schemas->metadata, "properties"), NAME_MAPPING));
+    struct span text =
+        json_span(json_object_get(json_object_get(schemas->metadata, "properties"), NAME_MAPPING));
     if (!text.data)
         return OK;
     digest_add_span(&schemas->mapping_id, text);
@@ -109,7 +109,7 @@ static enum status parse_default(const json_t *value, struct column *column, str
         return OK;
     }
     char number[NUMBER_TEXT_BYTES];
-    struct span text = log_json_span(value);
+    struct span text = json_span(value);
     if (!text.data) {
         size_t size = json_dumpb(value, number, sizeof number, JSON_ENCODE_ANY);
         if (size == 0)
@@ -225,7 +225,7 @@ enum status schemas_read_spec(struct schemas *schemas, int64_t id, struct arena 
         return arena_error(arena, error);
     for (size_t i = 0; i < count; i++) {
         const json_t *field = json_array_get(fields, i);
-        struct span transform = log_json_span(json_object_get(field, "transform"));
+        struct span transform = json_span(json_object_get(field, "transform"));
         spec->is_unpartitioned &= span_is(transform, "void");
         if (span_is(transform, "identity"))
             TRY(schemas_find(schemas, log_json_integer(field, "source-id", FIELD_NO_ID),

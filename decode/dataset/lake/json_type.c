@@ -144,7 +144,7 @@ static enum status parse_type(const struct type_grammar *grammar, const json_t *
 {
     if (json_is_string(json))
         return parse_named(grammar, json_string_value(json), column, error);
-    struct span kind = log_json_span(json_object_get(json, "type"));
+    struct span kind = json_span(json_object_get(json, "type"));
     if (span_is(kind, "struct"))
         return parse_struct(grammar, json, column, error);
     if (span_is(kind, grammar->list_name)) {

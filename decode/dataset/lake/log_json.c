@@ -21,11 +21,6 @@ enum status log_json_next(struct cursor *cursor, json_t **json, struct error *er
                         : OK;
 }
 
-struct span log_json_span(const json_t *value)
-{
-    return (struct span){(const uint8_t *)json_string_value(value), json_string_length(value)};
-}
-
 const char *log_json_text(const json_t *object, const char *key)
 {
     const json_t *value = json_object_get(object, key);
@@ -50,7 +45,7 @@ enum status log_json_copy(const json_t *value, const char *what, struct arena *a
 {
     if (!json_is_string(value))
         return FAIL(error, ERR_CORRUPT, "%s is missing or not a string", what);
-    *copy = arena_copy(arena, log_json_span(value));
+    *copy = arena_copy(arena, json_span(value));
     return copy->data ? OK : arena_error(arena, error);
 }
 

@@ -1,19 +1,14 @@
 /* The JSON of logs and metadata, through jansson. Every getter takes NULL for its object. */
 #pragma once
 
-#include <jansson.h>
-
 #include "base/arena.h"
-#include "base/cursor.h"
+#include "base/json_parse.h"
 
 /* The caller owns `*json`, which is NULL after a failure. */
 MUST_CHECK enum status log_json_parse(struct span text, json_t **json, struct error *error);
 
 /* The next of several documents, or NULL once only white space is left. */
 MUST_CHECK enum status log_json_next(struct cursor *cursor, json_t **json, struct error *error);
-
-/* A string's bytes; `data` is NULL for any other value. */
-struct span log_json_span(const json_t *value);
 
 /* A member that is a string with no NUL in it, or NULL. */
 const char *log_json_text(const json_t *object, const char *key);

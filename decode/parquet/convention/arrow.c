@@ -2,7 +2,6 @@
 #include <inttypes.h>
 
 #include "base/base64.h"
-#include "base/json_parse.h"
 #include "parquet/convention/arrow_schema.h"
 #include "parquet/convention/convention.h"
 #include "value/calendar.h"
@@ -145,7 +144,7 @@ static enum status adjust_period(struct field *field, struct span metadata, stru
     if (status != OK)
         return status == ERR_CORRUPT ? OK : status;
     struct type type = {TYPE_PERIOD, .physical = PHYSICAL_INT64};
-    if (frequency_parse(json_text_at(document, "freq"), &type.frequency))
+    if (frequency_parse(json_span_at(document, "freq"), &type.frequency))
         field->type = type;
     json_decref(document);
     return OK;

@@ -3,7 +3,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "base/json_parse.h"
 #include "value/zone_names.h"
 
 /* A document takes up to a hundred times its size in memory. */
@@ -113,7 +112,7 @@ enum status adjuster_each_described(struct adjuster *adjuster, const struct fiel
     enum status status = by_name ? OK : error_memory(adjuster->error);
     for (size_t i = 0; status == OK && i < json_array_size(array); i++) {
         json_t *description = json_array_get(array, i);
-        struct span name = json_text_at(description, name_key);
+        struct span name = json_span_at(description, name_key);
         if (name.data &&
             json_object_setn_nocheck(by_name, (const char *)name.data, name.size, description) != 0)
             status = error_memory(adjuster->error);

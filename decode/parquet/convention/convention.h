@@ -11,8 +11,7 @@
  */
 #pragma once
 
-#include <jansson.h>
-
+#include "base/json_parse.h"
 #include "parquet/schema.h"
 
 /* For a footer that is whole in all else. */
@@ -95,16 +94,9 @@ static inline bool is_stored_as(const struct field *field, enum type_kind kind,
 /* Whether a struct has what a variant needs. */
 bool could_be_variant(const struct field *field);
 
-/* Empty, with NULL data, for anything but a string. */
-static inline struct span json_text(const json_t *text)
+static inline struct span json_span_at(const json_t *object, const char *key)
 {
-    const uint8_t *data = (const uint8_t *)json_string_value(text);
-    return (struct span){data, data ? json_string_length(text) : 0};
-}
-
-static inline struct span json_text_at(const json_t *object, const char *key)
-{
-    return json_text(json_object_get(object, key));
+    return json_span(json_object_get(object, key));
 }
 
 static inline const json_t *json_member_for(const json_t *object, const struct field *field)

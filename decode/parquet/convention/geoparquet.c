@@ -9,7 +9,7 @@ static enum status mark_geometries(struct adjuster *adjuster, const json_t *docu
     const json_t *described = json_object_get(document, "columns");
     for (size_t i = 0; i < root->child_count; i++) {
         struct field *column = adjustable_child(root, i);
-        if (!span_is(json_text_at(json_member_for(described, column), "encoding"), "WKB"))
+        if (!span_is(json_span_at(json_member_for(described, column), "encoding"), "WKB"))
             continue;
         if (is_stored_as(column, TYPE_BINARY, PHYSICAL_BYTE_ARRAY))
             column->type.kind = TYPE_GEOMETRY;

@@ -11,7 +11,7 @@ static enum status set_labels(struct adjuster *adjuster, struct field *field, co
     struct buffer text = {0};
     for (size_t i = 0; i < json_array_size(names); i++) {
         buffer_append_text(&text, i ? ", " : "[");
-        escape_append(escaping_json(false), json_text(json_array_get(names, i)), &text);
+        escape_append(escaping_json(false), json_span(json_array_get(names, i)), &text);
     }
     buffer_append_byte(&text, ']');
     struct arena *arena = &adjuster->footer->arena;
@@ -28,7 +28,7 @@ static enum status adjust_field(struct adjuster *adjuster, struct field *field,
         field = adjustable_child(field, 0);
     if (json_is_array(feature))
         return adjust_field(adjuster, field, json_array_get(feature, 0));
-    struct span kind = json_text_at(feature, "_type");
+    struct span kind = json_span_at(feature, "_type");
     if (span_is(kind, "ClassLabel"))
         return set_labels(adjuster, field, json_object_get(feature, "names"));
     if (kind.data)

@@ -57,7 +57,7 @@ static bool read_range(const json_t *index, uint64_t rows, struct range_index *r
 static struct span name_level(const json_t *name, size_t level, const struct field *root,
                               struct arena *arena)
 {
-    struct span text = json_text(name);
+    struct span text = json_span(name);
     char written[200];
     if (!text.data) {
         size_t size = json_dumpb(name, written, sizeof written, JSON_ENCODE_ANY);
@@ -115,8 +115,8 @@ static enum status add_ranges(struct adjuster *adjuster, const json_t *levels)
         const json_t *name = json_object_get(index, "name");
         if (json_is_string(index) && later < root->child_count)
             later +=
-                span_equal(root->children[root->child_count - 1 - later].name, json_text(index));
-        if (!span_is(json_text_at(index, "kind"), "range") || !name || json_is_null(name))
+                span_equal(root->children[root->child_count - 1 - later].name, json_span(index));
+        if (!span_is(json_span_at(index, "kind"), "range") || !name || json_is_null(name))
             continue;
         struct range_index range;
         if (!read_range(index, footer->rows, &range))
@@ -148,15 +148,15 @@ static enum status adjust_column(struct adjuster *adjuster, struct field *field,
                                  const json_t *column)
 {
     struct type *type = &field->type;
-    struct span dtype = json_text_at(column, "numpy_type");
+    struct span dtype = json_span_at(column, "numpy_type");
     if (is_stored_as(field, TYPE_TIME, PHYSICAL_INT64) && span_starts_with(dtype, "timedelta64"))
         *type = type_of_duration(scale_of_timedelta(adjuster->footer, type, dtype));
     if (type->kind != TYPE_TIMESTAMP)
         return OK;
 
     /* Old writers had only the legacy timestamp types, which claim UTC for any column. */
-    struct span zone = json_text_at(json_object_get(column, "metadata"), "timezone");
-    if (zone.data || span_is(json_text_at(column, "pandas_type"), "datetime"))
+    struct span zone = json_span_at(json_object_get(column, "metadata"), "timezone");
+    if (zone.data || span_is(json_span_at(column, "pandas_type"), "datetime"))
         type->utc = zone.data != NULL;
     return zone.data ? adjuster_find_zone(adjuster, zone, &type->zone) : OK;
 }

@@ -44,9 +44,9 @@ static enum status adjust_single(struct adjuster *adjuster, struct field *field,
 static enum status adjust_field(struct adjuster *adjuster, struct field *field, const json_t *type)
 {
     if (!json_is_object(type))
-        return adjust_single(adjuster, field, json_text(type));
-    if (span_is(json_text_at(type, "type"), "udt")) {
-        struct span name = json_text_at(type, json_object_get(type, "class") ? "class" : "pyClass");
+        return adjust_single(adjuster, field, json_span(type));
+    if (span_is(json_span_at(type, "type"), "udt")) {
+        struct span name = json_span_at(type, json_object_get(type, "class") ? "class" : "pyClass");
         TRY(adjuster_name_extension(adjuster, field, name.data ? name : SPAN_LITERAL("udt")));
         return adjust_field(adjuster, field, json_object_get(type, "sqlType"));
     }

@@ -15,9 +15,10 @@ static enum status reply_entry(struct caller *caller, struct inode *parent, stru
 
     shortcut_size(caller, inode);
 
-    /* A file is looked up on every use, so that a changed source shows at once. */
+    /* A view is looked up on every use, so that a changed source shows at once. */
     struct fuse_entry_param entry = {.ino = inode_number(inode)};
-    entry.entry_timeout = node_is_file(node) ? 0 : server_folder_timeout(server);
+    entry.entry_timeout =
+        node_is_file(node) && node->kind != NODE_VALUE ? 0 : server_folder_timeout(server);
     entry.attr_timeout = server_attributes(server, node, node->facts,
                                            inodes_size(server->inodes, inode), &entry.attr);
     if (fuse_reply_entry(caller->fuse, &entry) != 0)
@@ -77,7 +78,17 @@ void serve_forget(fuse_req_t fuse, fuse_ino_t number, uint64_t lookups)
 struct filling {
     fuse_req_t fuse;
     struct buffer *entries;
+    const struct list_page *page; /* NULL if an entry's offset is its place in `entries` */
 };
+
+/* In a folder that is listed a page at a time, the offsets after those of . and .. are places. */
+#define DOT_ENTRIES 2
+#define LEAST_ENTRY_BYTES 40
+
+static bool is_paged(const struct handle *handle)
+{
+    return handle->inode->node->kind == NODE_VALUES;
+}
 
 static enum status add_entry(void *context, const char *name, mode_t type, struct error *error)
 {
@@ -90,13 +101,16 @@ static enum status add_entry(void *context, const char *name, mode_t type, struc
 
     struct stat facts = {.st_ino = UNKNOWN_SERIAL, .st_mode = type};
     entries->size += size;
-    fuse_add_direntry(filling->fuse, (char *)end, size, name, &facts, (off_t)entries->size);
+    uint64_t offset = !filling->page   ? entries->size
+                      : name[0] == '.' ? strlen(name)
+                                       : DOT_ENTRIES + filling->page->place;
+    fuse_add_direntry(filling->fuse, (char *)end, size, name, &facts, (off_t)offset);
     return OK;
 }
 
 static enum status fill(struct caller *caller, struct handle *handle)
 {
-    struct filling filling = {caller->fuse, &handle->entries};
+    struct filling filling = {caller->fuse, &handle->entries, NULL};
     buffer_release(&handle->entries);
     TRY(add_entry(&filling, ".", S_IFDIR, &caller->error));
     TRY(add_entry(&filling, "..", S_IFDIR, &caller->error));
@@ -107,6 +121,34 @@ static enum status fill(struct caller *caller, struct handle *handle)
                      &filling, &caller->error);
 }
 
+static enum status fill_page(struct caller *caller, const struct handle *handle, size_t offset,
+                             size_t size, struct buffer *entries)
+{
+    struct list_page page = {offset - MIN(offset, DOT_ENTRIES), size / LEAST_ENTRY_BYTES + 1};
+    struct filling filling = {caller->fuse, entries, &page};
+    for (size_t dots = offset; dots < DOT_ENTRIES; dots++)
+        TRY(add_entry(&filling, dots ? ".." : ".", S_IFDIR, &caller->error));
+    if (caller_is_us(caller))
+        return OK;
+    TRY(caller_identify(caller));
+    caller->request.page = &page;
+    enum status status = tree_list(caller->server->tree, handle->inode->node, &caller->request,
+                                   add_entry, &filling, &caller->error);
+    caller->request.page = NULL;
+    return status;
+}
+
+static enum status read_page(struct caller *caller, const struct handle *handle, size_t offset,
+                             size_t size)
+{
+    struct buffer entries = {0};
+    enum status status = fill_page(caller, handle, offset, size, &entries);
+    if (status == OK)
+        fuse_reply_buf(caller->fuse, (const char *)entries.data, MIN(size, entries.size));
+    buffer_release(&entries);
+    return status;
+}
+
 /* The listing is made here because READDIR, unlike OPENDIR, keeps lookups in the folder waiting. */
 static enum status open_folder(struct caller *caller, struct inode *inode,
                                struct fuse_file_info *file)
@@ -114,7 +156,7 @@ static enum status open_folder(struct caller *caller, struct inode *inode,
     struct handle *handle;
     inodes_use_folder(caller->server->inodes, inode);
     TRY(handle_new(caller->server, inode, &handle, &caller->error));
-    enum status status = fill(caller, handle);
+    enum status status = is_paged(handle) ? OK : fill(caller, handle);
     if (status == OK)
         handle_reply(caller->fuse, handle, file);
     else
@@ -133,6 +175,8 @@ void serve_opendir(fuse_req_t fuse, fuse_ino_t number, struct fuse_file_info *fi
 static enum status read_folder(struct caller *caller, struct handle *handle, size_t offset,
                                size_t size)
 {
+    if (is_paged(handle))
+        return read_page(caller, handle, offset, size);
     if (offset == 0 && handle->entries_sent) /* rewinddir() */
         TRY(fill(caller, handle));
     handle->entries_sent = true;

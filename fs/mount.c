@@ -28,6 +28,8 @@ static void serve_init(void *context, struct fuse_conn_info *connection)
     /* Learning a file's size must not drop the pages that have been read. */
     connection->want |=
         connection->capable & (FUSE_CAP_EXPLICIT_INVAL_DATA | FUSE_CAP_PARALLEL_DIROPS);
+    /* A link never changes, and each path through one would else ask for it again. */
+    connection->want |= connection->capable & FUSE_CAP_CACHE_SYMLINKS;
     if (server->shared)
         connection->want |= connection->capable & FUSE_CAP_POSIX_ACL;
     /* Each thread gets a buffer of this size. It bounds reads too, but read-ahead asks no more. */

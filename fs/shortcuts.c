@@ -17,14 +17,15 @@ static bool give_up(struct waiter *waiter)
 
 bool shortcut_suits(const struct node *file)
 {
-    return file->facts.source_bytes <= SMALL_SOURCE_BYTES;
+    return file->facts.source_bytes <= SMALL_SOURCE_BYTES || file->kind == NODE_VALUE;
 }
 
 bool shortcut_try_size(struct tree *tree, struct node *file, struct request *request,
                        uint64_t *bytes)
 {
-    if (!shortcut_suits(file))
-        return false;
+    *bytes = file->facts.source_bytes;
+    if (file->kind == NODE_VALUE || !shortcut_suits(file))
+        return file->kind == NODE_VALUE;
 
     struct waiter brief = {.gave_up = give_up, .next_poll_ns = clock_now_ns() + SIZING_LIMIT_NS};
     struct error ignored;

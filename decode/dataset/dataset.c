@@ -50,17 +50,15 @@ enum status dataset_visit_history(struct cache *cache, const char *folder, histo
                           : fail_not_a_lake(folder, error);
 }
 
-static enum status append_line(void *out, struct history_line line, struct error *error)
-{
-    return history_append(out, line, error);
-}
-
-enum status dataset_history(struct cache *cache, const char *folder, struct buffer *out,
+enum status dataset_history(struct cache *cache, const char *folder, struct table **table,
                             struct error *error)
 {
-    buffer_append_text(out, HISTORY_HEADER);
-    TRY(dataset_visit_history(cache, folder, append_line, out, error));
-    return buffer_check(out, error);
+    struct buffer rows = {0};
+    enum status status = dataset_visit_history(cache, folder, history_append, &rows, error);
+    if (status == OK)
+        status = history_table_new(cache, buffer_span(&rows), table, error);
+    buffer_release(&rows);
+    return status;
 }
 
 enum status dataset_visit_history_sources(const char *folder, table_source_fn *visit, void *context,

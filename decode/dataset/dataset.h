@@ -41,9 +41,9 @@ MUST_CHECK enum status dataset_visit_history(struct cache *cache, const char *fo
                                              history_line_fn *visit, void *context,
                                              struct error *error);
 
-/* Appends the text of a lake's _versions/history.csv. */
-MUST_CHECK enum status dataset_history(struct cache *cache, const char *folder, struct buffer *out,
-                                       struct error *error);
+/* The table of a lake's _versions/history.csv. */
+MUST_CHECK enum status dataset_history(struct cache *cache, const char *folder,
+                                       struct table **table, struct error *error);
 
 /* Names every file and folder that dataset_history() would read, without reading them. */
 MUST_CHECK enum status dataset_visit_history_sources(const char *folder, table_source_fn *visit,

@@ -7,6 +7,7 @@ decode_sources += files(
   'splits.c',
   'supplier.c',
   'table.c',
+  'value_files.c',
   'memory/column_summary.c',
   'memory/conform.c',
   'memory/distinct_sketch.c',

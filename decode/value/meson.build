@@ -4,6 +4,7 @@ decode_sources += files(
   'draft.c',
   'escape.c',
   'field.c',
+  'file_type.c',
   'frequency.c',
   'join.c',
   'json.c',

@@ -28,9 +28,8 @@ static enum status fill_names(void *context, struct cache_value *value, struct e
 
 static const struct cache_type cached_names = {fill_names, destroy_names};
 
-/* Pins the column names of a prepared table. */
-static enum status pin_names(const struct call *call, struct table *table,
-                             struct cache_entry **entry)
+enum status columns_pin_names(const struct call *call, struct table *table,
+                              struct cache_entry **entry)
 {
     struct cache_key key = {&cached_names, .owner = table->id};
     struct names_plan plan = {&table->schema, call->tree->unicode};
@@ -41,7 +40,7 @@ static enum status find_column(const struct call *call, struct table *table, con
                                size_t *index)
 {
     struct cache_entry *entry;
-    TRY(pin_names(call, table, &entry));
+    TRY(columns_pin_names(call, table, &entry));
     struct span stem;
     enum format format;
     bool found =
@@ -95,7 +94,7 @@ enum status columns_list(const struct call *call, struct node *folder, const str
     struct cache_entry *entry = NULL;
     enum status status = tables_prepared(call, folder, &held);
     if (status == OK)
-        status = pin_names(call, held.table, &entry);
+        status = columns_pin_names(call, held.table, &entry);
     if (status == OK)
         status = list_names(call, cache_data(entry), lister);
     cache_release(&entry, CACHE_KEEP);

@@ -70,8 +70,9 @@ typedef enum status list_fn(const struct call *call, struct node *folder,
                             const struct lister *lister);
 
 lookup_fn folder_lookup, versions_lookup, control_lookup, table_folder_lookup, step_lookup,
-    columns_lookup, sheets_lookup;
-list_fn folder_list, versions_list, control_list, table_folder_list, columns_list, sheets_list;
+    columns_lookup, sheets_lookup, files_lookup, values_lookup;
+list_fn folder_list, versions_list, control_list, table_folder_list, columns_list, sheets_list,
+    files_list, values_list;
 
 /* Each kind of file. `label` names it in progress reports. */
 typedef enum status content_fn(const struct call *call, const struct node *file,
@@ -81,10 +82,19 @@ content_fn table_text_content, column_content, sheet_content;
 
 MUST_CHECK enum status description_content(const struct call *call, const struct node *file,
                                            struct table *table, struct content **content);
+MUST_CHECK enum status value_content(const struct call *call, const struct node *file,
+                                     struct table *table, struct content **content);
 MUST_CHECK enum status source_file_content(const struct call *call, const struct node *file,
                                            struct content **content);
 MUST_CHECK enum status history_content(const struct call *call, const struct node *file,
                                        struct content **content);
+
+/* Pins the `struct column_names` of a prepared table. */
+MUST_CHECK enum status columns_pin_names(const struct call *call, struct table *table,
+                                         struct cache_entry **entry);
+
+/* Whether a table has a binary column. */
+bool files_are_listed(const struct field *schema);
 
 void readme_write(const struct field *schema, struct buffer *out);
 MUST_CHECK enum status sql_schema_write(const struct call *call, const char *title,

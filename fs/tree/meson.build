@@ -4,6 +4,7 @@ tree_sources = files(
   'columns_folder.c',
   'control_folder.c',
   'faults.c',
+  'files_folder.c',
   'folder.c',
   'node.c',
   'readme.c',

@@ -15,6 +15,8 @@ enum node_kind {
     NODE_STEP,     /* rows, select, where */
     NODE_COLUMNS,
     NODE_SHEETS,
+    NODE_FILES,
+    NODE_VALUES, /* files/COLUMN */
     /* Table folders. */
     NODE_FILE_TABLE,
     NODE_ALL_TABLE,
@@ -26,6 +28,7 @@ enum node_kind {
     NODE_TABLE_TEXT,
     NODE_COLUMN_TEXT,
     NODE_SHEET,
+    NODE_VALUE,
     NODE_SCHEMA,
     NODE_METADATA,
     NODE_README,
@@ -41,7 +44,7 @@ struct node_facts {
     gid_t group;
     mode_t mode; /* as the mount shows it, with the type */
     struct timespec modified;
-    uint64_t source_bytes; /* UINT64_MAX unless the source is one file */
+    uint64_t source_bytes; /* UINT64_MAX unless the source is one file; a NODE_VALUE's size */
 };
 
 /* One version of a table folder's rows, and of the file or data set below its steps. */

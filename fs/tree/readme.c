@@ -16,12 +16,13 @@ static const char introduction[] =
     "  schema.txt     the columns and their types; also metadata.json and schema.sql\n"
     "  columns/       a file for each column\n"
     "  sheets/        the rows for a spreadsheet program\n"
+    "  files/COLUMN/  a file for each value of a binary or string column, such as an image\n"
     "\n"
     "Steps are folders that are not listed. Each leads to a folder like this one, so they\n"
     "chain. If a step has a mistake, its folder has only an error.txt.\n"
     "\n";
 
-/* A, B, N and T stand for columns: any two, one of numbers and one of text. */
+/* A, B, N and T stand for columns: any two, one of numbers and one of text. L is a list. */
 static const struct {
     const char *path;
     const char *meaning;
@@ -33,23 +34,28 @@ static const struct {
     {"where/A=/or/B!=", "one is null, or the other is not"},
     {"sort/-N/rows/1-10", "the ten largest"},
     {"count/T", "how often each value occurs"},
-    {"sample/10", "ten rows at random"},
+    {"sample/10", "ten rows at random; sample/10,seed=7 is another ten"},
+    {"each/L", "a row for each element of a list or map"},
 };
 
-static bool is_text(const struct field *field)
+static bool is_list(const struct field *field)
 {
-    return field->type.kind == TYPE_STRING;
+    return field->shape == SHAPE_LIST || field->shape == SHAPE_MAP;
 }
 
 static bool is_any(const struct field *field)
 {
-    (void)field;
-    return true;
+    return field->shape == SHAPE_LEAF;
+}
+
+static bool is_text(const struct field *field)
+{
+    return is_any(field) && field->type.kind == TYPE_STRING;
 }
 
 static bool is_number(const struct field *field)
 {
-    return type_is_number(&field->type);
+    return is_any(field) && type_is_number(&field->type);
 }
 
 static bool suits_example(const struct field *schema, const struct field *field)
@@ -58,7 +64,7 @@ static bool suits_example(const struct field *schema, const struct field *field)
     struct span rest = field->name;
     for (size_t size; rest.size && (size = utf8_decode(rest, &character));)
         rest = (struct span){rest.data + size, rest.size - size};
-    return !field->hidden && field->shape == SHAPE_LEAF && rest.size == 0 && field->name.size > 0 &&
+    return !field->hidden && rest.size == 0 && field->name.size > 0 &&
            field->name.size <= LONGEST_EXAMPLE_NAME && field_child(schema, field->name) == field;
 }
 
@@ -96,14 +102,19 @@ static void append_name(struct span name, struct buffer *out)
 
 void readme_write(const struct field *schema, struct buffer *out)
 {
-    static const char letters[] = "ABNT";
+    static const char letters[] = "ABNTL";
     const struct field row = {.name = SPAN_LITERAL("_row")};
     const struct field *first = choose(schema, is_any, NULL, &row);
+    const struct field *list = choose(schema, is_list, NULL, NULL);
     const struct field *columns[] = {first, choose(schema, is_any, first, &row),
                                      choose(schema, is_number, NULL, &row),
-                                     choose(schema, is_text, NULL, first)};
+                                     choose(schema, is_text, NULL, first), list};
     buffer_append_text(out, introduction);
     for (size_t i = 0; i < COUNT_OF(examples); i++) {
+        if (!list && strchr(examples[i].path, 'L')) {
+            buffer_printf(out, "  # each/COLUMN/ makes %s\n", examples[i].meaning);
+            continue;
+        }
         buffer_append_text(out, "  cat '");
         for (const char *at = examples[i].path; *at; at++) {
             const char *letter = strchr(letters, *at);

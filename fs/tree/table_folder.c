@@ -22,8 +22,10 @@ static const struct {
     const char *name;
     enum node_kind kind;
 } linked_entries[] = {
-    {"README.txt", NODE_README},      {"schema.txt", NODE_SCHEMA}, {"schema.sql", NODE_SQL_SCHEMA},
-    {"metadata.json", NODE_METADATA}, {"columns", NODE_COLUMNS},   {"sheets", NODE_SHEETS},
+    {"README.txt", NODE_README},     {"schema.txt", NODE_SCHEMA},
+    {"schema.sql", NODE_SQL_SCHEMA}, {"metadata.json", NODE_METADATA},
+    {"columns", NODE_COLUMNS},       {"sheets", NODE_SHEETS},
+    {"files", NODE_FILES},
 };
 
 static enum status new_folder(const struct call *call, struct node *parent, enum node_kind kind,
@@ -138,8 +140,10 @@ static enum status list_texts(const struct call *call, const struct lister *list
 static enum status list_rest(const struct call *call, const struct held_table *held, bool broken,
                              const struct lister *lister)
 {
-    for (size_t i = 0; i < COUNT_OF(linked_entries) && !broken; i++)
-        TRY(lister_add(lister, linked_entries[i].name, S_IFLNK, call->error));
+    for (size_t i = 0; i < COUNT_OF(linked_entries) && !broken; i++) {
+        if (linked_entries[i].kind != NODE_FILES || files_are_listed(&held->table->schema))
+            TRY(lister_add(lister, linked_entries[i].name, S_IFLNK, call->error));
+    }
     if (!broken)
         TRY(lister_add(lister, SUMMARY_NAME, S_IFLNK, call->error));
 
@@ -157,10 +161,9 @@ enum status table_folder_list(const struct call *call, struct node *folder,
     if (is_brief && folder->kind != NODE_STEP_TABLE)
         return list_texts(call, lister);
 
-    /* One footer is worth reading to show error.txt at once; all those of a data set are not. */
+    /* The columns say whether files/ is listed. */
     struct held_table held = {0};
-    enum status found = folder->kind == NODE_FILE_TABLE ? tables_prepared(call, folder, &held)
-                                                        : tables_current(call, folder, &held);
+    enum status found = tables_prepared(call, folder, &held);
     enum status status = tables_excuse(call, &held, found);
     if (status == OK)
         status = list_texts(call, lister);

@@ -23,6 +23,8 @@ static const struct {
     [NODE_STEP] = {step_lookup, NULL},
     [NODE_COLUMNS] = {columns_lookup, columns_list},
     [NODE_SHEETS] = {sheets_lookup, sheets_list},
+    [NODE_FILES] = {files_lookup, files_list},
+    [NODE_VALUES] = {values_lookup, values_list},
     [NODE_FILE_TABLE] = {table_folder_lookup, table_folder_list},
     [NODE_ALL_TABLE] = {table_folder_lookup, table_folder_list},
     [NODE_VERSION_TABLE] = {table_folder_lookup, table_folder_list},
@@ -198,6 +200,8 @@ static enum status content_of_table(const struct call *call, const struct node *
 {
     if (file->kind >= NODE_SCHEMA && file->kind <= NODE_SQL_SCHEMA)
         return description_content(call, file, table, content);
+    if (file->kind == NODE_VALUE)
+        return value_content(call, file, table, content);
 
     content_fn *make = file->kind == NODE_SHEET         ? sheet_content
                        : file->kind == NODE_COLUMN_TEXT ? column_content

@@ -1,6 +1,7 @@
 /*
  * The tree that users see: one resolver and one lister for the mount and for the commands.
- * Thread-safe. Nothing here keeps a source open, and only tree_list() of sheets/ decodes.
+ * Thread-safe. Nothing here keeps a source open, and only tree_list() of sheets/, and files/,
+ * decode.
  */
 #pragma once
 
@@ -30,9 +31,16 @@ struct tree_options {
     const char *working_folder; /* a command's SOURCE, for the tables below it; may be NULL */
 };
 
+/* A part of the listing of a NODE_VALUES, which may be too long to make at once. */
+struct list_page {
+    uint64_t place; /* 0 at the start; moves on to what follows each entry before that is visited */
+    uint64_t most;  /* entries */
+};
+
 /* Who is asking. Set `user` and zero the rest. One thread uses it at a time. */
 struct request {
     const struct user *user; /* whose rights to check at the source; NULL for our own */
+    struct list_page *page;  /* optional */
 
     /* A request sees one version of a table, however many calls it makes. */
     struct node *base;

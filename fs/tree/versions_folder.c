@@ -45,16 +45,16 @@ enum status history_content(const struct call *call, const struct node *file,
                             struct content **content)
 {
     const char *lake = node_origin(file)->detail;
-    struct buffer text = {0};
+    struct table *table = NULL;
     struct digest version = {0};
-    enum status status = dataset_history(call->tree->cache, lake, &text, call->error);
+    enum status status = dataset_history(call->tree->cache, lake, &table, call->error);
     if (status == OK)
         status = check_history(call, lake, &version);
     if (status == OK && !digest_equal(version, file->version.table))
         status = FAIL(call->error, ERR_CHANGED, "%s: changed while it was being read", lake);
     if (status == OK)
-        status = content_from_buffer(&text, content, call->error);
-    buffer_release(&text);
+        status = table_text_content(call, file, table, HISTORY_NAME, content);
+    table_release(&table);
     return status;
 }
 

@@ -55,7 +55,7 @@ void fuzz_lake(struct span input)
 
     struct cache *cache = cache_new(budget_make(MIB, 0, 1));
     struct table *table = NULL;
-    struct buffer history = {0};
+    struct table *history = NULL;
     struct error error;
     REQUIRE(cache);
     if (dataset_open(cache, (struct dataset_address){.folder = folder}, &table, &error) == OK)
@@ -63,8 +63,8 @@ void fuzz_lake(struct span input)
     enum dataset_kind kind;
     if (dataset_find_kind(folder, &kind, &error) == OK && kind != DATASET_FOLDER &&
         dataset_history(cache, folder, &history, &error) == OK)
-        fuzz_check_text(buffer_span(&history));
-    buffer_release(&history);
+        fuzz_read_table(history);
+    table_release(&history);
     table_release(&table);
     cache_free(cache);
 }

@@ -193,12 +193,19 @@ def path():
         where/city={Paris,'Oslo'}/or/fare<>5 where/id!={1,2}/or/_row==3 where/fare>$.rider.rating
         where/items[].price>$['id'] where/items[].name=~'(?i)^T' where/*=5 where/*~[[:alpha:]].*\\>
         where/note!~(?i:a|b){2,} where/pickup=2024-03-01 where/city=a,b&c|d where/city=null
-        select/-items,-rider.n* select/*i*,-"city",_file select/id/where/_row<9"""
+        select/-items,-rider.n* select/*i*,-"city",_file select/id/where/_row<9
+        each/items each/items[]/select/_index,items.name/where/_index>0/rows/-2 sort/-fare,id
+        sort/items[0].price,-rider,items/rows/1-3 sort/city/where/id>3/each/items/rows/2-9
+        count/city,rider.rating count/n=items[].name/count/count/sort/-count_2 count/*/sample/2
+        sample/5 sample/5,seed=7/summary summary/where/distinct>5/sort/mean each/items/summary"""
     paths = [f"trips.parquet/rows/1-40/{step}/table.csv" for step in steps.split()]
     others = """trips.parquet/rows/-9/columns/rider.name.jsonl trips.parquet/columns
         trips.parquet/rows/1-9/sheets/trips.xlsx trips.parquet/select/id/schema.txt
         trips.parquet/metadata.json sales/_all/where/year=2023/select/_file,_row/table.tsv
-        stock/_versions/0/table.txt stock/_versions/history.csv .parquetfs/status.json"""
+        stock/_versions/0/table.txt stock/_versions/history.csv .parquetfs/status.json
+        trips.parquet/files/note trips.parquet/files/city/000017.txt stock/_all/.files/product/2
+        trips.parquet/where/fare>9/each/items/files/items.name/300
+        sales/_all/count/_file/table.csv"""
     return [text.encode() for text in paths + others.split()]
 
 

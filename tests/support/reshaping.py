@@ -144,7 +144,11 @@ class Reshaping(Steps):
         path, rows = path_of("sort", ",".join(texts)), sorted_rows(table.rows, keys)
         few = self.rng.randint(1, 8)
         ending, part = self.rng.choice(
-            [("", slice(None)), (f"/rows/1-{few}", slice(few)), (f"/rows/-{few}", slice(-few, None))]
+            [
+                ("", slice(None)),
+                (f"/rows/1-{few}", slice(few)),
+                (f"/rows/-{few}", slice(-few, None)),
+            ]
         )
         return path + ending, table.take(rows[part])
 

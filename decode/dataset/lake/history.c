@@ -1,56 +1,50 @@
 #include "dataset/lake/history.h"
 
 #include <inttypes.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "dataset/common.h"
 #include "dataset/lake/json_type.h"
-#include "value/escape.h"
-#include "value/scalar.h"
+#include "table/memory/memory_table.h"
+#include "table/memory/packing.h"
 
-static struct escaping csv_escaping;
-
-static const char *double_quote(uint8_t byte, char scratch[8])
+enum status history_append(void *rows, struct history_line line, struct error *error)
 {
-    (void)scratch;
-    return byte == '"' ? "\"\"" : NULL;
+    packing_append_word(rows, &line.version);
+    packing_append_word(rows, line.millis == HISTORY_NO_TIME ? NULL : &line.millis);
+    packing_append(rows, line.operation);
+    packing_append(rows, (struct span){&(uint8_t){line.current}, 1});
+    return buffer_check(rows, error);
 }
 
-static void init_escaping(void)
+static enum status fill(const struct memory_table *history, struct packed_rows *rows,
+                        struct error *error)
 {
-    const struct escape_rules rules = {
-        .replace = double_quote, .quote_for = ",\"\r\n", .quote_empty = true};
-    escaping_init(&csv_escaping, &rules, false);
+    struct buffer copy = {0};
+    buffer_append_span(&copy, *(const struct span *)history->context);
+    return packed_rows_take(rows, &copy, error);
 }
 
-static enum status append_time(struct buffer *out, int64_t millis, struct error *error)
+enum status history_table_new(struct cache *cache, struct span rows, struct table **table,
+                              struct error *error)
 {
-    static const struct type type = TYPE_OF_TIMESTAMP(UNIT_MILLIS, true);
-    const int64_t padded[1 + SLACK / sizeof(int64_t)] = {millis};
-    struct arena arena = {0};
-    struct span text;
-    enum status status =
-        scalar_write(&type, &(struct scalar_options){0}, padded, 1, &arena, &text, error);
-    if (status == OK)
-        buffer_append_span(out, text);
-    arena_release(&arena);
-    return status;
-}
-
-enum status history_append(struct buffer *out, struct history_line line, struct error *error)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, init_escaping);
-
-    buffer_printf(out, "%" PRId64 ",", line.version);
-    if (line.millis != HISTORY_NO_TIME)
-        TRY(append_time(out, line.millis, error));
-    buffer_append_byte(out, ',');
-    if (line.operation.data)
-        escape_append(&csv_escaping, line.operation, out);
-    buffer_append_text(out, line.current ? ",true\n" : ",false\n");
-    return buffer_check(out, error);
+    static const struct memory_table_ops ops = {.fill = fill};
+    const struct memory_column columns[] = {
+        {"version", TYPE_OF_INT64, false},
+        {"timestamp", TYPE_OF_TIMESTAMP(UNIT_MILLIS, true), true},
+        {"operation", TYPE_OF_STRING, true},
+        {"current", {.kind = TYPE_BOOLEAN, .physical = PHYSICAL_BOOLEAN}, false},
+    };
+    struct memory_table history = {.table.cache = cache, .ops = &ops};
+    digest_add_text(&history.table.id, "history");
+    digest_add_span(&history.table.id, rows);
+    history.context = constant_of_bytes(rows, &history.arena);
+    if (history.context &&
+        memory_table_set_columns(&history, columns, COUNT_OF(columns), error) == OK)
+        return memory_table_new(&history, table, error);
+    arena_release(&history.arena);
+    return error_memory(error);
 }
 
 bool history_parse_version(const char *name, int64_t *version)

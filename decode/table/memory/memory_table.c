@@ -135,7 +135,11 @@ static struct row_range group_at(const struct supplier *supplier, uint64_t row)
 static enum status begin(struct supplier *supplier, struct row_range rows, struct error *error)
 {
     (void)error;
-    memory_supplier_of(supplier)->range = rows;
+    struct memory_supplier *self = memory_supplier_of(supplier);
+    const struct packed_rows *packed = self->rows ? cache_data(self->rows) : NULL;
+    if (packed && (rows.first < packed->range.first || rows.end > packed->range.end))
+        cache_release(&self->rows, CACHE_KEEP);
+    self->range = rows;
     return OK;
 }
 

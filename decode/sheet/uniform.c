@@ -7,18 +7,22 @@
 #include "table/step.h"
 #include "value/plain_text.h"
 
+/* Fewer are read again as quickly as they are looked up. */
+#define LEAST_STORED_ROWS 65536
+
 struct uniform_table {
     struct table table;
-    const struct scalar_options *options;
+    const struct style *style;
+    struct store *store;
     struct derivation to_text;
     struct arena arena;
-    struct cache_entry *is_text; /* a bool for each column */
+    struct cache_entry *is_text; /* a byte for each column */
 };
 
 struct text_search {
     struct column_walk walk;
     const struct uniform_table *uniform;
-    bool *is_text;
+    uint8_t *is_text;
 };
 
 static struct uniform_table *uniform_of(struct table *table)
@@ -35,7 +39,7 @@ static bool is_undecided(struct column_walk *walk, size_t column, const struct f
 {
     const struct text_search *search = CONTAINER_OF(walk, struct text_search, walk);
     const struct type *shared = &search->uniform->table.schema.children[column].type;
-    const struct scalar_options *options = search->uniform->options;
+    const struct scalar_options *options = &search->uniform->style->options.scalar;
     /* The files of a folder may disagree, and a cell does not say which zone's clock it shows. */
     search->is_text[column] |= !is_typed(field) ||
                                cell_kind_of(&field->type) != cell_kind_of(shared) ||
@@ -48,9 +52,57 @@ static enum status try_values(struct column_walk *walk, size_t column, const str
 {
     const struct text_search *search = CONTAINER_OF(walk, struct text_search, walk);
     bool held = false;
-    TRY(cell_holds(&vector->field->type, search->uniform->options, vector->values, vector->entries,
-                   arena, &held, error));
+    TRY(cell_holds(&vector->field->type, &search->uniform->style->options.scalar, vector->values,
+                   vector->entries, arena, &held, error));
     search->is_text[column] = !held;
+    return OK;
+}
+
+/* The key of the stored choice covers what those of its parts' stored sizes do. */
+static enum status find_stored_key(const struct uniform_table *uniform, struct digest *key,
+                                   bool *is_stored, struct error *error)
+{
+    struct table *input = uniform->table.input;
+    *key = uniform->style->id;
+    field_add_to_digest(&input->schema, key);
+    uint64_t rows = 0;
+    bool in_memory = false;
+    for (size_t i = 0; uniform->store && i < input->part_count; i++) {
+        TRY(waiter_check(error));
+        struct part part;
+        enum status status = table_open_part(input, i, &part, error);
+        if (status == OK && part.first_row < part.end_row) {
+            part_add_rows_to_digest(&part, key);
+            field_add_to_digest(&part.root, key);
+            rows += part.end_row - part.first_row;
+            in_memory |= part_is_in_memory(&part);
+        }
+        part_release(&part);
+        TRY(status);
+    }
+    *is_stored = rows >= LEAST_STORED_ROWS && !in_memory;
+    return OK;
+}
+
+static enum status search_text_columns(const struct uniform_table *uniform, uint8_t *is_text,
+                                       struct error *error)
+{
+    size_t count = uniform->table.schema.child_count;
+    struct digest key;
+    bool is_stored = false;
+    TRY(find_stored_key(uniform, &key, &is_stored, error));
+    struct buffer stored = {0};
+    bool known = is_stored && store_load(uniform->store, key, &stored) && stored.size == count;
+    if (known)
+        memcpy(is_text, stored.data, count);
+    buffer_release(&stored);
+    if (known)
+        return OK;
+
+    struct text_search search = {{is_undecided, try_values}, uniform, is_text};
+    TRY(column_walk_run(&search.walk, uniform->table.input, error));
+    if (is_stored)
+        store_save(uniform->store, key, (struct span){is_text, count});
     return OK;
 }
 
@@ -58,14 +110,13 @@ static enum status find_text_columns(void *context, struct cache_value *value, s
 {
     const struct uniform_table *uniform = context;
     size_t count = uniform->table.schema.child_count;
-    struct text_search search = {{is_undecided, try_values}, uniform, calloc(count + 1, 1)};
-    if (!search.is_text)
-        return error_memory(error);
-    enum status status = column_walk_run(&search.walk, uniform->table.input, error);
+    uint8_t *is_text = calloc(count + 1, 1);
+    enum status status =
+        is_text ? search_text_columns(uniform, is_text, error) : error_memory(error);
     if (status == OK)
-        *value = (struct cache_value){search.is_text, count};
+        *value = (struct cache_value){is_text, count};
     else
-        free(search.is_text);
+        free(is_text);
     return status;
 }
 
@@ -96,7 +147,7 @@ static enum status make_text(const struct field *field, const struct vector *inp
     struct vector used = *input;
     struct span *texts = NULL;
     TRY(vector_trim(&used, arena, error));
-    TRY(plain_text_of_entries(&used, uniform->options, arena, &texts, error));
+    TRY(plain_text_of_entries(&used, &uniform->style->options.scalar, arena, &texts, error));
     *out = (struct vector){field, used.rows, used.entries, used.slots, .values = texts};
     return OK;
 }
@@ -111,7 +162,7 @@ static enum status open_part(struct table *table, size_t index, struct part *par
         return OK;
     }
     TRY(flatten(table, &part->root, &part->arena, error));
-    const bool *is_text = cache_data(uniform->is_text);
+    const uint8_t *is_text = cache_data(uniform->is_text);
     for (size_t i = 0; i < part->root.child_count; i++) {
         struct field *column = (struct field *)&part->root.children[i]; /* the part's own copy */
         if (is_text[i] && is_typed(column))
@@ -128,7 +179,7 @@ static void destroy(struct table *table)
     free(uniform);
 }
 
-enum status uniform_table_new(struct table *input, const struct scalar_options *options,
+enum status uniform_table_new(struct table *input, const struct style *style, struct store *store,
                               struct table **table, struct error *error)
 {
     static const struct table_ops ops = {
@@ -141,9 +192,10 @@ enum status uniform_table_new(struct table *input, const struct scalar_options *
         return error_memory(error);
     struct digest id = input->id;
     digest_add_text(&id, "uniform");
-    scalar_options_add_to_digest(options, &id);
+    digest_add_digest(&id, style->id);
     table_init(&uniform->table, &ops, input->cache, id, input);
-    uniform->options = options;
+    uniform->style = style;
+    uniform->store = store;
     uniform->to_text = (struct derivation){"text", make_text};
     *table = &uniform->table;
     return OK;

@@ -5,11 +5,14 @@
 #pragma once
 
 #include "table/table.h"
-#include "value/scalar.h"
+#include "text/dialect.h"
+#include "view/store.h"
 
 /*
  * The columns of `input`, as field_flatten() gives them, fit for dialect_worksheet. Preparing it
- * reads those that might have to be text. `options` must outlive it.
+ * reads those that might have to be text, unless `store` knows. That may be NULL. It and `style`
+ * must outlive the table.
  */
-MUST_CHECK enum status uniform_table_new(struct table *input, const struct scalar_options *options,
-                                         struct table **table, struct error *error);
+MUST_CHECK enum status uniform_table_new(struct table *input, const struct style *style,
+                                         struct store *store, struct table **table,
+                                         struct error *error);

@@ -51,6 +51,14 @@ struct row_range part_group_at(const struct part *part, uint64_t row)
     return (struct row_range){group->first_row, group->first_row + group->rows};
 }
 
+void part_add_rows_to_digest(const struct part *part, struct digest *digest)
+{
+    digest_add_digest(digest, part_stored_id(part));
+    digest_add_digest(digest, part->filters_id);
+    digest_add_number(digest, part->first_row);
+    digest_add_number(digest, part->end_row);
+}
+
 void part_add_filter(struct part *part, struct filter *filter, struct digest id)
 {
     struct filter **last = &part->filters;

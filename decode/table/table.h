@@ -68,6 +68,9 @@ struct digest part_stored_id(const struct part *part);
 bool part_is_in_memory(const struct part *part); /* if so, nothing about it may go to disk */
 struct row_range part_group_at(const struct part *part, uint64_t row);
 
+/* Folds in which rows of which file a part has, for the key of what is stored about them. */
+void part_add_rows_to_digest(const struct part *part, struct digest *digest);
+
 /* `id` must cover all that decides which rows it keeps: stored sizes are filed under it. */
 void part_add_filter(struct part *part, struct filter *filter, struct digest id);
 

@@ -45,10 +45,7 @@ static struct digest record_key(const struct renderer *renderer, enum record_nam
 {
     const struct part *part = &renderer->part;
     struct digest key = renderer->style->id;
-    digest_add_digest(&key, part_stored_id(part));
-    digest_add_digest(&key, part->filters_id);
-    digest_add_number(&key, part->first_row);
-    digest_add_number(&key, part->end_row);
+    part_add_rows_to_digest(part, &key);
     for (size_t i = 0; name == RECORD_OF_SELECTION && i < renderer->layout.count; i++)
         digest_add_digest(&key, column_id(&renderer->layout.columns[i]));
     return key;

@@ -138,6 +138,20 @@ def test_a_large_workbook_is_stored(source, mount, cat):
     check_view(path, expected, random.Random(1))
 
 
+def test_the_index_keeps_the_cell_types_of_a_large_workbook(source, mount):
+    table = Table(
+        *[(name, required(INT64), range(n, n + 1000)) for name, n in zip("abc", [0, 10**15, 0])]
+    )
+    write(source / "t.parquet", table, repeat=701)
+    sizes, bytes_read = [], []
+    for _ in range(2):
+        m = mount(source)
+        sizes.append((m / "t.parquet/sheets/t.xlsx").stat().st_size)
+        bytes_read.append(m.status()["bytes_read"])
+        m.unmount()
+    assert sizes[0] == sizes[1] and bytes_read[1] < bytes_read[0] / 20
+
+
 def test_csv(source, cat):
     table = Table(
         ("=name", STRING, ["=1+1", "-a,b", "\tx", "\r", "a=b", None]),

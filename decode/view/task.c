@@ -6,6 +6,12 @@
 
 /* Paths with steps are countless, so their records go to disk only if they took some work. */
 #define STORED_SCAN_ROWS 65536
+/*
+ * To store a tiny file's record takes longer than to decode it, and a folder of very many would
+ * push all other records out of the store, and then its own.
+ */
+#define TINY_FILE_BYTES (16 * KIB)
+#define STORED_TINY_PARTS 4096
 
 static struct view *view_of(const struct task *task)
 {
@@ -143,8 +149,10 @@ static bool is_worth_storing(const struct task *task, const struct map_range *fi
     bool is_column = renderer->layout.count == 1 && part->file && !part->filters &&
                      part->end_row - part->first_row == part->file->footer.rows &&
                      renderer->layout.columns[0].origin == ORIGIN_FILE;
-    return view_of(task)->engine->stores_all || !task->hold.table->input || is_column ||
-           finished->scanned_rows >= STORED_SCAN_ROWS;
+    bool is_one_of_many = finished->part >= STORED_TINY_PARTS && part->file &&
+                          part->file->page_bytes < TINY_FILE_BYTES;
+    return view_of(task)->engine->stores_all || finished->scanned_rows >= STORED_SCAN_ROWS ||
+           ((!task->hold.table->input || is_column) && !is_one_of_many);
 }
 
 static enum status run_map_task(struct task *task, struct error *error)

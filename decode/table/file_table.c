@@ -45,8 +45,8 @@ static enum status add_provenance(struct file_table *self, struct field *root, s
 static enum status prepare(struct table *table, struct error *error)
 {
     struct file_table *self = file_table_of(table);
-    if (!self->file)
-        TRY(parquet_file_open(table->cache, self->path, &self->facts, &self->file, error));
+    parquet_file_close(&self->file); /* left by an attempt that ran out of memory */
+    TRY(parquet_file_open(table->cache, self->path, &self->facts, &self->file, error));
     table->schema = self->file->footer.root;
     table->remark = self->file->footer.remark;
     table->part_count = 1;

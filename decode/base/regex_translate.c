@@ -282,35 +282,42 @@ static enum status check_repetition(struct repetition times, struct error *error
     return OK;
 }
 
-/*
- * Repeats what has been written since `start`. It does so lazily: any match will do, and PCRE2
- * counts each round of a lazy loop against its limit.
- */
+/* The JIT does not count the steps back of a run before a literal, so a group comes between. */
+#define AFTER_RUN "(?:)"
+/* Turns off the JIT's "early fail", by which 10.42 finds no `(?:aa|)a*\w\w` in "aaa". */
+#define BEFORE_RUN "(?=)"
+
+/* Repeats what has been written since `start`. */
 static void repeat(struct translator *in, size_t start, struct repetition times)
 {
     struct buffer *out = in->out;
-    if (out->failed)
+    if (out->failed || !times.most) {
+        out->size = start; /* PCRE2 10.42 takes `(?:|.*){0}a` to be anchored */
         return;
+    }
     size_t size = out->size - start;
     bool is_group = out->data[start] == '(';
     bool is_bounded = times.most != UNBOUNDED;
     in->result->longest_count = MAX(in->result->longest_count, times.least);
     in->result->counts_groups |= is_group && (is_bounded ? times.most : times.least) > 1;
     if (is_bounded) {
-        buffer_printf(out, "{%zu,%zu}?", times.least, times.most);
+        bool is_run = !is_group && times.most > times.least + 1;
+        buffer_printf(out, "{%zu,%zu}%s", times.least, times.most, is_run ? AFTER_RUN : "");
         return;
     }
     if (is_group) {
-        buffer_printf(out, "{%zu,}?", times.least);
+        buffer_printf(out, "{%zu,}", times.least);
         return;
     }
     /* x{1}x* and not x+, for which the DFA matcher would keep a state for each length so far. */
-    buffer_printf(out, "{%zu}", times.least);
-    if (out->data[start] == '.' && in->callouts < REGEX_MAX_CALLOUTS)
+    buffer_printf(out, "{%zu}" BEFORE_RUN, times.least);
+    bool is_dot = out->data[start] == '.';
+    if (is_dot && in->callouts < REGEX_MAX_CALLOUTS)
         buffer_printf(out, "(?C%u)", ++in->callouts);
     if (buffer_reserve(out, size))
         buffer_append(out, out->data + start, size);
-    buffer_append_text(out, "*?");
+    /* Any match will do, so `.*` need not go to the end of the text first. */
+    buffer_append_text(out, is_dot ? "*?" : "*" AFTER_RUN);
 }
 
 static enum status translate_piece(struct translator *in, bool leads, struct error *error)

@@ -75,6 +75,8 @@ static void test_known_answers(void **state)
         {"(?i:a)b", "Ab", "aB"},
         {"^(?i)[[:upper:]]+$", "aB", "a1"},
         {"((?i)[[:upper:]])[[:upper:]]", "éÉ", "Éé"},
+        {"(aa|)a*\\w{2}", "aaa", "a"},
+        {"(|.*){0}ab", "cab", "a"},
         {"^(?:a.*b){2}$", "abab", "abb"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {

@@ -19,7 +19,10 @@
 #define STEPS_PER_BYTE 32 /* about what the DFA matcher would cost */
 #define BYTES_PER_STEP 8  /* the JIT counts all of x{n} as one step */
 #define JIT_STACK_BYTES (8 * MIB)
+/* The DFA matcher's time for a byte goes with the square of its states. */
 #define DFA_STATES 100
+#define SHORT_TEXT_DFA_STATES 400
+#define SHORT_TEXT_BYTES 64
 #define DFA_INTS_PER_STATE 6
 
 struct regex_code {
@@ -193,11 +196,12 @@ static int search_again(const struct regex *regex, const pcre2_code *from_start,
     if (is_answer(result))
         return result;
 
-    int states[DFA_INTS_PER_STATE * (DFA_STATES + 1)];
+    int workspace[DFA_INTS_PER_STATE * (SHORT_TEXT_DFA_STATES + 1)];
+    size_t states = text.size <= SHORT_TEXT_BYTES ? SHORT_TEXT_DFA_STATES : DFA_STATES;
     set_limits(matcher, UINT32_MAX, false);
     return pcre2_dfa_match(from_start, text.data, text.size, 0,
                            PCRE2_DFA_SHORTEST | PCRE2_NO_UTF_CHECK, matcher->data, matcher->context,
-                           states, COUNT_OF(states));
+                           workspace, DFA_INTS_PER_STATE * (states + 1));
 }
 
 enum status regex_search(const struct regex *regex, struct regex_matcher *matcher,

@@ -9,7 +9,7 @@ import time
 
 import pytest
 
-from support.mounts import cpu_ticks, open_files, open_sources, write_endless
+from support.mounts import cpu_ticks, is_idle, open_files, open_sources, write_endless
 from support.oracle import render
 from support.program import PATIENCE, wait_until
 from support.tables import SMALL
@@ -40,12 +40,6 @@ def sized_bytes(m):
 def wait_for_work(m):
     before = cpu_ticks(m)
     wait_until(lambda: cpu_ticks(m) > before + 2)
-
-
-def is_idle(m):
-    before = cpu_ticks(m)
-    time.sleep(0.15)
-    return cpu_ticks(m) == before
 
 
 @pytest.fixture

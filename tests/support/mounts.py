@@ -2,6 +2,7 @@
 
 import errno
 import os
+import time
 from pathlib import Path
 
 import pytest
@@ -54,6 +55,12 @@ def assert_fails(code, action, *arguments):
 def cpu_ticks(mount):
     fields = Path(f"/proc/{mount.process.pid}/stat").read_text().rpartition(")")[2].split()
     return int(fields[11]) + int(fields[12])
+
+
+def is_idle(mount):
+    before = cpu_ticks(mount)
+    time.sleep(0.15)
+    return cpu_ticks(mount) == before
 
 
 def resident_megabytes(mount):

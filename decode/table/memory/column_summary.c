@@ -18,9 +18,6 @@
 #define LONGEST_TEXT 1024
 #define LONGEST_BINARY 64
 
-static const struct field double_field = {
-    .type = {.kind = TYPE_FLOAT, .physical = PHYSICAL_DOUBLE}};
-
 void column_summary_init(struct column_summary *summary, const struct field *column,
                          const struct scalar_options *options)
 {
@@ -35,7 +32,8 @@ void column_summary_init(struct column_summary *summary, const struct field *col
     type = &summary->value.type;
     summary->has_distribution = distribution_suits(type) || type->kind == TYPE_FLOAT ||
                                 type->kind == TYPE_DECIMAL || type_may_be_numeral(type);
-    summary->distribution = distribution_of(distribution_suits(type) ? type : &double_field.type);
+    summary->distribution =
+        distribution_of(distribution_suits(type) ? type : &conform_nearest_double.type);
 }
 
 void column_summary_release(struct column_summary *summary)
@@ -208,7 +206,8 @@ static enum status make_numbers(struct column_summary *summary, struct vector *v
 {
     if (distribution_suits(&summary->value.type))
         return OK;
-    enum status status = conform_leaf(values, &double_field, summary->options, scratch, error);
+    enum status status =
+        conform_leaf(values, &conform_nearest_double, summary->options, scratch, error);
     summary->has_distribution = status == OK;
     return status == ERR_UNSUPPORTED ? OK : status;
 }

@@ -1,8 +1,13 @@
 #include "table/memory/conform.h"
 
+#include <float.h>
+
 #include "value/literal.h"
+#include "value/numeral.h"
 #include "value/plain_text.h"
 #include "value/rank.h"
+
+const struct field conform_nearest_double = {.type = {TYPE_FLOAT, .physical = PHYSICAL_DOUBLE}};
 
 enum status conform_schema(const struct field *field, struct arena *arena, struct field *out,
                            struct error *error)
@@ -73,6 +78,42 @@ static enum status fail_to_fit(const struct field *wanted, struct error *error)
                 SPAN_PRINT(wanted->name));
 }
 
+/* The quick way for a column that pandas has saved as floats in the files where it has nulls. */
+static bool convert_small_integers(const struct vector *vector, const struct type *to, uint8_t *out)
+{
+    const struct type *from = &vector->field->type;
+    const int64_t most = (int64_t)1 << DBL_MANT_DIG;
+    if (from->kind != TYPE_SIGNED || from->physical == PHYSICAL_FIXED ||
+        to->physical != PHYSICAL_DOUBLE)
+        return false;
+    for (size_t i = 0; i < vector->entries; i++) {
+        int64_t integer = type_integer(from, vector->values, i);
+        if (integer < -most || integer > most)
+            return false;
+        memcpy(out + i * sizeof(double), &(double){(double)integer}, sizeof(double));
+    }
+    return true;
+}
+
+/* Parsing rounds to a float without a word. */
+static enum status check_unrounded(const struct span *texts, const void *floats, size_t count,
+                                   const struct field *wanted, struct arena *arena,
+                                   struct error *error)
+{
+    struct span *shown = ARENA_ARRAY(arena, struct span, count);
+    if (!shown)
+        return arena_error(arena, error);
+    TRY(scalar_write(&wanted->type, &(struct scalar_options){0}, floats, count, arena, shown,
+                     error));
+    for (size_t i = 0; i < count; i++) {
+        struct numeral before, after;
+        if (numeral_parse(texts[i], &before) && numeral_parse(shown[i], &after) &&
+            numeral_compare(&before, &after) != 0)
+            return fail_to_fit(wanted, error);
+    }
+    return OK;
+}
+
 /* Through the text, so that a FLOAT which shows 8.57 becomes the DOUBLE that shows 8.57. */
 static enum status convert_texts(const struct vector *vector, const struct field *wanted,
                                  struct arena *arena, uint8_t *out, struct error *error)
@@ -90,7 +131,9 @@ static enum status convert_texts(const struct vector *vector, const struct field
             return status == ERR_CORRUPT ? fail_to_fit(wanted, error) : status;
         memcpy(out + i * width, value, width);
     }
-    return OK;
+    if (wanted->type.kind != TYPE_FLOAT || wanted == &conform_nearest_double)
+        return OK;
+    return check_unrounded(texts, out, vector->entries, wanted, arena, error);
 }
 
 static enum status convert(struct vector *vector, const struct field *wanted,
@@ -111,10 +154,12 @@ static enum status convert(struct vector *vector, const struct field *wanted,
     uint8_t *out = arena_alloc(arena, vector->entries, type_width(to));
     if (!out)
         return arena_error(arena, error);
-    if (!converts_by_rank(&vector->field->type, to))
+    if (converts_by_rank(&vector->field->type, to)) {
+        if (!convert_ranks(vector, to, out))
+            return fail_to_fit(wanted, error);
+    } else if (!convert_small_integers(vector, to, out)) {
         TRY(convert_texts(vector, wanted, arena, out, error));
-    else if (!convert_ranks(vector, to, out))
-        return fail_to_fit(wanted, error);
+    }
     vector->values = out;
     return OK;
 }

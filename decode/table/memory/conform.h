@@ -11,8 +11,11 @@ MUST_CHECK enum status conform_schema(const struct field *field, struct arena *a
 /* Whether values of the two types are stored alike. */
 bool conform_keeps_values(const struct type *a, const struct type *b);
 
+/* The one leaf that values may be rounded to. */
+extern const struct field conform_nearest_double;
+
 /*
- * Makes a vector into one of the leaf `wanted`, with the same text. If that is a string, the
+ * Makes a vector into one of the leaf `wanted`, with the same values. If that is a string, the
  * vector may be of any shape. A value that the type cannot hold is ERR_UNSUPPORTED.
  */
 MUST_CHECK enum status conform_leaf(struct vector *vector, const struct field *wanted,

@@ -46,9 +46,12 @@ static enum status grow_slots(struct group_counts *counts, struct error *error)
 {
     unsigned bits = MAX(counts->slot_bits + 1, FIRST_SLOT_BITS);
     size_t mask = ((size_t)1 << bits) - 1;
-    uint64_t *slots = calloc(mask + 1, sizeof *slots);
+    uint64_t *slots = malloc((mask + 1) * sizeof *slots);
     if (!slots)
         return error_memory(error);
+    /* Fresh pages from calloc() would fault twice, when read and when written, and stop all CPUs.
+     */
+    explicit_bzero(slots, (mask + 1) * sizeof *slots);
     for (size_t i = 0; counts->slots && i < (size_t)1 << counts->slot_bits; i++) {
         uint64_t slot = counts->slots[i];
         size_t at = slot >> (64 - bits);
@@ -79,9 +82,12 @@ static ALWAYS_INLINE bool has_key(const struct value_group *group, struct span k
 {
     if (group->key_size != key.size)
         return false;
-    if (key.size - 1 < sizeof(uint64_t))
-        return (load_u64(group->key, 0) ^ load_u64(key.data, 0)) << (64 - 8 * key.size) == 0;
-    return memcmp(group->key, key.data, key.size) == 0;
+    size_t last = (key.size - 1) / sizeof(uint64_t);
+    uint64_t different = (load_u64(group->key, last) ^ load_u64(key.data, last))
+                         << -key.size % 8 * 8;
+    for (size_t i = 0; i < last; i++)
+        different |= load_u64(group->key, i) ^ load_u64(key.data, i);
+    return !different;
 }
 
 static uint32_t add_group(struct group_counts *counts, struct span key)

@@ -14,6 +14,7 @@
 #define POSITION_BYTES sizeof(uint64_t)
 /* With the room that key_sort() takes. */
 #define ITEM_BYTES (2 * sizeof(struct sort_item))
+#define PREFETCH_KEYS 16
 #define LEAST_ROW_BYTES (ITEM_BYTES + SIZE_BYTES + POSITION_BYTES)
 
 /* The first rows in the order among those that one thread has met. */
@@ -241,6 +242,7 @@ static enum status sort_leaders(struct selection_job *job, struct row_range rang
     TRY(key_sort(items, leader_count(job->by_thread), places, table_threads(job->order->table),
                  error));
     for (size_t i = 0; i < count; i++) {
+        __builtin_prefetch(items[MIN(places.first + i + PREFETCH_KEYS, places.end - 1)].key);
         const uint8_t *key = items[places.first + i].key;
         uint64_t position = __builtin_bswap64(load_u64(key + key_size(key) - POSITION_BYTES, 0));
         positions[job->reversed ? count - 1 - i : i] = job->reversed ? ~position : position;

@@ -2,95 +2,84 @@
 
 #include <errno.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
-
-#define SIGNAL_BIT(signal) ((uint64_t)1 << ((signal)-1))
-/* The kernel turns any fatal signal into SIGKILL. The others ask a program to stop. */
-#define STOP_SIGNALS                                                                               \
-    (SIGNAL_BIT(SIGKILL) | SIGNAL_BIT(SIGINT) | SIGNAL_BIT(SIGTERM) | SIGNAL_BIT(SIGQUIT) |        \
-     SIGNAL_BIT(SIGHUP))
-
-static uint64_t mask_in(const char *line, const char *key)
-{
-    size_t key_size = strlen(key);
-    return strncmp(line, key, key_size) == 0 ? strtoull(line + key_size, NULL, 16) : 0;
-}
-
-/*
- * FUSE's own interrupts will not do: any signal sends one, programs do not expect EINTR from
- * stat() or read(), and none comes for the kernel's read-ahead.
- */
-static bool is_being_stopped(pid_t thread)
-{
-    if (kill(thread, 0) != 0 && errno == ESRCH)
-        return true;
-    char path[sizeof "/proc/2147483647/status"];
-    snprintf(path, sizeof path, "/proc/%d/status", thread);
-    FILE *status = fopen(path, "re");
-    if (!status)
-        return false;
-
-    bool exited = false;
-    uint64_t pending = 0;
-    uint64_t blocked = 0;
-    for (char line[128]; fgets(line, sizeof line, status);) {
-        exited |= strncmp(line, "State:\tZ", strlen("State:\tZ")) == 0;
-        pending |= mask_in(line, "SigPnd:") | mask_in(line, "ShdPnd:");
-        blocked |= mask_in(line, "SigBlk:");
-    }
-    fclose(status);
-    return exited || (pending & ~blocked & STOP_SIGNALS);
-}
-
-static bool is_shutting_down(struct server *server)
-{
-    return fuse_session_exited(server->session) || atomic_load(&server->stopping);
-}
 
 static bool gave_up(struct waiter *waiter)
 {
-    const struct caller *caller = CONTAINER_OF(waiter, struct caller, waiter);
-    return is_shutting_down(caller->server) || (caller->thread && is_being_stopped(caller->thread));
+    return !CONTAINER_OF(waiter, struct caller, waiter)->watched.fuse;
 }
 
-void caller_begin(struct caller *caller, fuse_req_t fuse, fuse_ino_t number)
+/* A group can take rights away as well as give them, so a caller's must be known. */
+static enum status find_user(struct caller *caller, fuse_req_t fuse)
 {
-    caller->server = server_of(fuse);
-    caller->fuse = fuse;
-    caller->inode = inodes_get(caller->server->inodes, number);
-    caller->thread = fuse_req_ctx(fuse)->pid;
-    caller->waiter = (struct waiter){.gave_up = gave_up};
-    caller->request = (struct request){0};
-    waiter_swap(&caller->waiter);
-    caller->groups = NULL;
-}
-
-enum status caller_identify(struct caller *caller)
-{
-    const struct fuse_ctx *context = fuse_req_ctx(caller->fuse);
-    if (context->uid == caller->server->owner || context->uid == 0)
-        return OK;
-
-    /* A group can take rights away as well as give them, so a caller's must be known. */
-    int count = fuse_req_getgroups(caller->fuse, 0, NULL);
+    const struct fuse_ctx *context = fuse_req_ctx(fuse);
+    int count = fuse_req_getgroups(fuse, 0, NULL);
     if (count < 0)
-        return access_refuse(&caller->error);
+        return ERR_DENIED;
     caller->groups = calloc((size_t)count + 1, sizeof *caller->groups);
     if (!caller->groups)
-        return error_memory(&caller->error);
-    if (count > 0 && fuse_req_getgroups(caller->fuse, count, caller->groups) != count)
-        return access_refuse(&caller->error);
-
+        return ERR_MEMORY;
+    if (count > 0 && fuse_req_getgroups(fuse, count, caller->groups) != count)
+        return ERR_DENIED;
     caller->groups[count] = context->gid;
     caller->user = (struct user){context->uid, caller->groups, (size_t)count + 1};
     caller->request.user = &caller->user;
     return OK;
 }
 
+/* The groups are read first: once the request is watched, another thread may free it. */
+static void begin(struct caller *caller, fuse_req_t fuse, fuse_ino_t number, bool is_other_user)
+{
+    caller->server = server_of(fuse);
+    caller->inode = inodes_get(caller->server->inodes, number);
+    inodes_retain(caller->server->inodes, caller->inode);
+    caller->request = (struct request){0};
+    caller->groups = NULL;
+    caller->identified = is_other_user ? find_user(caller, fuse) : OK;
+    caller->waiter = (struct waiter){.gave_up = gave_up};
+    waiter_swap(&caller->waiter);
+    watchdog_watch(&caller->server->watchdog, &caller->watched, fuse);
+}
+
+void caller_begin_as_ourselves(struct caller *caller, fuse_req_t fuse, fuse_ino_t number)
+{
+    begin(caller, fuse, number, false);
+}
+
+void caller_begin(struct caller *caller, fuse_req_t fuse, fuse_ino_t number)
+{
+    uid_t user = fuse_req_ctx(fuse)->uid;
+    begin(caller, fuse, number, user != server_of(fuse)->owner && user != 0);
+}
+
+enum status caller_identify(struct caller *caller)
+{
+    if (caller->identified == OK)
+        return OK;
+    return caller->identified == ERR_MEMORY ? error_memory(&caller->error)
+                                            : access_refuse(&caller->error);
+}
+
+enum status caller_content(struct caller *caller, struct content **content)
+{
+    TRY(caller_identify(caller));
+    return tree_content(caller->server->tree, caller->inode->node, &caller->request, content,
+                        &caller->error);
+}
+
+enum status caller_fail_open_file(struct caller *caller)
+{
+    if (caller->error.status == ERR_CHANGED) {
+        inodes_retire(caller->server->inodes, caller->inode);
+        caller->error.status = ERR_IO;
+    }
+    return error_status(&caller->error);
+}
+
 bool caller_is_us(const struct caller *caller)
 {
-    return caller->thread && tgkill(caller->server->process, caller->thread, 0) == 0;
+    return caller->watched.thread &&
+           tgkill(caller->server->process, caller->watched.thread, 0) == 0;
 }
 
 void caller_report(struct caller *caller)
@@ -112,8 +101,6 @@ static int code_for(struct caller *caller)
         return ENOMEM;
     case ERR_CHANGED:
         return ESTALE; /* on which the kernel looks the path up again */
-    case ERR_CANCELLED:
-        return is_shutting_down(caller->server) ? ENOTCONN : EINTR;
     default:
         return EIO;
     }
@@ -125,9 +112,13 @@ void caller_end(struct caller *caller, enum status status)
         /* A lookup that is tried again is no news. */
         if (status != ERR_CHANGED)
             caller_report(caller);
-        fuse_reply_err(caller->fuse, code_for(caller));
+        fuse_req_t fuse = caller_take(caller);
+        if (fuse)
+            fuse_reply_err(fuse, code_for(caller));
     }
     waiter_swap(NULL);
     request_release(&caller->request);
     free(caller->groups);
+    inodes_forget(caller->server->inodes, caller->inode, 1);
+    watchdog_forget(&caller->server->watchdog, &caller->watched);
 }

@@ -1,7 +1,7 @@
 /* LOOKUP, READLINK, FORGET and the calls that list a folder. */
 
-#include "caller.h"
 #include "shortcuts.h"
+#include "sizes.h"
 
 /* What libfuse itself sends. The true one would cost a lookup of every entry. */
 #define UNKNOWN_SERIAL 0xffffffff
@@ -16,12 +16,13 @@ static enum status reply_entry(struct caller *caller, struct inode *parent, stru
     shortcut_size(caller, inode);
 
     /* A view is looked up on every use, so that a changed source shows at once. */
+    struct inode_size size = inodes_size(server->inodes, inode);
+    bool is_trusted = size.state == SIZE_KNOWN && (!node_is_file(node) || node->kind == NODE_VALUE);
     struct fuse_entry_param entry = {.ino = inode_number(inode)};
-    entry.entry_timeout =
-        node_is_file(node) && node->kind != NODE_VALUE ? 0 : server_folder_timeout(server);
-    entry.attr_timeout = server_attributes(server, node, node->facts,
-                                           inodes_size(server->inodes, inode), &entry.attr);
-    if (fuse_reply_entry(caller->fuse, &entry) != 0)
+    entry.entry_timeout = is_trusted ? server_folder_timeout(server) : 0;
+    entry.attr_timeout = size_attributes(server, node, node->facts, size, &entry.attr);
+    fuse_req_t fuse = caller_take(caller);
+    if (!fuse || fuse_reply_entry(fuse, &entry) != 0)
         inodes_forget(server->inodes, inode, 1);
     return OK;
 }
@@ -75,8 +76,7 @@ void serve_forget(fuse_req_t fuse, fuse_ino_t number, uint64_t lookups)
     fuse_reply_none(fuse);
 }
 
-struct filling {
-    fuse_req_t fuse;
+struct folder_entries {
     struct buffer *entries;
     const struct list_page *page; /* NULL if an entry's offset is its place in `entries` */
 };
@@ -90,11 +90,12 @@ static bool is_paged(const struct handle *handle)
     return handle->inode->node->kind == NODE_VALUES;
 }
 
+/* libfuse has no use for the request here, which may have been answered already. */
 static enum status add_entry(void *context, const char *name, mode_t type, struct error *error)
 {
-    const struct filling *filling = context;
+    const struct folder_entries *filling = context;
     struct buffer *entries = filling->entries;
-    size_t size = fuse_add_direntry(filling->fuse, NULL, 0, name, NULL, 0);
+    size_t size = fuse_add_direntry(NULL, NULL, 0, name, NULL, 0);
     uint8_t *end = buffer_reserve(entries, size);
     if (!end)
         return error_memory(error);
@@ -104,13 +105,13 @@ static enum status add_entry(void *context, const char *name, mode_t type, struc
     uint64_t offset = !filling->page   ? entries->size
                       : name[0] == '.' ? strlen(name)
                                        : DOT_ENTRIES + filling->page->place;
-    fuse_add_direntry(filling->fuse, (char *)end, size, name, &facts, (off_t)offset);
+    fuse_add_direntry(NULL, (char *)end, size, name, &facts, (off_t)offset);
     return OK;
 }
 
 static enum status fill(struct caller *caller, struct handle *handle)
 {
-    struct filling filling = {caller->fuse, &handle->entries, NULL};
+    struct folder_entries filling = {&handle->entries, NULL};
     buffer_release(&handle->entries);
     TRY(add_entry(&filling, ".", S_IFDIR, &caller->error));
     TRY(add_entry(&filling, "..", S_IFDIR, &caller->error));
@@ -125,7 +126,7 @@ static enum status fill_page(struct caller *caller, const struct handle *handle,
                              size_t size, struct buffer *entries)
 {
     struct list_page page = {offset - MIN(offset, DOT_ENTRIES), size / LEAST_ENTRY_BYTES + 1};
-    struct filling filling = {caller->fuse, entries, &page};
+    struct folder_entries filling = {entries, &page};
     for (size_t dots = offset; dots < DOT_ENTRIES; dots++)
         TRY(add_entry(&filling, dots ? ".." : ".", S_IFDIR, &caller->error));
     if (caller_is_us(caller))
@@ -143,8 +144,9 @@ static enum status read_page(struct caller *caller, const struct handle *handle,
 {
     struct buffer entries = {0};
     enum status status = fill_page(caller, handle, offset, size, &entries);
-    if (status == OK)
-        fuse_reply_buf(caller->fuse, (const char *)entries.data, MIN(size, entries.size));
+    fuse_req_t fuse = status == OK ? caller_take(caller) : NULL;
+    if (fuse)
+        fuse_reply_buf(fuse, (const char *)entries.data, MIN(size, entries.size));
     buffer_release(&entries);
     return status;
 }
@@ -158,7 +160,7 @@ static enum status open_folder(struct caller *caller, struct inode *inode,
     TRY(handle_new(caller->server, inode, &handle, &caller->error));
     enum status status = is_paged(handle) ? OK : fill(caller, handle);
     if (status == OK)
-        handle_reply(caller->fuse, handle, file);
+        handle_reply(caller->server, caller_take(caller), handle, file);
     else
         handle_release(caller->server, handle);
     return status;
@@ -184,18 +186,18 @@ static enum status read_folder(struct caller *caller, struct handle *handle, siz
     /* The kernel ignores an entry that is cut off, and asks for it again. */
     struct span entries = buffer_span(&handle->entries);
     offset = MIN(offset, entries.size);
-    fuse_reply_buf(caller->fuse, (const char *)entries.data + offset,
-                   MIN(size, entries.size - offset));
+    fuse_req_t fuse = caller_take(caller);
+    if (fuse)
+        fuse_reply_buf(fuse, (const char *)entries.data + offset, MIN(size, entries.size - offset));
     return OK;
 }
 
 void serve_readdir(fuse_req_t fuse, fuse_ino_t number, size_t size, off_t offset,
                    struct fuse_file_info *file)
 {
+    struct handle *handle = handle_retain(file);
     struct caller caller;
     caller_begin(&caller, fuse, number);
-    struct handle *handle = handle_of(file);
-    atomic_fetch_add(&handle->references, 1);
     caller_end(&caller, read_folder(&caller, handle, (size_t)offset, size));
     handle_release(caller.server, handle);
     shortcut_linger(caller.server);

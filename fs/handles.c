@@ -19,19 +19,26 @@ enum status handle_new(struct server *server, struct inode *inode, struct handle
     return OK;
 }
 
-void handle_reply(fuse_req_t fuse, struct handle *handle, struct fuse_file_info *file)
+void handle_reply(struct server *server, fuse_req_t fuse, struct handle *handle,
+                  struct fuse_file_info *file)
 {
-    struct server *server = server_of(fuse);
     file->fh = (uintptr_t)handle;
     /* The kernel orders this before any use of the handle, but a race detector cannot see that. */
     atomic_store(&handle->references, 1);
-    if (fuse_reply_open(fuse, file) != 0)
+    if (!fuse || fuse_reply_open(fuse, file) != 0)
         handle_release(server, handle);
 }
 
-struct handle *handle_of(const struct fuse_file_info *file)
+static struct handle *handle_of(const struct fuse_file_info *file)
 {
     return (struct handle *)(uintptr_t)file->fh; // NOLINT(performance-no-int-to-ptr)
+}
+
+struct handle *handle_retain(const struct fuse_file_info *file)
+{
+    struct handle *handle = handle_of(file);
+    atomic_fetch_add(&handle->references, 1);
+    return handle;
 }
 
 void handle_release(struct server *server, struct handle *handle)
@@ -57,9 +64,10 @@ void handles_release_all(struct server *server)
 
 void serve_release(fuse_req_t fuse, fuse_ino_t number, struct fuse_file_info *file)
 {
+    /* The answer goes first, since closing a source can hang. */
     (void)number;
     struct server *server = server_of(fuse);
-    handle_release(server, handle_of(file));
     fuse_reply_err(fuse, 0);
+    handle_release(server, handle_of(file));
     shortcut_linger(server);
 }

@@ -147,6 +147,13 @@ void inodes_forget(struct inodes *inodes, struct inode *inode, uint64_t lookups)
     pthread_mutex_unlock(&inodes->lock);
 }
 
+void inodes_retain(struct inodes *inodes, struct inode *inode)
+{
+    pthread_mutex_lock(&inodes->lock);
+    inode->lookups++;
+    pthread_mutex_unlock(&inodes->lock);
+}
+
 struct inode_size inodes_size(struct inodes *inodes, const struct inode *inode)
 {
     pthread_mutex_lock(&inodes->lock);
@@ -158,13 +165,21 @@ struct inode_size inodes_size(struct inodes *inodes, const struct inode *inode)
 bool inodes_set_size(struct inodes *inodes, struct inode *inode, uint64_t bytes)
 {
     pthread_mutex_lock(&inodes->lock);
-    if (inode->size.state == SIZE_UNKNOWN) {
+    if (inode->size.state == SIZE_UNKNOWN || inode->size.state == SIZE_STREAMED) {
         inode->size = (struct inode_size){SIZE_KNOWN, bytes};
         offer_to_lookups(inodes, inode);
     }
     bool agrees = inode->size.state == SIZE_KNOWN && inode->size.bytes == bytes;
     pthread_mutex_unlock(&inodes->lock);
     return agrees;
+}
+
+void inodes_set_streamed(struct inodes *inodes, struct inode *inode)
+{
+    pthread_mutex_lock(&inodes->lock);
+    if (inode->size.state == SIZE_UNKNOWN)
+        inode->size.state = SIZE_STREAMED;
+    pthread_mutex_unlock(&inodes->lock);
 }
 
 bool inodes_set_broken(struct inodes *inodes, struct inode *inode)

@@ -2,22 +2,22 @@
  * The inodes that the kernel knows. Thread-safe.
  *
  * A file's inode starts with an unknown size, and is never given to a second lookup until it has
- * one. The kernel drops a short read or a GETATTR reply that a newer reply has overtaken, so a
- * second "size unknown" could leave it reading zeros past the end of the file.
+ * one. So what one program is told in place of the size never reaches another.
  */
 #pragma once
 
 #include <limits.h>
 
 #include "base/list.h"
-#include "file_end.h"
+#include "base/once.h"
 #include "fs/tree/node.h"
 #include "view/content.h"
 
 enum size_state {
     SIZE_UNKNOWN,
-    SIZE_KNOWN,  /* folders and links too */
-    SIZE_BROKEN, /* stat() succeeds, so that globs match, and open() fails */
+    SIZE_STREAMED, /* open for a program that reads until it meets the end */
+    SIZE_KNOWN,    /* folders and links too */
+    SIZE_BROKEN,   /* stat() succeeds, so that globs match, and open() fails */
 };
 
 struct inode_size {
@@ -28,14 +28,15 @@ struct inode_size {
 struct inode {
     struct node *node;
     struct inode *parent;
-    struct file_end end;
-    atomic_bool opened; /* ever */
+    struct once sized;    /* by its first open */
+    atomic_bool opened;   /* ever */
+    atomic_bool was_read; /* ever */
 
     /* Guarded by the table's lock. */
     struct inode *chain; /* the rest of its bucket, while it can be looked up */
     struct link age;
     bool counted;     /* towards the limit: we have not asked the kernel to forget it */
-    uint64_t lookups; /* the kernel's references */
+    uint64_t lookups; /* the kernel's references, and those of the calls in progress */
     uint32_t children;
     uint32_t users; /* of an open folder, or of `content` */
     struct content *content;
@@ -60,10 +61,15 @@ ino_t inode_serial(const struct node *node);
 struct inode *inodes_remember(struct inodes *inodes, struct inode *parent, struct node *node);
 void inodes_forget(struct inodes *inodes, struct inode *inode, uint64_t lookups);
 
+/* One more lookup, for a call: it may outlast its answer, and so the kernel's own reference. */
+void inodes_retain(struct inodes *inodes, struct inode *inode);
+
 struct inode_size inodes_size(struct inodes *inodes, const struct inode *inode);
 
 /* False if the inode is broken, or has another size. */
 bool inodes_set_size(struct inodes *inodes, struct inode *inode, uint64_t bytes);
+
+void inodes_set_streamed(struct inodes *inodes, struct inode *inode);
 
 /* False if the inode is open or has a size, as it then cannot pass for unopenable. */
 bool inodes_set_broken(struct inodes *inodes, struct inode *inode);

@@ -48,6 +48,7 @@ static const struct fuse_lowlevel_ops operations = {
     .getxattr = serve_getxattr,
     .open = serve_open,
     .read = serve_read,
+    .lseek = serve_lseek,
     .release = serve_release,
     .opendir = serve_opendir,
     .readdir = serve_readdir,
@@ -125,6 +126,7 @@ static enum status serve_mounted(struct server *server, bool foreground, struct 
     server->process = getpid();
     server->may_linger = machine_cpus() > 1;
     raise_descriptor_limit();
+    TRY(watchdog_start(&server->watchdog, error));
     return run_loop(server, error);
 }
 
@@ -134,15 +136,15 @@ static enum status mount_session(struct server *server, const char *mount_point,
     if (access("/dev/fuse", R_OK | W_OK) != 0)
         return error_system(error, errno,
                             "cannot mount (`parquetfs cat` needs no mount): /dev/fuse");
+    watchdog_init(&server->watchdog, server->session);
     stop_on_signals(server);
     enum status status;
     if (fuse_session_mount(server->session, mount_point) == 0) {
         status = serve_mounted(server, foreground, error);
-        fuse_session_unmount(server->session);
+        watchdog_unmount(&server->watchdog);
     } else {
         status = FAIL(error, ERR_IO, "%s: cannot mount, for the reason above", mount_point);
     }
-    stop_on_signals(NULL);
     return status;
 }
 
@@ -175,17 +177,21 @@ enum status mount_serve(const struct mount_options *options,
     TRY(tree_root(options->source, &root, error));
 
     fuse_set_log_func(log_for_libfuse);
-    struct server server = {
-        .owner = geteuid(), .shared = options->allow_other, .lock = PTHREAD_MUTEX_INITIALIZER};
+    struct server server = {.owner = geteuid(),
+                            .shared = options->allow_other,
+                            .size_first = options->size_first,
+                            .lock = PTHREAD_MUTEX_INITIALIZER};
     list_init(&server.handles);
     enum status status = serve_root(&server, options, tree_options, mount_point, root, error);
 
-    if (server.session)
-        fuse_session_destroy(server.session);
     lookahead_free(server.lookahead);
     handles_release_all(&server);
     inodes_free(server.inodes);
     tree_free(server.tree);
+    stop_on_signals(NULL);
+    watchdog_release(&server.watchdog);
+    if (server.session)
+        fuse_session_destroy(server.session);
     node_release(&root);
     return status;
 }

@@ -8,6 +8,7 @@ struct mount_options {
     const char *mount_point;
     const char *fuse; /* options for libfuse, each with a comma before it */
     bool allow_other;
+    bool size_first;
     bool foreground;
 };
 

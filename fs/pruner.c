@@ -3,9 +3,9 @@
 #include <ctype.h>
 #include <dirent.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <stdio.h>
 
+#include "base/thread.h"
 #include "stop.h"
 
 /* A shell whose folder was pruned could no longer tell where it is. */
@@ -40,7 +40,7 @@ static void prune_oldest(struct server *server, struct buffer *spared)
 {
     struct old_entry entry;
     atomic_store(&server->pruning, true);
-    while (!atomic_load(&server->stopping) &&
+    while (!atomic_load(&server->watchdog.stopping) &&
            inodes_take_oldest(server->inodes, is_working_folder, spared, &entry))
         fuse_lowlevel_notify_inval_entry(server->session, entry.parent, entry.name,
                                          strlen(entry.name));
@@ -51,7 +51,7 @@ static void prune_oldest(struct server *server, struct buffer *spared)
 static void *prune(void *context)
 {
     struct server *server = context;
-    while (!atomic_load(&server->stopping) && inodes_wait_for_excess(server->inodes)) {
+    while (!atomic_load(&server->watchdog.stopping) && inodes_wait_for_excess(server->inodes)) {
         struct buffer serials = {0};
         find_working_folders(&serials);
         prune_oldest(server, &serials);
@@ -62,14 +62,7 @@ static void *prune(void *context)
 
 enum status pruner_start(struct server *server, pthread_t *pruner, struct error *error)
 {
-    /* libfuse's loop ends only if the signal reaches the thread that runs it. */
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    int code = pthread_create(pruner, NULL, prune, server);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return code == 0 ? OK : error_system(error, code, "cannot start a thread");
+    return thread_start(pruner, prune, server, error);
 }
 
 void pruner_stop(struct server *server, pthread_t pruner)

@@ -7,6 +7,7 @@
 #include "fs/tree/tree.h"
 #include "inodes.h"
 #include "lookahead.h"
+#include "watchdog.h"
 
 struct server {
     struct tree *tree;
@@ -15,8 +16,9 @@ struct server {
     struct fuse_session *session;
     pid_t process;
     uid_t owner;
-    bool shared; /* other users may enter, so the kernel must ask us about each of them */
-    atomic_bool stopping;
+    bool shared;     /* other users may enter, so the kernel must ask us about each of them */
+    bool size_first; /* every program waits for sizes */
+    struct watchdog watchdog;
     atomic_bool pruning;
     bool may_linger;
     atomic_bool lingering;
@@ -31,6 +33,7 @@ struct handle {
     atomic_uint references; /* a read is still at work when the kernel has had its reply */
     struct inode *inode;    /* of which it is a user */
     struct reader *reader;  /* files */
+    bool streams;           /* it was opened before its size was known */
     struct buffer entries;  /* folders, as READDIR sends them */
     bool entries_sent;
 };
@@ -51,9 +54,10 @@ static inline double server_folder_timeout(const struct server *server)
 /* Takes over one use of the inode, even on failure. */
 MUST_CHECK enum status handle_new(struct server *server, struct inode *inode,
                                   struct handle **handle, struct error *error);
-/* Takes the handle, and replies to OPEN or OPENDIR with it. */
-void handle_reply(fuse_req_t fuse, struct handle *handle, struct fuse_file_info *file);
-struct handle *handle_of(const struct fuse_file_info *file);
+/* Takes the handle, and replies to OPEN or OPENDIR with it, unless `fuse` is NULL. */
+void handle_reply(struct server *server, fuse_req_t fuse, struct handle *handle,
+                  struct fuse_file_info *file);
+struct handle *handle_retain(const struct fuse_file_info *file);
 void handle_release(struct server *server, struct handle *handle);
 void handles_release_all(struct server *server);
 void serve_release(fuse_req_t fuse, fuse_ino_t number, struct fuse_file_info *file);
@@ -67,12 +71,10 @@ void serve_readdir(fuse_req_t fuse, fuse_ino_t number, size_t size, off_t offset
                    struct fuse_file_info *file);
 
 /* files.c */
-
-/* What the kernel is told of a node, and for how many seconds it may trust that. */
-double server_attributes(const struct server *server, const struct node *node,
-                         struct node_facts facts, struct inode_size size, struct stat *attributes);
 void serve_getattr(fuse_req_t fuse, fuse_ino_t number, struct fuse_file_info *file);
 void serve_getxattr(fuse_req_t fuse, fuse_ino_t number, const char *name, size_t size);
 void serve_open(fuse_req_t fuse, fuse_ino_t number, struct fuse_file_info *file);
 void serve_read(fuse_req_t fuse, fuse_ino_t number, size_t size, off_t offset,
                 struct fuse_file_info *file);
+void serve_lseek(fuse_req_t fuse, fuse_ino_t number, off_t offset, int whence,
+                 struct fuse_file_info *file);

@@ -6,7 +6,7 @@
 #define SMALL_SOURCE_BYTES (64 * KIB)
 #define SMALL_TEXT_BYTES (128 * KIB)
 /* A small source can still hold endless text, and other lookups in the folder wait meanwhile. */
-#define SIZING_LIMIT_NS ((uint64_t)2 * 1000 * 1000)
+#define SIZING_LIMIT_NS (2 * MILLISECOND_NS)
 #define LINGER_NS ((uint64_t)100 * 1000)
 
 static bool give_up(struct waiter *waiter)
@@ -17,7 +17,8 @@ static bool give_up(struct waiter *waiter)
 
 bool shortcut_suits(const struct node *file)
 {
-    return file->facts.source_bytes <= SMALL_SOURCE_BYTES || file->kind == NODE_VALUE;
+    return (file->facts.source_bytes <= SMALL_SOURCE_BYTES && file->kind != NODE_SHEET) ||
+           file->kind == NODE_VALUE;
 }
 
 bool shortcut_try_size(struct tree *tree, struct node *file, struct request *request,
@@ -32,7 +33,8 @@ bool shortcut_try_size(struct tree *tree, struct node *file, struct request *req
     struct content *content = NULL;
     struct waiter *patient = waiter_swap(&brief);
     bool sized = tree_content(tree, file, request, &content, &ignored) == OK &&
-                 content_size(content, bytes, &ignored) == OK;
+                 content_size_up_to(content, SMALL_TEXT_BYTES, bytes, &ignored) == OK &&
+                 *bytes < SMALL_TEXT_BYTES;
     waiter_swap(patient);
     content_release(&content);
     return sized;
@@ -44,10 +46,8 @@ void shortcut_size(struct caller *caller, struct inode *inode)
     uint64_t bytes;
     if (inodes_size(server->inodes, inode).state == SIZE_UNKNOWN &&
         shortcut_try_size(server->tree, inode->node, &caller->request, &bytes) &&
-        inodes_set_size(server->inodes, inode, bytes)) {
-        file_end_note_told(&inode->end);
+        inodes_set_size(server->inodes, inode, bytes))
         tree_report_sound(server->tree, inode->node);
-    }
 }
 
 struct storing {

@@ -6,7 +6,7 @@
 
 #include "caller.h"
 
-/* Whether the file is made from one small source. */
+/* Whether the file is made from one small source, and is of a kind that walks meet. */
 bool shortcut_suits(const struct node *file);
 
 /* Sizes such a file if that takes next to no time. A failure is left for a later call to find. */

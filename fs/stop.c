@@ -10,7 +10,7 @@ static void on_signal(int number)
     struct server *server = atomic_load(&running);
     if (!server)
         return;
-    atomic_store(&server->stopping, true);
+    watchdog_ask_to_stop(&server->watchdog); // NOLINT(bugprone-signal-handler): it is safe
     if (!atomic_load(&server->pruning))
         fuse_session_exit(server->session); // NOLINT(bugprone-signal-handler): it sets a flag
 }
@@ -31,6 +31,6 @@ void stop_on_signals(struct server *server)
 
 void stop_if_asked(struct server *server)
 {
-    if (atomic_load(&server->stopping))
+    if (atomic_load(&server->watchdog.stopping))
         kill(server->process, SIGTERM);
 }

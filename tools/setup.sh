@@ -26,11 +26,16 @@ build_packages=(
 
 test_packages=(
     acl
+    bindfs
+    busybox
+    gawk
     jq
     libcmocka-dev
+    mawk
     python3-pytest
     ripgrep
     rsync
+    tree
     unzip
 )
 

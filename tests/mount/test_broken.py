@@ -86,12 +86,18 @@ def test_no_program_takes_it_for_a_short_file(mount, source, tmp_path, kind):
 def test_a_glob_matches_even_while_a_reader_has_it_open(mount, source):
     write_with_late_fault(source / "bad.parquet")
     path = mount(source) / "bad.parquet/table.csv"
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        assert_fails(errno.EIO, os.fstat, descriptor)
+    with subprocess.Popen(["cat", path], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as cat:
+        assert cat.stdout.read(1)
         assert os.lstat(path).st_size > 0
-    finally:
-        os.close(descriptor)
+        assert b"Input/output error" in cat.communicate()[1]
+
+
+@pytest.mark.parametrize("reader", ["cat", "grep -c x", "gawk 1", "mawk 1", "sed -n p", "wc -l"])
+def test_a_fault_in_the_middle_of_a_stream_is_never_an_end(mount, source, reader):
+    write_with_late_fault(source / "bad.parquet")
+    command = [*reader.split(), mount(source) / "bad.parquet/table.csv"]
+    result = subprocess.run(command, capture_output=True, timeout=PATIENCE)
+    assert b"Input/output error" in result.stderr
 
 
 def test_every_path_into_it_exists_and_fails(mount, source):

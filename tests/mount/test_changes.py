@@ -1,15 +1,18 @@
 """Sources that change under a mount."""
 
+import contextlib
 import errno
+import mmap
 import os
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from support.mounts import assert_fails, names, open_sources, replace
 from support.oracle import render
 from support.program import assert_same, wait_until
-from support.schema import INT64, Table
+from support.schema import INT64, STRING, Table, required
 from support.tables import SMALL, large_text, write_large
 from support.writer import to_bytes, write
 
@@ -122,3 +125,78 @@ def test_a_file_that_is_being_written_reads_once_it_is_complete(mount, source):
         file.write(data[100:])
     assert (folder / "table.csv").read_bytes() == render(SMALL)
     assert "error.txt" not in names(folder)
+
+
+def one_string(letter, rows, **options):
+    """Files of equal length and footer, whose text is longer if the letter needs escaping."""
+    table = Table(("text", required(STRING), [letter * 1000] * 1000))
+    return table, {"statistics": False, "repeat": rows // 1000} | options
+
+
+def size_of(letter, rows):
+    return len("text\n") + rows * (2003 if letter == '"' else 1001)
+
+
+@pytest.mark.threads
+def test_one_large_write_that_is_still_copying_leaves_nothing_behind(mount, source, tmp_path):
+    path, rows, versions = source / "t.parquet", 60_000, {}
+    for letter in 'a"':
+        table, options = one_string(letter, rows)
+        versions[letter] = write(path, table, **options).read_bytes()
+    m = mount(source)
+    for letter in 'a"a':
+        before = path.stat().st_mtime_ns
+        with path.open("r+b", buffering=0) as file, ThreadPoolExecutor() as pool:
+            written = pool.submit(file.write, versions[letter])
+            while path.stat().st_mtime_ns == before:
+                pass
+            with contextlib.suppress(OSError):
+                (m / "t.parquet/rows/-1/table.txt").read_bytes()
+                (m / "t.parquet/table.csv").stat()
+            written.result()
+        assert letter * 1000 in (m / "t.parquet/rows/-1/table.txt").read_text()
+        for each in (m, mount(source)):
+            assert (each / "t.parquet/table.csv").stat().st_size == size_of(letter, rows)
+
+
+@pytest.mark.threads
+def test_a_stored_size_that_proves_wrong_is_found_again(mount, source, tmp_path):
+    """Writing through a mapping whose pages are dirty already moves no time."""
+    path, rows = source / "t.parquet", 1000
+    table, options = one_string('"', rows)
+    new = write(tmp_path / "new", table, **options).read_bytes()
+    table, options = one_string("a", rows)
+    with write(path, table, **options).open("r+b") as file, mmap.mmap(file.fileno(), 0) as mapped:
+        mapped[:] = bytes(mapped)
+        assert (mount(source) / "t.parquet/table.csv").stat().st_size == size_of("a", rows)
+        before = path.stat().st_ctime_ns
+        mapped[:] = new
+        if path.stat().st_ctime_ns != before:
+            pytest.skip("the pages were written back meanwhile")
+
+    m = mount(source)
+    assert_fails(errno.EIO, (m / "t.parquet/table.csv").read_bytes)
+    assert "delete" not in m.log()
+    for each in (m, mount(source)):
+        assert (each / "t.parquet/table.csv").stat().st_size == size_of('"', rows)
+        assert len((each / "t.parquet/table.csv").read_bytes()) == size_of('"', rows)
+
+
+def test_swapped_folders_whose_files_have_the_same_size_and_times(mount, source):
+    files = [source / folder / "t.parquet" for folder in ("cur", "new")]
+    for path, letter in zip(files, 'a"'):
+        path.parent.mkdir()
+        table, options = one_string(letter, 1000)
+        write(path, table, **options)
+    while len({path.lstat().st_ctime_ns for path in files}) > 1:
+        for path in files:  # twice, since a time that has been seen is followed by a finer one
+            os.utime(path, (1e9, 1e9))
+        time.sleep(0.01)
+        for path in files:
+            os.utime(path, (1e9, 1e9))
+    m = mount(source)
+    views = [m / "cur/t.parquet/table.csv", m / "cur/_all/table.csv"]
+    assert {len(view.read_bytes()) for view in views} == {size_of("a", 1000)}
+    (source / "cur").rename(source / "old")
+    (source / "new").rename(source / "cur")
+    wait_until(lambda: {len(view.read_bytes()) for view in views} == {size_of('"', 1000)}, 10)

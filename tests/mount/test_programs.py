@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -17,7 +18,7 @@ MEGABYTES = 3
 
 
 def python(code):
-    return f'{sys.executable} -Sc \'import os, sys; f = open("table.csv", "rb"); {code}\''
+    return f"{sys.executable} -Sc 'import os, sys; f = os.open(\"table.csv\", os.O_RDONLY); {code}'"
 
 
 COMMANDS = {
@@ -35,17 +36,26 @@ COMMANDS = {
     "rsync": 'rsync table.csv "$OUT" && cat "$OUT"',
     "dd": "dd if=table.csv bs=1000 skip=2500 status=none",
     "mmap": python(
-        "import mmap; m = mmap.mmap(f.fileno(), 0, mmap.MAP_SHARED, mmap.PROT_READ);"
+        "import mmap; m = mmap.mmap(f, 0, mmap.MAP_SHARED, mmap.PROT_READ);"
         "sys.stdout.buffer.write(m)"
     ),
-    "seek end": python("print(f.seek(0, os.SEEK_END))"),
-    "seek hole": python("print(os.lseek(f.fileno(), 0, os.SEEK_HOLE))"),
-    "sendfile": python("\nwhile os.sendfile(1, f.fileno(), None, 1 << 20): pass"),
+    "seek end": python("print(os.lseek(f, 0, os.SEEK_END))"),
+    "seek hole": python("print(os.lseek(f, 0, os.SEEK_HOLE))"),
+    "sendfile": python("\nwhile os.sendfile(1, f, None, 1 << 20): pass"),
+    "splice": python("\nwhile os.splice(f, 1, 1 << 20): pass"),
+    "bytes to read": python(
+        "import fcntl, termios as t; print(fcntl.ioctl(f, t.FIONREAD, bytes(4)))"
+    ),
+    "mmap with no stat": python(
+        "import ctypes as c; m = c.CDLL(None).mmap; m.restype = c.c_void_p;"
+        "print(c.string_at(m(None, 3_000_000, 1, 1, f, c.c_long(0)) + 2_999_000, 1000))"
+    ),
+    "aio": f"{sys.executable} -S {Path(__file__).parents[1] / 'support/aio_read.py'} table.csv",
     "back from past the end": python(
-        "os.pread(f.fileno(), 9, 1 << 30); print(os.pread(f.fileno(), 1 << 20, 3_000_000))"
+        "os.pread(f, 9, 1 << 30); print(os.pread(f, 1 << 20, 3_000_000))"
     ),
     "direct": "dd if=table.csv bs=64K status=none $([ -d columns ] && echo iflag=direct)",
-    "past the end": python("print(os.pread(f.fileno(), 9, 1 << 30), f.seek(0, os.SEEK_END))"),
+    "past the end": python("print(os.pread(f, 9, 1 << 30), os.lseek(f, 0, os.SEEK_END))"),
 }
 
 
@@ -100,10 +110,23 @@ def test_a_walk_of_small_files_gets_each_one_right(mount, source):
     assert m.log() == ""
 
 
-def test_a_second_read_comes_from_the_kernel(mount, source):
+@pytest.mark.parametrize("reader", ["grep -c quoted", "md5sum"])
+def test_a_second_read_comes_from_the_kernel(mount, source, reader):
     write_large(source / "t.parquet", MEGABYTES)
     m = mount(source, cache="1K")
-    assert (m / "t.parquet/table.csv").read_bytes() == large_text(MEGABYTES)
-    first = m.status()["bytes_read"]
-    assert (m / "t.parquet/table.csv").read_bytes() == large_text(MEGABYTES)
-    assert m.status()["bytes_read"] - first < (source / "t.parquet").stat().st_size / 2
+    command = [*reader.split(), m / "t.parquet/table.csv"]
+    first = subprocess.check_output(command)
+    before = m.status()["bytes_read"]
+    assert subprocess.check_output(command) == first
+    assert m.status()["bytes_read"] - before < (source / "t.parquet").stat().st_size / 4
+
+
+@pytest.mark.threads
+def test_a_first_grep_reads_each_page_once_and_stores_the_size(mount, source):
+    path = write_large(source / "t.parquet", 40)
+    m = mount(path, cache="32M", threads=4)
+    subprocess.run(["grep", "-c", "quoted", m / "table.csv"], check=True)
+    assert m.status()["bytes_read"] < 1.15 * path.stat().st_size
+    m = mount(path)
+    assert (m / "table.csv").stat().st_size == len(large_text(40))
+    assert m.status()["bytes_read"] < 0.1 * path.stat().st_size

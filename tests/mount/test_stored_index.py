@@ -134,6 +134,12 @@ def test_a_folder_that_cannot_be_made(had_to_size, path):
     assert had_to_size(index=path / "below-a-file")
 
 
+def test_the_index_command_fails_if_it_cannot_store(parquetfs, path):
+    result = parquetfs.run("index", path, index=path / "below-a-file")
+    assert result.returncode == 1
+    assert "below-a-file: cannot store sizes: Not a directory" in result.stderr
+
+
 def test_a_read_only_folder_is_still_used(had_to_size, index):
     as_anyone = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
     index.mkdir(0o500, parents=True)

@@ -44,7 +44,8 @@ static const char help[] =
     "  threads=N           decoding threads (one for each CPU)\n"
     "  index=FOLDER        where sizes are stored (~/.cache/parquetfs)\n"
     "  noindex             store no sizes\n"
-    "  allow_other         let other users read what they can read at the source\n"
+    "  size_first          make ls, cat, grep and awk wait for a size like any other program\n"
+    "  allow_other          let other users read what they can read at the source\n"
     "and the usual options of mount(8).\n";
 
 static int exit_code_for(const struct error *error)

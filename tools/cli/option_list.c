@@ -180,6 +180,8 @@ static const struct {
 
 static bool *find_switch(struct options *options, struct span name)
 {
+    if (span_is(name, "size_first"))
+        return &options->mount.size_first;
     if (span_is(name, "noheader"))
         return &options->tree.text.no_header;
     if (span_is(name, "noindex"))

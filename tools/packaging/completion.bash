@@ -15,7 +15,7 @@ _parquetfs_options() {
     *=*) return ;;
     *)
         choices='delimiter= decimal= null= noheader tz= binary= list= sheet_rows= cache= threads= index=
-            noindex allow_other'
+            noindex size_first allow_other'
         ;;
     esac
     # Bash replaces only what follows the last "=".

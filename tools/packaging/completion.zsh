@@ -14,6 +14,7 @@ _parquetfs_options() {
         'threads[decoding threads]:count: ' \
         'index[where sizes are stored]:folder:_directories' \
         'noindex[store no sizes]' \
+        'size_first[make every program wait for sizes]' \
         'allow_other[let other users in]'
 }
 

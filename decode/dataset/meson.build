@@ -40,5 +40,3 @@ decode_sources += files(
   'listing.c',
   'recognize.c',
 )
-# Debian 12's CRoaring has no pkg-config file.
-decode_libraries += cc.find_library('roaring', has_headers: 'roaring/roaring.h')

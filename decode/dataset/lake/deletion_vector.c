@@ -1,15 +1,19 @@
 #include "dataset/lake/deletion_vector.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <libdeflate.h>
-#include <roaring/roaring.h>
+#include <sys/types.h>
 
 #include "base/cursor.h"
 
 #define VECTOR_MAGIC 1681511377
-#define ROARING_COOKIE_WITHOUT_RUNS 12346
-#define ROARING_MAX_CONTAINERS 65536
+
+/* Roaring's portable format. A container holds the positions that share all but 16 bits. */
+#define COOKIE_WITHOUT_RUNS 12346
+#define COOKIE_WITH_RUNS 12347
+#define CONTAINER_POSITIONS 65536
+#define LARGEST_ARRAY 4096
+#define FEWEST_WITH_OFFSETS 4 /* containers, in a bitmap with runs */
 
 struct vector_deletes {
     struct deletes deletes;
@@ -17,10 +21,10 @@ struct vector_deletes {
 };
 
 struct bitmap_decoder {
+    struct cursor in;
     struct row_set *rows;
     struct error *error;
-    enum status status;
-    uint64_t high_bits;
+    uint64_t container_start;
     uint64_t lowest_next;
     uint64_t count;
 };
@@ -30,61 +34,87 @@ static enum status fail_malformed(struct error *error)
     return FAIL(error, ERR_CORRUPT, "the deletion vector's bitmap is malformed");
 }
 
-static bool take_position(uint32_t low_bits, void *context)
+/* Positions must rise, so that none counts twice and the work is bounded by the file's rows. */
+static enum status add_position(struct bitmap_decoder *decoder, uint32_t in_container)
 {
-    struct bitmap_decoder *decoder = context;
-    uint64_t position = decoder->high_bits | low_bits;
-    decoder->status = position < decoder->lowest_next
-                          ? fail_malformed(decoder->error)
-                          : row_set_add(decoder->rows, position, decoder->error);
+    uint64_t position = decoder->container_start + in_container;
+    if (decoder->in.failed || in_container >= CONTAINER_POSITIONS ||
+        position < decoder->lowest_next)
+        return fail_malformed(decoder->error);
     decoder->lowest_next = position + 1;
     decoder->count++;
-    return decoder->status == OK;
+    return row_set_add(decoder->rows, position, decoder->error);
 }
 
-/* CRoaring 0.2 takes the number of containers as signed, and misses a negative one. */
-static bool has_sane_header(struct cursor cursor)
+static enum status decode_array(struct bitmap_decoder *decoder, uint32_t cardinality)
 {
-    return cursor_u32(&cursor) != ROARING_COOKIE_WITHOUT_RUNS ||
-           cursor_u32(&cursor) <= ROARING_MAX_CONTAINERS;
+    for (uint32_t i = 0; i < cardinality; i++)
+        TRY(add_position(decoder, cursor_u16(&decoder->in)));
+    return OK;
 }
 
-/*
- * CRoaring checks a bitmap's sizes but not its contents, which most of its calls trust. Iteration
- * does not, so it is the only one used, and take_position() checks the order.
- */
-static enum status decode_bitmap(struct cursor *cursor, struct bitmap_decoder *decoder)
+static enum status decode_bitset(struct bitmap_decoder *decoder)
 {
-    const char *bytes = (const char *)cursor->at;
-    size_t size = !cursor->failed && has_sane_header(*cursor)
-                      ? roaring_bitmap_portable_deserialize_size(bytes, cursor->left)
-                      : 0;
-    if (size == 0 || cursor_take(cursor, size).size == 0)
+    for (uint32_t first = 0; first < CONTAINER_POSITIONS; first += 64) {
+        for (uint64_t word = cursor_u64(&decoder->in); word; word &= word - 1)
+            TRY(add_position(decoder, first + (uint32_t)__builtin_ctzll(word)));
+    }
+    return OK;
+}
+
+static enum status decode_runs(struct bitmap_decoder *decoder)
+{
+    for (uint32_t left = cursor_u16(&decoder->in); left; left--) {
+        uint32_t first = cursor_u16(&decoder->in);
+        uint32_t last = first + cursor_u16(&decoder->in);
+        for (uint32_t position = first; position <= last; position++)
+            TRY(add_position(decoder, position));
+    }
+    return OK;
+}
+
+/* Reads the bitmap of the positions whose upper 32 bits are those of `start`. */
+static enum status decode_bitmap(struct bitmap_decoder *decoder, uint64_t start)
+{
+    struct cursor *in = &decoder->in;
+    uint32_t cookie = cursor_u32(in);
+    bool has_runs = (cookie & 0xffff) == COOKIE_WITH_RUNS;
+    uint64_t containers = has_runs ? (cookie >> 16) + 1 : cursor_u32(in);
+    struct span run_flags = cursor_take(in, has_runs ? (containers + 7) / 8 : 0);
+    struct cursor headers = cursor_over(cursor_take(in, containers * 2 * sizeof(uint16_t)));
+    if (!has_runs || containers >= FEWEST_WITH_OFFSETS)
+        cursor_take(in, containers * sizeof(uint32_t)); /* offsets, for readers that seek */
+    if (in->failed || (!has_runs && cookie != COOKIE_WITHOUT_RUNS))
         return fail_malformed(decoder->error);
-    errno = 0;
-    roaring_bitmap_t *bitmap = roaring_bitmap_portable_deserialize_safe(bytes, size);
-    if (!bitmap)
-        return errno == ENOMEM ? error_memory(decoder->error) : fail_malformed(decoder->error);
-    roaring_iterate(bitmap, take_position, decoder);
-    roaring_bitmap_free(bitmap);
-    return decoder->status;
+
+    for (uint64_t i = 0; i < containers; i++) {
+        decoder->container_start = start + (uint64_t)cursor_u16(&headers) * CONTAINER_POSITIONS;
+        uint32_t cardinality = cursor_u16(&headers) + 1U;
+        uint64_t expected = decoder->count + cardinality;
+        if (has_runs && run_flags.data[i / 8] >> i % 8 & 1)
+            TRY(decode_runs(decoder));
+        else if (cardinality <= LARGEST_ARRAY)
+            TRY(decode_array(decoder, cardinality));
+        else
+            TRY(decode_bitset(decoder));
+        if (in->failed || decoder->count != expected)
+            return fail_malformed(decoder->error);
+    }
+    return OK;
 }
 
 enum status deletion_vector_decode(struct span bytes, uint64_t cardinality, struct row_set *rows,
                                    struct error *error)
 {
-    struct cursor cursor = cursor_over(bytes);
-    uint32_t magic = cursor_u32(&cursor);
+    struct bitmap_decoder decoder = {.in = cursor_over(bytes), .rows = rows, .error = error};
+    uint32_t magic = cursor_u32(&decoder.in);
     if (magic != VECTOR_MAGIC)
         return FAIL(error, ERR_CORRUPT,
                     "the deletion vector's magic number is %" PRIu32 ", expected %d", magic,
                     VECTOR_MAGIC);
-    struct bitmap_decoder decoder = {.rows = rows, .error = error};
-    for (uint64_t left = cursor_u64(&cursor); left; left--) {
-        decoder.high_bits = (uint64_t)cursor_u32(&cursor) << 32;
-        TRY(decode_bitmap(&cursor, &decoder));
-    }
-    if (cursor.failed)
+    for (uint64_t left = cursor_u64(&decoder.in); left; left--)
+        TRY(decode_bitmap(&decoder, (uint64_t)cursor_u32(&decoder.in) << 32));
+    if (decoder.in.failed)
         return fail_malformed(error);
     if (decoder.count != cardinality)
         return FAIL(error, ERR_CORRUPT,

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <wctype.h>
+#include <utf8proc.h>
 
 #include "base/percent.h"
 #include "base/utf8.h"
@@ -56,14 +56,14 @@ static void encode(struct naming *naming, struct span header)
     naming->name.failed |= naming->encoded.failed;
 }
 
-static struct digest digest_in_lower_case(locale_t unicode, struct span name)
+static struct digest digest_in_lower_case(struct span name)
 {
-    wint_t lowered[MAX_FILE_STEM_BYTES];
+    int32_t lowered[MAX_FILE_STEM_BYTES];
     size_t count = 0;
     for (size_t at = 0; at < name.size; count++) {
         uint32_t character = 0;
         at += next_character(name, at, &character);
-        lowered[count] = towlower_l(character, unicode);
+        lowered[count] = utf8proc_tolower((int32_t)character);
     }
     struct digest digest = {0};
     digest_add(&digest, lowered, count * sizeof *lowered);
@@ -78,7 +78,7 @@ static enum status claim(struct naming *naming, bool *claimed, struct error *err
     if (naming->name.size == 0 || naming->name.size > naming->rules->max_bytes)
         return OK;
 
-    struct digest key = digest_in_lower_case(naming->rules->unicode, buffer_span(&naming->name));
+    struct digest key = digest_in_lower_case(buffer_span(&naming->name));
     size_t count = naming->taken.count;
     if (!digest_map_insert(&naming->taken, key, 0, &naming->scratch))
         return error_memory(error);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <limits.h>
-#include <locale.h>
 
 #include "base/buffer.h"
 #include "dataset/digest_map.h"
@@ -12,7 +11,6 @@
 #define MAX_FILE_STEM_BYTES (NAME_MAX - (sizeof ".jsonl" - 1))
 
 struct name_rules {
-    locale_t unicode; /* says which letters differ only in case */
     size_t max_bytes; /* at most MAX_FILE_STEM_BYTES */
     bool is_file_name;
     const char *const *reserved; /* up to a NULL; may be NULL itself */

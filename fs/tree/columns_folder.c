@@ -6,22 +6,16 @@
 #include "fs/tree/tables.h"
 #include "table/step.h"
 
-struct names_plan {
-    const struct field *schema;
-    locale_t unicode;
-};
-
 static void destroy_names(void *names)
 {
     column_names_free(names);
 }
 
-static enum status fill_names(void *context, struct cache_value *value, struct error *error)
+static enum status fill_names(void *schema, struct cache_value *value, struct error *error)
 {
-    const struct names_plan *plan = context;
     struct column_names *names;
-    const struct name_rules rules = {plan->unicode, MAX_FILE_STEM_BYTES, .is_file_name = true};
-    TRY(column_names_new(plan->schema, &rules, &names, error));
+    const struct name_rules rules = {MAX_FILE_STEM_BYTES, .is_file_name = true};
+    TRY(column_names_new(schema, &rules, &names, error));
     *value = (struct cache_value){names, sizeof *names + names->arena.reserved};
     return OK;
 }
@@ -32,8 +26,7 @@ enum status columns_pin_names(const struct call *call, struct table *table,
                               struct cache_entry **entry)
 {
     struct cache_key key = {&cached_names, .owner = table->id};
-    struct names_plan plan = {&table->schema, call->tree->unicode};
-    return cache_get(call->tree->cache, key, &plan, entry, call->error);
+    return cache_get(call->tree->cache, key, &table->schema, entry, call->error);
 }
 
 static enum status find_column(const struct call *call, struct table *table, const char *name,

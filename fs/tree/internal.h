@@ -1,8 +1,6 @@
 /* What the files of tree/ share. */
 #pragma once
 
-#include <locale.h>
-
 #include "base/place.h"
 #include "fs/tree/faults.h"
 #include "fs/tree/tree.h"
@@ -19,7 +17,6 @@ struct tree {
     struct style *styles[FORMAT_COUNT];
     struct sheets *sheets;
     struct faults *faults;
-    locale_t unicode;
 };
 
 /* The arguments that every step of a lookup or a listing needs. */

@@ -20,7 +20,10 @@ tree_sources = files(
 )
 
 tree = declare_dependency(
-  link_with: static_library('tree', tree_sources, include_directories: '../..', dependencies: decode),
+  link_with: static_library('tree', tree_sources,
+    include_directories: '../..',
+    dependencies: [decode, dependency('libutf8proc')],
+  ),
   include_directories: '../..',
   dependencies: decode,
 )

@@ -61,8 +61,7 @@ enum status sql_schema_write(const struct call *call, const char *title, const s
     /* PostgreSQL cuts longer names, and gives every table these columns. */
     static const char *const reserved[] = {"cmax", "cmin", "ctid", "tableoid",
                                            "xmax", "xmin", NULL};
-    const struct name_rules rules = {
-        .unicode = call->tree->unicode, .max_bytes = 63, .reserved = reserved};
+    const struct name_rules rules = {.max_bytes = 63, .reserved = reserved};
     struct column_names *names;
     TRY(column_names_new(schema, &rules, &names, call->error));
 

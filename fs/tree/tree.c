@@ -58,10 +58,6 @@ void request_release(struct request *request)
 static enum status set_up(struct tree *tree, struct error *error)
 {
     const struct tree_options *options = &tree->options;
-    /* Now, because glibc remembers a failure to load it, even one for lack of descriptors. */
-    tree->unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
-    if (!tree->unicode)
-        return error_system(error, errno, "cannot load the locale C.UTF-8");
     tree->faults = faults_new();
     if (!tree->faults)
         return error_memory(error);
@@ -96,8 +92,6 @@ void tree_free(struct tree *tree)
     for (enum format format = 0; format < FORMAT_COUNT; format++)
         style_free(tree->styles[format]);
     faults_free(tree->faults);
-    if (tree->unicode)
-        freelocale(tree->unicode);
     free(tree);
 }
 

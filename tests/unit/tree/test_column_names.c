@@ -7,13 +7,10 @@
 static struct column_names *names_of(const struct field *columns, size_t count)
 {
     const struct field schema = {.shape = SHAPE_STRUCT, .children = columns, .child_count = count};
-    locale_t unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
-    assert_non_null(unicode);
     struct error error;
     struct column_names *names = NULL;
-    const struct name_rules rules = {unicode, MAX_FILE_STEM_BYTES, .is_file_name = true};
+    const struct name_rules rules = {MAX_FILE_STEM_BYTES, .is_file_name = true};
     assert_int_equal(column_names_new(&schema, &rules, &names, &error), OK);
-    freelocale(unicode);
     return names;
 }
 

@@ -183,6 +183,11 @@ enum status zone_load(const char *name, struct time_zone **zone, struct error *e
         folder = DEFAULT_FOLDER;
     char path[PATH_MAX];
     struct file_facts facts;
+    if (!file_facts_at(folder, &facts))
+        return FAIL(error, ERR_IO,
+                    "the time zone \"%.200s\" needs %s, which is missing: install tzdata, or set "
+                    "TZDIR to a copy of that folder",
+                    name, folder);
     if (strstr(name, "..") || snprintf(path, sizeof path, "%s/%s", folder, name) >= PATH_MAX ||
         !file_facts_at(path, &facts) || !S_ISREG(facts.mode))
         return FAIL(error, ERR_USAGE,

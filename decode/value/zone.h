@@ -9,7 +9,10 @@
 
 struct time_zone;
 
-/* Reads the file of that name under $TZDIR or /usr/share/zoneinfo. An unknown name is ERR_USAGE. */
+/*
+ * Reads the file of that name under $TZDIR or /usr/share/zoneinfo. An unknown name is ERR_USAGE;
+ * without that folder, every name is ERR_IO.
+ */
 MUST_CHECK enum status zone_load(const char *name, struct time_zone **zone, struct error *error);
 MUST_CHECK enum status zone_new_fixed(const char *name, int32_t offset, struct time_zone **zone,
                                       struct error *error);

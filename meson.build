@@ -1,7 +1,7 @@
 project('parquetfs', 'c',
   version: '2.0.0',
   license: 'MIT',
-  meson_version: '>= 0.61',
+  meson_version: '>= 0.63',
   default_options: ['c_std=gnu11', 'buildtype=release', 'debug=true', 'warning_level=2'],
 )
 

@@ -3,8 +3,12 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
+runtime_packages=(fuse3 tzdata)
+# After Debian 12, names such as US/Eastern, which many tables use, have a package of their own.
+grep -qs '^12' /etc/debian_version || runtime_packages+=(tzdata-legacy)
+
 build_packages=(
-    fuse3
+    "${runtime_packages[@]}"
     gcc
     libbrotli-dev
     libbson-dev
@@ -14,13 +18,12 @@ build_packages=(
     libjansson-dev
     liblz4-dev
     libpcre2-dev
-    libroaring-dev
     libsnappy-dev
+    libutf8proc-dev
     libxxhash-dev
     libzstd-dev
     meson
     pkg-config
-    tzdata
     zlib1g-dev
 )
 

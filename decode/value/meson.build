@@ -29,5 +29,6 @@ kernel_sources += files(
   'rank_kernel.c',
   'vector_kernel.c',
 )
-decode_libraries += dependency('libbson-1.0', include_type: 'system')
+bson = get_option('prefer_static') ? 'libbson-static-1.0' : 'libbson-1.0'
+decode_libraries += dependency(bson, include_type: 'system')
 subdir('scalar')

@@ -44,7 +44,9 @@ def test_through_cat(parquetfs, path):
 
 @pytest.mark.parametrize("path", CASES)
 def test_through_a_mount(mount, path):
-    view = mount(FOLDER) / path
+    """A folder is the source itself, since a mount does not show the folders inside a lake."""
+    source = FOLDER if path in FILE_CASES else FOLDER / path.partition("/_all/")[0]
+    view = mount(source) / (FOLDER / path).relative_to(source)
     try:
         found = view.read_bytes()
     except OSError:

@@ -82,6 +82,25 @@ static ALWAYS_INLINE uint64_t mask_first(size_t count)
     return ((uint64_t)1 << count) - 1;
 }
 
+static ALWAYS_INLINE size_t mask_count(uint64_t mask)
+{
+#if defined(__x86_64__) && !defined(__POPCNT__)
+    /* The builtin would be a call, and a mask has only 16 bits here. */
+    mask -= mask >> 1 & 0x5555;
+    mask = (mask & 0x3333) + (mask >> 2 & 0x3333);
+    mask = (mask + (mask >> 4)) & 0x0f0f;
+    return (mask + (mask >> 8)) & 0x1f;
+#else
+    return (size_t)__builtin_popcountll(mask);
+#endif
+}
+
+/* The bytes of a vector that count, where `left` bytes remain. */
+static ALWAYS_INLINE uint64_t mask_within(size_t left)
+{
+    return left < MASK_BYTES ? mask_first(left) : UINT64_MAX >> (64 - MASK_BYTES);
+}
+
 /*
  * Stores `size` bytes, a constant multiple of 8 up to SLACK: the first `count` of `data`, then
  * `next` if there is room, then zeros. `count` is at most `size`.
@@ -119,7 +138,7 @@ static ALWAYS_INLINE void bytes_pad(uint8_t *restrict out, const uint8_t *restri
 static ALWAYS_INLINE uint8_t *bytes_compress(uint8_t *out, byte_vector bytes, uint64_t keep)
 {
     _mm512_storeu_si512(out, _mm512_maskz_compress_epi8(keep, (__m512i)bytes));
-    return out + __builtin_popcountll(keep);
+    return out + mask_count(keep);
 }
 #endif
 

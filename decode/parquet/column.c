@@ -246,7 +246,8 @@ static enum status read_levels(const struct leaf *leaf, struct segment *segments
             if (!rle_read_u8(&page->definition, &segment->start.definition, count,
                              definition + done))
                 return fail_levels(error);
-            segment->value_count = levels_count(definition + done, count, leaf->max_definition);
+            segment->value_count =
+                levels_count_from(definition + done, count, leaf->max_definition);
         } else if (definition) {
             memset(definition + done, leaf->max_definition, count);
         }

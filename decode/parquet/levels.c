@@ -16,7 +16,7 @@ bool levels_before_row(const struct rle_runs *runs, struct rle_position position
         } else {
             if (!rle_read_u8(runs, &position, count, repetition))
                 return false;
-            starts = levels_count(repetition, count, 0);
+            starts = count - levels_count_from(repetition, count, 1);
             for (size_t i = 0, seen = 0; starts > row; i++) {
                 seen += repetition[i] == 0;
                 if (seen > row) {

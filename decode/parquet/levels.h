@@ -30,7 +30,7 @@ struct level_shape {
 /* `slots` and `offsets` need room for one more than the levels, and SLACK. Arrays may not be NULL.
  */
 struct levels_kernels {
-    size_t (*count)(const uint8_t *levels, size_t count, uint8_t level);
+    size_t (*count_from)(const uint8_t *levels, size_t count, uint8_t least);
     /* A leaf's slots: the next of `indices` for each value, `null` for each null. Gives the rows.
      */
     size_t (*spread)(const uint8_t *definition, size_t count, uint8_t in_scope, uint8_t defined,
@@ -40,9 +40,10 @@ struct levels_kernels {
 };
 KERNEL_DECLARE(levels_kernels);
 
-static inline size_t levels_count(const uint8_t *levels, size_t count, uint8_t level)
+/* How many of the levels are `least` or more. */
+static inline size_t levels_count_from(const uint8_t *levels, size_t count, uint8_t least)
 {
-    return KERNEL(levels_kernels)->count(levels, count, level);
+    return KERNEL(levels_kernels)->count_from(levels, count, least);
 }
 
 /* Of the `available` repetition levels from `position`, how many precede the start of row `row`. */

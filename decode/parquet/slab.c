@@ -115,8 +115,8 @@ static void advance(struct slab_reader *reader, const struct column_batch *whole
         }
     }
     size_t levels = end - reader->level;
-    reader->value += whole->definition ? levels_count(whole->definition + reader->level, levels,
-                                                      leaf->max_definition)
+    reader->value += whole->definition ? levels_count_from(whole->definition + reader->level,
+                                                           levels, leaf->max_definition)
                                        : levels;
     reader->level = end;
     reader->row += rows;

@@ -51,6 +51,12 @@ static enum status build_leaf(const struct assembly *assembly, struct scope scop
     if (!batch->definition || scope.levels.definition == field->stored.defined)
         return batch->value_count == scope.rows ? OK : fail_shape(field, error);
 
+    /* The levels without a value may all be those of lists that are null or empty. */
+    if (batch->value_count == scope.rows &&
+        levels_count_from(batch->definition, batch->level_count, scope.levels.definition) ==
+            scope.rows)
+        return OK;
+
     uint32_t *slots = new_slots(assembly->arena, batch->level_count);
     uint32_t *in_order = batch->indices ? NULL : new_slots(assembly->arena, batch->value_count);
     if (!slots || (!batch->indices && !in_order))

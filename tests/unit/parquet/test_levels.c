@@ -42,6 +42,41 @@ static void an_element_cannot_continue_an_empty_list(void **state)
     }
 }
 
+/* Lists of lists, seen from the inner one, with runs of every length across a vector's end. */
+static void inner_lists_match_a_plain_loop(void **state)
+{
+    (void)state;
+    const struct stored_levels inner = {.defined = 201, .has_element = 202, .repeated = 2};
+    for (size_t count = 0; count < 300; count++) {
+        uint8_t definitions[ROOM] = {0}, repetitions[ROOM] = {0};
+        uint32_t starts[ROOM], slots[ROOM], offsets[ROOM];
+        bool present[ROOM];
+        struct level_shape expected = {0};
+        for (size_t i = 0; i < count; i++) {
+            bool goes_on = i && definitions[i - 1] == 202 && random_below(1 + count % 40);
+            repetitions[i] = goes_on ? 2 : (uint8_t)random_below(2);
+            definitions[i] = goes_on ? 202 : (uint8_t)(199 + random_below(4));
+            if (!goes_on && definitions[i] >= 200)
+                present[expected.rows++] = definitions[i] >= 201;
+            if (!goes_on && definitions[i] >= 201)
+                starts[expected.entries++] = (uint32_t)expected.elements;
+            expected.elements += definitions[i] == 202;
+        }
+        starts[expected.entries] = (uint32_t)expected.elements;
+        FOR_EACH_CPU_LEVEL {
+            struct level_shape shape =
+                KERNEL(levels_kernels)
+                    ->group((struct levels){count, definitions, repetitions},
+                            (struct level_scope){1, 200}, inner, slots, offsets);
+            assert_true(shape.rows == expected.rows && shape.entries == expected.entries &&
+                        shape.elements == expected.elements && !shape.broken);
+            assert_memory_equal(offsets, starts, (shape.entries + 1) * sizeof *offsets);
+            for (size_t row = 0, entry = 0; row < shape.rows; row++)
+                assert_int_equal(slots[row], present[row] ? entry++ : shape.entries);
+        }
+    }
+}
+
 static void nulls_spread_at_any_length(void **state)
 {
     (void)state;
@@ -59,7 +94,7 @@ static void nulls_spread_at_any_length(void **state)
             size_t values = 0;
             for (size_t i = 0; i < count; i++)
                 assert_int_equal(slots[i], levels[i] ? indices[values++] : NULL_SLOT);
-            assert_int_equal(levels_count(levels, count, 1), values);
+            assert_int_equal(levels_count_from(levels, count, 1), values);
         }
     }
 }
@@ -69,6 +104,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_list_takes_shape),
         cmocka_unit_test(an_element_cannot_continue_an_empty_list),
+        cmocka_unit_test(inner_lists_match_a_plain_loop),
         cmocka_unit_test(nulls_spread_at_any_length),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

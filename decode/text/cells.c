@@ -5,7 +5,8 @@
 #include "base/bounds.h"
 #include "value/json.h"
 
-static const struct type json_text = {.kind = TYPE_JSON_TEXT, .physical = PHYSICAL_BYTE_ARRAY};
+static const struct field json_text = {
+    .shape = SHAPE_LEAF, .type = {.kind = TYPE_JSON_TEXT, .physical = PHYSICAL_BYTE_ARRAY}};
 
 /* The text of every entry, then of null. What it points to follows in the same allocation. */
 struct written_dictionary {
@@ -19,17 +20,23 @@ struct dictionary_request {
     struct span glue_after;
 };
 
-static enum status write_cells(const struct cell_job *job, const struct type *type,
-                               const void *values, size_t count, struct arena *arena,
-                               struct span **cells, struct error *error)
+/* A cell for each entry, and then null's. */
+static enum status write_cells(const struct cell_job *job, const struct vector *vector,
+                               struct arena *arena, struct span **cells, struct error *error)
 {
+    const struct style *style = job->style;
+    const struct field *field = vector->field;
+    size_t count = vector->entries;
     *cells = ARENA_ARRAY(arena, struct span, count + 1);
     if (!*cells)
         return arena_error(arena, error);
     (*cells)[count] = job->null;
     if (count == 0)
         return OK;
-    return job->style->dialect->write(job->style, type, values, count, arena, *cells, error);
+    if (field->shape == SHAPE_LEAF)
+        return style->dialect->write(style, &field->type, vector->values, count, arena, *cells,
+                                     error);
+    return style->dialect->write_collections(style, vector, arena, *cells, error);
 }
 
 static void pack_short(const struct span *cells, size_t count, struct span glue_after,
@@ -85,8 +92,7 @@ static enum status fill_dictionary(void *context, struct cache_value *value, str
     const struct vector *vector = request->vector;
     struct arena arena = {.limit = MAX_ROW_BYTES};
     struct span *cells;
-    enum status status = write_cells(request->job, &vector->field->type, vector->values,
-                                     vector->entries, &arena, &cells, error);
+    enum status status = write_cells(request->job, vector, &arena, &cells, error);
     if (status == OK)
         status = pack_dictionary(cells, vector->entries + 1, request->glue_after, value, error);
     arena_release(&arena);
@@ -115,22 +121,38 @@ static enum status pin_dictionary(const struct cell_job *job, const struct vecto
                      &dictionary->entry, error);
 }
 
-static bool is_costly(const struct type *type)
+static bool is_costly(const struct field *field)
 {
-    return type->kind == TYPE_FLOAT || type->kind == TYPE_JSON_TEXT || type->kind == TYPE_BSON ||
-           type->kind == TYPE_GEOMETRY;
+    enum type_kind kind = field->type.kind;
+    return field->shape != SHAPE_LEAF || kind == TYPE_FLOAT || kind == TYPE_JSON_TEXT ||
+           kind == TYPE_BSON || kind == TYPE_GEOMETRY;
 }
 
-static enum status measure_cells(const struct cell_job *job, const struct type *type,
-                                 const struct vector *vector, struct cell_result *result,
-                                 bool *done, struct error *error)
+/* Makes a leaf of JSON out of a nested vector, unless the dialect takes that as it is. */
+static enum status flatten(const struct cell_job *job, struct vector *vector, struct error *error)
+{
+    enum shape shape = vector->field->shape;
+    if (shape == SHAPE_LEAF ||
+        (job->style->dialect->write_collections && (shape == SHAPE_LIST || shape == SHAPE_MAP)))
+        return OK;
+    struct span *json = ARENA_ARRAY(job->arena, struct span, vector->entries);
+    if (!json)
+        return arena_error(job->arena, error);
+    TRY(json_write(vector, &job->style->options.scalar, job->arena, json, error));
+    vector->field = &json_text;
+    vector->values = json;
+    return OK;
+}
+
+static enum status measure_cells(const struct cell_job *job, const struct vector *vector,
+                                 struct cell_result *result, bool *done, struct error *error)
 {
     uint32_t *sizes = ARENA_ARRAY(job->arena, uint32_t, vector->entries + 1);
     if (!sizes)
         return arena_error(job->arena, error);
     sizes[vector->entries] = 0;
-    TRY(job->style->dialect->measure(job->style, type, vector->values, vector->entries, job->arena,
-                                     sizes, done, error));
+    TRY(job->style->dialect->measure(job->style, &vector->field->type, vector->values,
+                                     vector->entries, job->arena, sizes, done, error));
     if (*done)
         result->bytes = join_sum_sizes(sizes, vector->slots, vector->rows);
     return OK;
@@ -186,24 +208,17 @@ enum status cells_make(const struct cell_job *job, struct vector vector, struct 
     if (result->nulls < vector.rows)
         cache_release(&dictionary->entry, job->share.part ? CACHE_SPENT : CACHE_KEEP);
     TRY(vector_trim(&vector, job->arena, error));
-    const struct type *type = &vector.field->type;
-    if (vector.field->shape != SHAPE_LEAF) {
-        struct span *json = ARENA_ARRAY(job->arena, struct span, vector.entries);
-        if (!json)
-            return arena_error(job->arena, error);
-        TRY(json_write(&vector, &job->style->options.scalar, job->arena, json, error));
-        type = &json_text;
-        vector.values = json;
-    }
+    TRY(flatten(job, &vector, error));
     bool measured = false;
-    if (job->lengths_only && job->style->dialect->measure && vector.entries)
-        TRY(measure_cells(job, type, &vector, result, &measured, error));
-    result->costly = is_costly(type);
+    if (job->lengths_only && job->style->dialect->measure && vector.field->shape == SHAPE_LEAF &&
+        vector.entries)
+        TRY(measure_cells(job, &vector, result, &measured, error));
+    result->costly = is_costly(vector.field);
     if (measured)
         return OK;
 
     struct span *cells;
-    TRY(write_cells(job, type, vector.values, vector.entries, job->arena, &cells, error));
+    TRY(write_cells(job, &vector, job->arena, &cells, error));
     result->text = join_column(cells, vector.slots, vector.rows);
     result->bytes = result->text.bytes - result->nulls * job->null.size;
     return job->lengths_only ? OK

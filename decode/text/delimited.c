@@ -2,6 +2,8 @@
 
 #include <ctype.h>
 
+#include "value/json.h"
+
 struct span csv_delimiter(const struct style *style)
 {
     return span_of(style->options.delimiter[0] ? style->options.delimiter : ",");
@@ -15,16 +17,10 @@ static void compile_rules(struct style *style, const struct escape_rules *rules)
         escape_append(&style->text, span_of(style->options.null), &style->null);
 }
 
-static const char *double_quotes(uint8_t byte, char scratch[8])
-{
-    (void)scratch;
-    return byte == '"' ? "\"\"" : NULL;
-}
-
 void csv_init(struct style *style)
 {
     struct span delimiter = csv_delimiter(style);
-    compile_rules(style, &(struct escape_rules){.replace = double_quotes,
+    compile_rules(style, &(struct escape_rules){.replace = escape_double_quotes,
                                                 .quote_for = "\"\r\n",
                                                 .delimiter = delimiter,
                                                 .quote_empty = true});
@@ -117,6 +113,16 @@ enum status delimited_write(const struct style *style, const struct type *type, 
     return guarded ? guard_null(style, cells, count, arena, error) : OK;
 }
 
+/* JSON has a line break or a character outside ASCII only in a string, so only with quotes. */
+static enum status csv_write_collections(const struct style *style, const struct vector *vector,
+                                         struct arena *arena, struct span *cells,
+                                         struct error *error)
+{
+    TRY(json_write_quoted(vector, &style->options.scalar, arena, cells, error));
+    escape_drop_quotes(cells, vector->entries, csv_delimiter(style).data[0]);
+    return null_needs_guard(style) ? guard_null(style, cells, vector->entries, arena, error) : OK;
+}
+
 enum status delimited_measure(const struct style *style, const struct type *type,
                               const void *values, size_t count, struct arena *arena,
                               uint32_t *sizes, bool *done, struct error *error)
@@ -174,6 +180,7 @@ const struct dialect dialect_csv = {.name = "csv",
                                     .init = csv_init,
                                     .write = delimited_write,
                                     .measure = delimited_measure,
+                                    .write_collections = csv_write_collections,
                                     .header = delimited_header,
                                     .glue = csv_glue};
 

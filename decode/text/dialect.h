@@ -3,8 +3,8 @@
 
 #include "base/buffer.h"
 #include "value/escape.h"
-#include "value/field.h"
 #include "value/scalar.h"
+#include "value/vector.h"
 
 enum decimal_mark {
     DECIMAL_UNSET,
@@ -38,6 +38,10 @@ struct dialect {
     enum status (*measure)(const struct style *style, const struct type *type, const void *values,
                            size_t count, struct arena *arena, uint32_t *sizes, bool *done,
                            struct error *error);
+
+    /* Optional. As `write`, straight from the entries of a list or a map. */
+    enum status (*write_collections)(const struct style *style, const struct vector *vector,
+                                     struct arena *arena, struct span *cells, struct error *error);
 
     /* Optional. Appends what precedes the first row. */
     void (*header)(const struct style *style, const struct field *columns, size_t count,

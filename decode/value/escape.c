@@ -46,8 +46,11 @@ static void classify(struct escaping *escaping, uint8_t byte)
     if (size == 1 && !quotes)
         return;
 
-    if (size == 1 && !escaping->quoting) {
-        escaping->quoting = byte;
+    uint8_t *free_place = memchr(escaping->quoting, 0, sizeof escaping->quoting);
+    if (size == 1 && free_place) {
+        *free_place = byte;
+    } else if (byte < ' ') {
+        escaping->plain_from = byte + 1;
     } else if (is_prefixed && !escaping->prefix) {
         escaping->prefixed[0] = escaping->prefixed[1] = byte;
         escaping->prefix = (uint8_t)text[0];
@@ -63,14 +66,15 @@ static void classify(struct escaping *escaping, uint8_t byte)
 
 void escaping_init(struct escaping *escaping, const struct escape_rules *rules, bool binary)
 {
-    *escaping =
-        (struct escaping){.quote_empty = rules->quote_empty, .quote_always = rules->quote_always};
+    *escaping = (struct escaping){.quote_empty = rules->quote_empty,
+                                  .quote_always = rules->quote_always,
+                                  .quote_size = 1 + rules->quote_twice};
     if (rules->delimiter.size > 1)
         escaping->wide_delimiter = rules->delimiter;
 
     for (unsigned byte = 0; byte <= UINT8_MAX; byte++) {
         compile_byte(escaping, rules, (uint8_t)byte, binary);
-        if (byte >= ' ' && byte <= DEL)
+        if (byte <= DEL)
             classify(escaping, (uint8_t)byte);
     }
 }
@@ -89,7 +93,18 @@ static const char *replace_in_json(uint8_t byte, char scratch[8])
     return scratch;
 }
 
-static struct escaping plain[2], json[2];
+const char *escape_double_quotes(uint8_t byte, char scratch[8])
+{
+    (void)scratch;
+    return byte == '"' ? "\"\"" : NULL;
+}
+
+static const char *replace_in_doubled_json(uint8_t byte, char scratch[8])
+{
+    return byte == '"' ? "\\\"\"" : replace_in_json(byte, scratch);
+}
+
+static struct escaping plain[2], json[2], doubled, doubled_json[2];
 static pthread_once_t compiled = PTHREAD_ONCE_INIT;
 
 static void compile_common(void)
@@ -99,7 +114,13 @@ static void compile_common(void)
         escaping_init(&json[binary],
                       &(struct escape_rules){.replace = replace_in_json, .quote_always = true},
                       binary);
+        escaping_init(&doubled_json[binary],
+                      &(struct escape_rules){.replace = replace_in_doubled_json,
+                                             .quote_always = true,
+                                             .quote_twice = true},
+                      binary);
     }
+    escaping_init(&doubled, &(struct escape_rules){.replace = escape_double_quotes}, false);
 }
 
 const struct escaping *escaping_plain(bool binary)
@@ -112,6 +133,23 @@ const struct escaping *escaping_json(bool binary)
 {
     pthread_once(&compiled, compile_common);
     return &json[binary];
+}
+
+const struct escaping *escaping_doubled(void)
+{
+    pthread_once(&compiled, compile_common);
+    return &doubled;
+}
+
+const struct escaping *escaping_doubled_json(bool binary)
+{
+    pthread_once(&compiled, compile_common);
+    return &doubled_json[binary];
+}
+
+void escape_drop_quotes(struct span *cells, size_t count, uint8_t delimiter)
+{
+    KERNEL(escape_kernels)->drop_quotes(cells, count, delimiter);
 }
 
 void escape_measure(const struct escaping *escaping, const struct span *cells, size_t count,
@@ -137,12 +175,12 @@ enum status escape_cells(const struct escaping *escaping, struct span *cells, si
         bool changes = size != cells[i].size;
         changed[changed_count] = (uint32_t)i;
         changed_count += changes;
-        total += changes * (size + 1);
+        total += changes * (size + ESCAPE_QUOTES_ROOM);
     }
     if (!changed_count)
         return OK;
 
-    uint8_t *text = arena_alloc(arena, total + 1 + SLACK, 1);
+    uint8_t *text = arena_alloc(arena, total + SLACK, 1);
     if (!text)
         return arena_error(arena, error);
     KERNEL(escape_kernels)->write(escaping, cells, changed, changed_count, text);
@@ -161,7 +199,7 @@ void escape_append(const struct escaping *escaping, struct span text, struct buf
     if (size == text.size)
         return;
 
-    uint8_t *scratch = buffer_reserve(out, SLACK + (size_t)size + 2);
+    uint8_t *scratch = buffer_reserve(out, SLACK + (size_t)size + ESCAPE_QUOTES_ROOM);
     if (!scratch)
         return;
     struct span cell = {out->data + start, text.size};

@@ -18,6 +18,7 @@ struct escape_rules {
     struct span delimiter; /* one more character that does so, or empty */
     bool quote_empty;
     bool quote_always;
+    bool quote_twice; /* with two double quotes on each side */
 };
 
 /* Rules compiled for the kernel. At most ESCAPE_MAX_SPECIALS bytes above 0x1f may be special. */
@@ -27,16 +28,18 @@ struct escaping {
         uint8_t size;
     } replacements[256]; /* from 0x80 on: for a byte that is not valid UTF-8 */
     bool quotes[256];
-    /* Special bytes above 0x1f. The first two kinds take no lookup; 0 fills unused places. */
+    /* Special bytes. The first two kinds take no lookup; 0 fills unused places. */
     uint8_t prefixed[2]; /* these only get `prefix` before them */
     uint8_t prefix;
     bool prefixed_quotes;
-    uint8_t quoting; /* this one only causes quotes */
+    uint8_t quoting[3]; /* these only cause quotes */
+    uint8_t plain_from; /* the control bytes from here on stay as they are */
     uint8_t others[ESCAPE_MAX_SPECIALS];
     size_t other_count;
     struct span wide_delimiter; /* a delimiter of several bytes, or empty; borrowed */
     bool quote_empty;
     bool quote_always;
+    uint8_t quote_size;
 };
 
 /* With `binary`, control bytes, DEL and backslash become `\x0a` style too. */
@@ -45,6 +48,16 @@ void escaping_init(struct escaping *escaping, const struct escape_rules *rules, 
 /* Valid text and nothing more; and JSON strings, quotes included. */
 const struct escaping *escaping_plain(bool binary);
 const struct escaping *escaping_json(bool binary);
+
+/* The same two as they stand inside a quoted field of CSV, with each double quote doubled. */
+const struct escaping *escaping_doubled(void);
+const struct escaping *escaping_doubled_json(bool binary);
+
+/* A rule's `replace` that does just that. */
+const char *escape_double_quotes(uint8_t byte, char scratch[8]);
+
+/* Takes the quotes off each field of CSV that holds neither a double quote nor `delimiter`. */
+void escape_drop_quotes(struct span *cells, size_t count, uint8_t delimiter);
 
 /* Replaces each cell that needs it by a copy in `arena`. Cells must have SLACK behind them. */
 MUST_CHECK enum status escape_cells(const struct escaping *escaping, struct span *cells,

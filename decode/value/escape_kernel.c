@@ -8,7 +8,8 @@
 /* An escaping's common cases, in registers. */
 struct specials {
     byte_vector prefixed[2];
-    byte_vector quoting;
+    byte_vector quoting[3];
+    byte_vector plain_from;
     uint64_t prefixed_quotes; /* all ones or none */
 };
 
@@ -16,14 +17,18 @@ static ALWAYS_INLINE struct specials splat_specials(const struct escaping *escap
 {
     return (struct specials){
         {bytes_splat(escaping->prefixed[0]), bytes_splat(escaping->prefixed[1])},
-        bytes_splat(escaping->quoting),
+        {bytes_splat(escaping->quoting[0]), bytes_splat(escaping->quoting[1]),
+         bytes_splat(escaping->quoting[2])},
+        bytes_splat(escaping->plain_from),
         escaping->prefixed_quotes ? UINT64_MAX : 0};
 }
 
-/* The bytes that need a closer look: controls, all that is not ASCII, and the odd special one. */
-static ALWAYS_INLINE uint64_t mask_suspects(byte_vector bytes, const struct escaping *escaping)
+/* The bytes that need a closer look: some controls, all that is not ASCII, and the odd special one.
+ */
+static ALWAYS_INLINE uint64_t mask_suspects(byte_vector bytes, const struct escaping *escaping,
+                                            const struct specials *specials)
 {
-    uint64_t suspects = mask_below(bytes, bytes_splat(' '));
+    uint64_t suspects = mask_below(bytes, specials->plain_from);
     for (size_t i = 0; UNLIKELY(i < escaping->other_count); i++)
         suspects |= mask_equal(bytes, bytes_splat(escaping->others[i]));
     return suspects;
@@ -38,7 +43,7 @@ static ALWAYS_INLINE uint64_t high_below(byte_vector bytes, uint8_t limit)
 /* All bytes of the well-formed multi-byte characters that start in this step (RFC 3629). */
 static ALWAYS_INLINE uint64_t mask_characters(byte_vector bytes, size_t size)
 {
-    uint64_t tails = high_below(bytes, 0xc0) & (size < MASK_BYTES ? mask_first(size) : UINT64_MAX);
+    uint64_t tails = high_below(bytes, 0xc0) & mask_within(size);
     uint64_t next_below_90 = high_below(bytes, 0x90) >> 1;
     uint64_t next_below_a0 = high_below(bytes, 0xa0) >> 1;
     uint64_t overlong = (mask_equal(bytes, bytes_splat(0xe0)) & next_below_a0) |
@@ -95,8 +100,10 @@ static ALWAYS_INLINE size_t escape(const struct escaping *escaping, const struct
         uint8_t *step_out = out ? out + at + growth : NULL;
         size_t size = MIN(cell.size - at, STEP_BYTES);
         byte_vector bytes = bytes_load(step);
-        uint64_t suspects = mask_suspects(bytes, escaping);
-        uint64_t quoting = mask_equal(bytes, specials->quoting);
+        uint64_t suspects = mask_suspects(bytes, escaping, specials);
+        uint64_t quoting = mask_equal(bytes, specials->quoting[0]) |
+                           mask_equal(bytes, specials->quoting[1]) |
+                           mask_equal(bytes, specials->quoting[2]);
         uint64_t prefixed =
             mask_equal(bytes, specials->prefixed[0]) | mask_equal(bytes, specials->prefixed[1]);
         if (!out && !((suspects | quoting | prefixed) & mask_first(size)))
@@ -114,9 +121,13 @@ static ALWAYS_INLINE size_t escape(const struct escaping *escaping, const struct
             growth += replace(escaping, step, suspects | prefixed, step_out, &quote);
             continue;
         }
+        if (out && !prefixed) {
+            bytes_move(step_out, step);
+            continue;
+        }
         if (out)
             bytes_prefix(step_out, step, size, prefixed, escaping->prefix);
-        growth += (size_t)__builtin_popcountll(prefixed);
+        growth += mask_count(prefixed);
     }
     if (UNLIKELY(escaping->wide_delimiter.size))
         quote |= holds_wide_delimiter(escaping, cell);
@@ -131,7 +142,7 @@ static void measure(const struct escaping *restrict escaping, const struct span 
     for (size_t i = 0; i < count; i++) {
         bool quoted;
         size_t size = escape(escaping, &specials, cells[i], NULL, &quoted);
-        sizes[i] = (uint32_t)(size + 2 * (size_t)quoted);
+        sizes[i] = (uint32_t)(size + 2 * (size_t)quoted * escaping->quote_size);
     }
 }
 
@@ -141,13 +152,35 @@ __attribute__((nonnull)) static void write(const struct escaping *restrict escap
 {
     const struct specials specials = splat_specials(escaping);
     for (size_t i = 0; i < count; i++) {
-        /* Both quotes are always written; the span takes them in only if they are needed. */
+        /* All quotes are always written; the span takes in those that are needed. */
+        const size_t side = ESCAPE_QUOTES_ROOM / 2;
+        struct span *cell = &cells[chosen[i]];
         bool quoted;
-        size_t size = escape(escaping, &specials, cells[chosen[i]], out + 1, &quoted);
-        out[0] = out[size + 1] = '"';
-        cells[chosen[i]] = (struct span){out + !quoted, size + 2 * (size_t)quoted};
-        out += size + 1 + quoted;
+        size_t size = escape(escaping, &specials, *cell, out + side, &quoted);
+        memset(out, '"', side);
+        memset(out + side + size, '"', side);
+        size_t quotes = (size_t)quoted * escaping->quote_size;
+        *cell = (struct span){out + side - quotes, size + 2 * quotes};
+        out += size + 2 * side;
     }
 }
 
-KERNEL_DEFINE(escape_kernels) = {measure, write};
+static void drop_quotes(struct span *cells, size_t count, uint8_t delimiter)
+{
+    for (struct span *cell = cells; cell < cells + count; cell++) {
+        struct span text = {cell->data + 1, cell->size - 2};
+        uint64_t found = 0;
+        size_t at = 0;
+        do {
+            byte_vector bytes = bytes_load(text.data + at);
+            found =
+                (mask_equal(bytes, bytes_splat('"')) | mask_equal(bytes, bytes_splat(delimiter))) &
+                mask_within(text.size - at);
+            at += MASK_BYTES;
+        } while (!found & (at < text.size));
+        size_t dropped = !found;
+        *cell = (struct span){cell->data + dropped, cell->size - 2 * dropped};
+    }
+}
+
+KERNEL_DEFINE(escape_kernels) = {measure, write, drop_quotes};

@@ -132,3 +132,14 @@ enum status join_rows(const struct column_text *columns, const struct span *glue
     KERNEL(join_kernels)->copy_rows(columns, glue, count, rows, out);
     return OK;
 }
+
+enum status join_enclose(struct span before, struct span after, struct span *cells, size_t count,
+                         struct arena *arena, struct error *error)
+{
+    size_t bytes = join_column(cells, NULL, count).bytes + count * (before.size + after.size);
+    uint8_t *text = arena_alloc(arena, bytes + SLACK, 1);
+    if (!text)
+        return arena_error(arena, error);
+    KERNEL(join_kernels)->enclose(before, after, cells, count, text);
+    return OK;
+}

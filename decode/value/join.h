@@ -47,3 +47,7 @@ void join_pad(const struct span *cells, size_t count, size_t longest, struct spa
 MUST_CHECK enum status join_rows(const struct column_text *columns, const struct span *glue,
                                  size_t count, size_t rows, struct arena *arena, uint8_t *out,
                                  uint32_t *starts, struct error *error);
+
+/* Replaces each cell by a copy in `arena` between two pieces of glue of at most WORD_BYTES. */
+MUST_CHECK enum status join_enclose(struct span before, struct span after, struct span *cells,
+                                    size_t count, struct arena *arena, struct error *error);

@@ -155,4 +155,19 @@ static void copy_rows(const struct column_text *restrict columns, const struct s
     }
 }
 
-KERNEL_DEFINE(join_kernels) = {describe, sum_sizes, sum_short_sizes, fill, squeeze, copy_rows};
+static void enclose(struct span before, struct span after, struct span *restrict cells,
+                    size_t count, uint8_t *restrict out)
+{
+    uint64_t opening = load_u64(before.data, 0), closing = load_u64(after.data, 0);
+    for (size_t i = 0; i < count; i++) {
+        struct span text = cells[i];
+        cells[i] = (struct span){out, before.size + text.size + after.size};
+        memcpy(out, &opening, WORD_BYTES);
+        out = put(out + before.size, text);
+        memcpy(out, &closing, WORD_BYTES);
+        out += after.size;
+    }
+}
+
+KERNEL_DEFINE(join_kernels) = {describe, sum_sizes, sum_short_sizes, fill,
+                               squeeze,  copy_rows, enclose};

@@ -26,5 +26,7 @@ struct join_kernels {
     uint8_t *(*squeeze)(const uint8_t *grid, size_t size, uint8_t *out);
     void (*copy_rows)(const struct column_text *columns, const struct span *glue, size_t count,
                       size_t rows, uint8_t *out);
+    void (*enclose)(struct span before, struct span after, struct span *cells, size_t count,
+                    uint8_t *out);
 };
 KERNEL_DECLARE(join_kernels);

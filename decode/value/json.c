@@ -13,6 +13,7 @@ struct writer {
     const struct scalar_options *options;
     struct arena *arena;
     struct error *error;
+    bool doubled; /* each double quote is written twice */
 };
 
 /* Rows of text that lie one after another. */
@@ -24,16 +25,28 @@ struct joined {
 static enum status write_entries(const struct writer *writer, const struct vector *vector,
                                  struct span *cells);
 
+static const struct escaping *string_escaping(const struct writer *writer, bool binary)
+{
+    return writer->doubled ? escaping_doubled_json(binary) : escaping_json(binary);
+}
+
+/* For JSON that was written elsewhere. */
+static enum status double_if_needed(const struct writer *writer, struct span *cells, size_t count)
+{
+    return writer->doubled
+               ? escape_cells(escaping_doubled(), cells, count, writer->arena, writer->error)
+               : OK;
+}
+
 /* "nan", "inf" and "-inf" are the only floats that do not end in a digit. */
-static void quote_non_finite(struct span *cells, size_t count)
+static enum status quote_non_finite(const struct writer *writer, struct span *cells, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        uint8_t last = cells[i].data[cells[i].size - 1];
-        if (last == 'n')
-            cells[i] = PADDED("\"nan\"");
-        else if (last == 'f')
-            cells[i] = cells[i].data[0] == '-' ? PADDED("\"-inf\"") : PADDED("\"inf\"");
+        if (UNLIKELY(cells[i].data[cells[i].size - 1] > '9'))
+            TRY(escape_cells(string_escaping(writer, false), &cells[i], 1, writer->arena,
+                             writer->error));
     }
+    return OK;
 }
 
 bool json_is_always_bare(const struct type *type)
@@ -51,16 +64,26 @@ bool json_is_always_bare(const struct type *type)
     }
 }
 
+static enum status write_scalars(const struct writer *writer, const struct type *type,
+                                 const void *values, size_t count, struct span *cells)
+{
+    TRY(scalar_write(type, writer->options, values, count, writer->arena, cells, writer->error));
+    if (type->kind == TYPE_FLOAT)
+        return quote_non_finite(writer, cells, count);
+    if (type->kind == TYPE_BSON || type->kind == TYPE_JSON_TEXT)
+        return double_if_needed(writer, cells, count);
+    if (json_is_always_bare(type))
+        return OK;
+    return escape_cells(string_escaping(writer, type->kind == TYPE_BINARY), cells, count,
+                        writer->arena, writer->error);
+}
+
 enum status json_write_scalars(const struct type *type, const struct scalar_options *options,
                                const void *values, size_t count, struct arena *arena,
                                struct span *cells, struct error *error)
 {
-    TRY(scalar_write(type, options, values, count, arena, cells, error));
-    if (type->kind == TYPE_FLOAT)
-        quote_non_finite(cells, count);
-    else if (!json_is_always_bare(type))
-        TRY(escape_cells(escaping_json(type->kind == TYPE_BINARY), cells, count, arena, error));
-    return OK;
+    return write_scalars(&(struct writer){options, arena, error, false}, type, values, count,
+                         cells);
 }
 
 /* A map's key is a JSON string of the text that it would have as a column. */
@@ -73,8 +96,8 @@ static enum status write_keys(const struct writer *writer, const struct vector *
         TRY(scalar_write(&field->type, writer->options, keys->values, keys->entries, writer->arena,
                          cells, writer->error));
     else
-        TRY(write_entries(writer, keys, cells));
-    return escape_cells(escaping_json(leaf && field->type.kind == TYPE_BINARY), cells,
+        TRY(json_write(keys, writer->options, writer->arena, cells, writer->error));
+    return escape_cells(string_escaping(writer, leaf && field->type.kind == TYPE_BINARY), cells,
                         keys->entries + 1, writer->arena, writer->error);
 }
 
@@ -112,12 +135,6 @@ static struct span rows_between(const struct joined *joined, size_t first, size_
                          joined->starts[end] - joined->starts[first]};
 }
 
-static void cut_cells(const struct joined *joined, size_t count, struct span *cells)
-{
-    for (size_t i = 0; i < count; i++)
-        cells[i] = rows_between(joined, i, i + 1);
-}
-
 void json_append_key(struct span name, size_t index, struct buffer *out)
 {
     buffer_append_byte(out, index ? ',' : '{');
@@ -147,6 +164,7 @@ static enum status join_objects(const struct writer *writer, const struct vector
         glue[i] = member_glue(writer->arena, vector->field->children[i].name, i);
         if (!glue[i].data)
             return arena_error(writer->arena, writer->error);
+        TRY(double_if_needed(writer, &glue[i], 1));
         TRY(write_column(writer, vector->children[i], false, &members[i]));
     }
     glue[count] = count ? PADDED("},") : PADDED("{},");
@@ -176,7 +194,7 @@ static enum status join_elements(const struct writer *writer, const struct vecto
 
 /* A list's elements lie side by side, so its text is one more copy, and no loop over them. */
 static enum status write_collections(const struct writer *writer, const struct vector *vector,
-                                     struct span *cells)
+                                     bool quoted, struct span *cells)
 {
     struct joined joined = {0};
     TRY(join_elements(writer, vector, &joined));
@@ -185,11 +203,11 @@ static enum status write_collections(const struct writer *writer, const struct v
         cells[i].size -= cells[i].size > 0;
     }
     bool map = vector->field->shape == SHAPE_MAP;
-    const struct span glue[] = {map ? PADDED("{") : PADDED("["), map ? PADDED("}") : PADDED("]")};
-    const struct column_text contents = join_column(cells, NULL, vector->entries);
-    TRY(join(writer, &contents, glue, 1, vector->entries, &joined));
-    cut_cells(&joined, vector->entries, cells);
-    return OK;
+    struct span before = map ? PADDED("\"{") : PADDED("\"["),
+                after = map ? PADDED("}\"") : PADDED("]\"");
+    before.data += !quoted;
+    before.size = after.size = 1 + quoted;
+    return join_enclose(before, after, cells, vector->entries, writer->arena, writer->error);
 }
 
 static enum status write_entries(const struct writer *writer, const struct vector *vector,
@@ -199,24 +217,31 @@ static enum status write_entries(const struct writer *writer, const struct vecto
         return OK;
     switch (vector->field->shape) {
     case SHAPE_LEAF:
-        return json_write_scalars(&vector->field->type, writer->options, vector->values,
-                                  vector->entries, writer->arena, cells, writer->error);
+        return write_scalars(writer, &vector->field->type, vector->values, vector->entries, cells);
     case SHAPE_VARIANT:
-        return variant_write(vector, writer->options, writer->arena, cells, writer->error);
+        TRY(variant_write(vector, writer->options, writer->arena, cells, writer->error));
+        return double_if_needed(writer, cells, vector->entries);
     case SHAPE_LIST:
     case SHAPE_MAP:
-        return write_collections(writer, vector, cells);
+        return write_collections(writer, vector, false, cells);
     case SHAPE_STRUCT:
         break;
     }
     struct joined joined = {0};
     TRY(join_objects(writer, vector, false, &joined));
-    cut_cells(&joined, vector->entries, cells);
+    for (size_t i = 0; i < vector->entries; i++)
+        cells[i] = rows_between(&joined, i, i + 1);
     return OK;
 }
 
 enum status json_write(const struct vector *vector, const struct scalar_options *options,
                        struct arena *arena, struct span *cells, struct error *error)
 {
-    return write_entries(&(struct writer){options, arena, error}, vector, cells);
+    return write_entries(&(struct writer){options, arena, error, false}, vector, cells);
+}
+
+enum status json_write_quoted(const struct vector *vector, const struct scalar_options *options,
+                              struct arena *arena, struct span *cells, struct error *error)
+{
+    return write_collections(&(struct writer){options, arena, error, true}, vector, true, cells);
 }

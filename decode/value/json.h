@@ -18,5 +18,10 @@ MUST_CHECK enum status json_write_scalars(const struct type *type,
 MUST_CHECK enum status json_write(const struct vector *vector, const struct scalar_options *options,
                                   struct arena *arena, struct span *cells, struct error *error);
 
+/* The same for a list or a map, as a field of CSV: in double quotes, and with its own doubled. */
+MUST_CHECK enum status json_write_quoted(const struct vector *vector,
+                                         const struct scalar_options *options, struct arena *arena,
+                                         struct span *cells, struct error *error);
+
 /* Appends what precedes member `index` of an object: `{"name":` or `,"name":`. */
 void json_append_key(struct span name, size_t index, struct buffer *out);

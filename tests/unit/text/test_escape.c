@@ -42,6 +42,8 @@ static void known_answers(void **state)
     check(&wide->text, SPAN_LITERAL("a,¦"), "a,¦");
     check(&wide->text, SPAN_LITERAL("a§"), "\"a§\"");
     check(escaping_json(false), SPAN_LITERAL("\"\b\x1f\x7f/"), "\"\\\"\\b\\u001f\x7f/\"");
+    check(escaping_doubled(), SPAN_LITERAL("[\"a\",1]"), "[\"\"a\"\",1]");
+    check(escaping_doubled_json(false), SPAN_LITERAL("\"\\\n"), "\"\"\\\"\"\\\\\\n\"\"");
     style_free(csv);
     style_free(tsv);
     style_free(wide);
@@ -77,6 +79,8 @@ static struct span random_cell(struct arena *arena)
                                          ",",
                                          "\"",
                                          "\n",
+                                         "\r",
+                                         "\t",
                                          "\xc2\x80",
                                          "\xdf\xbf",
                                          "\xe0\xa0\x80",
@@ -130,10 +134,30 @@ static void random_cells_match_a_plain_loop(void **state)
     style_free(csv);
 }
 
+static void quotes_stay_only_where_they_are_needed(void **state)
+{
+    (void)state;
+    FOR_EACH_CPU_LEVEL {
+        for (size_t size = 0; size < 150; size++) {
+            for (size_t place = 0; place <= size; place++) {
+                uint8_t text[152 + SLACK];
+                memset(text, '"', sizeof text);
+                memset(text + 1, ',', size);
+                text[1 + place] = place % 2 ? ';' : '"';
+                struct span cell = {text, size + 2};
+                escape_drop_quotes(&cell, 1, ';');
+                assert_ptr_equal(cell.data, text + (place == size));
+                assert_int_equal(cell.size, place == size ? size : size + 2);
+            }
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(known_answers),
+        cmocka_unit_test(quotes_stay_only_where_they_are_needed),
         cmocka_unit_test(random_cells_match_a_plain_loop),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -80,8 +80,35 @@ static void rows_match_a_plain_loop(void **state)
     }
 }
 
+static void cells_are_enclosed(void **state)
+{
+    (void)state;
+    FOR_EACH_CPU_LEVEL {
+        struct arena arena = {0};
+        struct error error;
+        struct span before = random_text(&arena, WORD_BYTES),
+                    after = random_text(&arena, WORD_BYTES);
+        struct span texts[ROWS], cells[ROWS];
+        for (size_t i = 0; i < ROWS; i++)
+            texts[i] = cells[i] = random_text(&arena, 2 * i);
+        assert_int_equal(join_enclose(before, after, cells, ROWS, &arena, &error), OK);
+        for (size_t i = 0; i < ROWS; i++) {
+            struct buffer expected = {0};
+            buffer_append_span(&expected, before);
+            buffer_append_span(&expected, texts[i]);
+            buffer_append_span(&expected, after);
+            assert_true(span_equal(cells[i], buffer_span(&expected)));
+            buffer_release(&expected);
+        }
+        arena_release(&arena);
+    }
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(rows_match_a_plain_loop)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(rows_match_a_plain_loop),
+        cmocka_unit_test(cells_are_enclosed),
+    };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

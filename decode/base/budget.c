@@ -39,11 +39,11 @@ size_t budget_share(const struct budget *budget, enum budget_share share)
 }
 
 /* A page or a row that is larger than the budget stays too, or each read would make it anew. */
-size_t budget_cache_limit(const struct budget *budget, struct memory_demand demand)
+struct cache_room budget_cache_room(const struct budget *budget, struct memory_demand demand)
 {
-    size_t total =
-        MAX(budget->usual, MIN(budget_padded(demand.cached) + demand.outside, budget->most));
-    size_t least =
-        budget_padded(demand.largest) + MIN(demand.cached, budget_share(budget, SHARE_READ_AHEAD));
-    return MAX(total - MIN(demand.outside, total), least);
+    size_t due = MIN(budget_padded(demand.text), budget_share(budget, SHARE_READ_AHEAD));
+    size_t wanted = budget_padded(demand.pages) + due + demand.outside;
+    size_t total = MAX(budget->usual, MIN(wanted, budget->most));
+    size_t all = MAX(total - MIN(demand.outside, total), budget_padded(demand.largest) + due);
+    return (struct cache_room){all, due};
 }

@@ -34,9 +34,15 @@ static inline size_t budget_padded(size_t bytes)
 
 /* What the work in progress asks for. */
 struct memory_demand {
-    size_t cached;  /* the current pages and text of all readers */
+    size_t pages;   /* the current ones of all readers and tasks */
+    size_t text;    /* made ahead of readers */
     size_t largest; /* the most that any one of them cannot do without */
     size_t outside; /* what tasks hold outside the cache */
 };
 
-size_t budget_cache_limit(const struct budget *budget, struct memory_demand demand);
+struct cache_room {
+    size_t all;
+    size_t due; /* of that, for values that are about to be wanted */
+};
+
+struct cache_room budget_cache_room(const struct budget *budget, struct memory_demand demand);

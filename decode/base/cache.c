@@ -19,10 +19,11 @@ struct cache_entry {
     struct cache_value value;
     /* Guarded by the cache's lock. */
     struct cache_entry *chain; /* the rest of the bucket, or of a list of victims */
-    struct link idle;          /* in the cache's `idle` exactly while unpinned */
+    struct link idle;          /* in the cache's `idle` or `due` exactly while unpinned */
     size_t pins;
     uint64_t used_up; /* see struct cache_share */
     bool spent;
+    bool due;
     size_t counted; /* its part of the cache's `used` */
     bool hashed;
 };
@@ -33,7 +34,10 @@ struct cache {
     struct cache_entry **buckets;
     size_t bucket_count;
     struct link idle; /* oldest first */
-    size_t peak;      /* since memory was last given back */
+    struct link due;
+    size_t due_bytes;
+    size_t due_room;
+    size_t peak; /* since memory was last given back */
     struct cache_stats stats;
 };
 
@@ -116,8 +120,10 @@ static void unhash(struct cache *cache, struct cache_entry *entry)
 
 static void pin(struct cache_entry *entry)
 {
-    if (entry->pins++ == 0)
-        list_remove(&entry->idle);
+    if (entry->pins++ > 0)
+        return;
+    list_remove(&entry->idle);
+    entry->cache->due_bytes -= entry->due ? entry->counted : 0;
 }
 
 static void destroy_entry(struct cache_entry *entry)
@@ -139,6 +145,13 @@ static struct cache_entry *remove_entry(struct cache *cache, struct cache_entry 
 
 static void trim_and_unlock(struct cache *cache, struct cache_entry *victims)
 {
+    while (cache->due_bytes > cache->due_room) {
+        struct cache_entry *oldest = CONTAINER_OF(cache->due.next, struct cache_entry, idle);
+        cache->due_bytes -= oldest->counted;
+        oldest->due = false;
+        list_remove(&oldest->idle);
+        list_append(&cache->idle, &oldest->idle);
+    }
     while (cache->stats.used > cache->stats.limit && !list_is_empty(&cache->idle)) {
         struct cache_entry *oldest = CONTAINER_OF(cache->idle.next, struct cache_entry, idle);
         list_remove(&oldest->idle);
@@ -176,6 +189,7 @@ struct cache *cache_new(struct budget budget)
     cache->buckets = buckets;
     cache->bucket_count = FIRST_BUCKET_COUNT;
     list_init(&cache->idle);
+    list_init(&cache->due);
     cache->stats.limit = budget.usual;
     return cache;
 }
@@ -185,7 +199,7 @@ void cache_free(struct cache *cache)
     if (!cache)
         return;
     pthread_mutex_lock(&cache->lock);
-    cache->stats.limit = 0;
+    cache->stats.limit = cache->due_room = 0;
     trim_and_unlock(cache, NULL);
     assert(cache->stats.entries == 0);
 
@@ -304,7 +318,8 @@ struct cache_entry *cache_retain(struct cache_entry *entry)
     return entry;
 }
 
-void cache_release_share(struct cache_entry **entry, struct cache_share share)
+/* A value that was due still is while a part of it has been had. */
+static void release(struct cache_entry **entry, struct cache_share share, bool due)
 {
     struct cache_entry *held = *entry;
     if (!held)
@@ -320,18 +335,24 @@ void cache_release_share(struct cache_entry **entry, struct cache_share share)
     assert(held->pins > 0);
     held->used_up += share.part;
     held->spent |= share.part && held->used_up >= share.whole;
-    if (--held->pins == 0) {
-        if (held->spent || !held->hashed || !once_is_done(&held->filled))
-            victims = remove_entry(cache, held, NULL);
-        else
-            list_append(&cache->idle, &held->idle);
+    held->due = due || (held->due && share.part);
+    if (--held->pins == 0 && (held->spent || !held->hashed || !once_is_done(&held->filled))) {
+        victims = remove_entry(cache, held, NULL);
+    } else if (held->pins == 0) {
+        list_append(held->due ? &cache->due : &cache->idle, &held->idle);
+        cache->due_bytes += held->due ? held->counted : 0;
     }
     trim_and_unlock(cache, victims);
 }
 
 void cache_release(struct cache_entry **entry, enum cache_hint hint)
 {
-    cache_release_share(entry, (struct cache_share){.part = hint == CACHE_SPENT});
+    release(entry, (struct cache_share){.part = hint == CACHE_SPENT}, hint == CACHE_DUE);
+}
+
+void cache_release_share(struct cache_entry **entry, struct cache_share share)
+{
+    release(entry, share, false);
 }
 
 void cache_charge(struct cache_entry *entry, ptrdiff_t bytes)
@@ -351,10 +372,11 @@ void cache_forget(struct cache_entry *entry)
     pthread_mutex_unlock(&entry->cache->lock);
 }
 
-void cache_set_limit(struct cache *cache, size_t bytes)
+void cache_set_room(struct cache *cache, struct cache_room room)
 {
     pthread_mutex_lock(&cache->lock);
-    cache->stats.limit = bytes;
+    cache->stats.limit = room.all;
+    cache->due_room = room.due;
     pthread_mutex_unlock(&cache->lock);
 }
 

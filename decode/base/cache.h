@@ -35,6 +35,7 @@ struct cache_key {
 
 enum cache_hint {
     CACHE_KEEP,  /* may be wanted again */
+    CACHE_DUE,   /* is about to be wanted: it outstays the rest, within the room for such values */
     CACHE_SPENT, /* goes with its last pin, so that its memory is reused while warm */
 };
 
@@ -91,7 +92,7 @@ void cache_charge(struct cache_entry *entry, ptrdiff_t bytes);
 void cache_forget(struct cache_entry *entry);
 
 /* Changes what the cache may hold, from its next release or fill on. */
-void cache_set_limit(struct cache *cache, size_t bytes);
+void cache_set_room(struct cache *cache, struct cache_room room);
 
 const struct budget *cache_budget(const struct cache *cache);
 struct cache_stats cache_stats(struct cache *cache);

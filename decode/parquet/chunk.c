@@ -30,7 +30,7 @@ struct cache_share page_loader_share(const struct page_loader *loader, uint64_t 
 {
     uint64_t first = MAX(first_row, loader->first_row);
     uint64_t end = MIN(first_row + rows, loader->end_row);
-    if (loader->advice != ADVICE_NO_REUSE || first > end)
+    if (loader->advice & ADVICE_WILL_NEED || first > end)
         return (struct cache_share){0};
     /* No row starts in a page that lies within one long row. */
     return (struct cache_share){rows ? end - first : 1, rows};
@@ -89,7 +89,7 @@ static enum status fill_window(const struct chunk_pages *pages, uint64_t offset,
     uint64_t ahead =
         MAX(bytes_left(loader->wanted, offset), in_chunk <= SMALL_CHUNK_BYTES ? in_chunk : 0);
     size = MAX(size, MIN(ahead, file_size - offset));
-    if (source_is_remote(loader->file->source) && loader->advice != ADVICE_RANDOM && !ahead)
+    if (source_is_remote(loader->file->source) && !(loader->advice & ADVICE_RANDOM) && !ahead)
         fetch_ahead(pages, offset, size);
 
     struct buffer *window = &loader->window;

@@ -6,11 +6,10 @@
 #include "parquet/landmarks.h"
 #include "parquet/page.h"
 
-/* Why rows are being read, which decides what is fetched ahead and what stays in the cache. */
+/* With neither, many rows are read once: a page goes when all threads together have passed it. */
 enum advice {
-    ADVICE_NO_REUSE,  /* many, once: a page goes when all threads together have passed it */
-    ADVICE_RANDOM,    /* a few, which may be wanted again */
-    ADVICE_WILL_NEED, /* many, which will be wanted again */
+    ADVICE_RANDOM = 1 << 0,    /* few rows are read, so nothing is fetched ahead */
+    ADVICE_WILL_NEED = 1 << 1, /* they will be read again, so their pages stay */
 };
 
 /* What the column readers of one thread share. Zeroed but for `file`, whose source is held. */
@@ -19,7 +18,7 @@ struct page_loader {
     struct buffer window; /* the bytes last read */
     uint64_t window_offset;
     uint64_t loaded_bytes; /* the memory of the pages that it has decoded */
-    enum advice advice;
+    unsigned advice;
     uint64_t first_row; /* of the file: the rows that it has gone through since its last pause */
     uint64_t end_row;
     bool drops_pages; /* as they do not fit in memory together */

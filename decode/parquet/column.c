@@ -382,8 +382,7 @@ enum status column_read(struct column_reader *reader, size_t group, uint64_t fir
 {
     release_passed(reader);
     TRY(enter_group(reader, group, error));
-    reader->pages.unshared =
-        rows == reader->pages.group->rows && reader->pages.loader->advice == ADVICE_NO_REUSE;
+    reader->pages.unshared = rows == reader->pages.group->rows && !reader->pages.loader->advice;
     enum status status = read_rows(reader, first, rows, arena, batch, error);
     if (status != OK)
         column_reader_release(reader);

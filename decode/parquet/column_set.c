@@ -335,7 +335,7 @@ struct cache_share column_set_share(const struct column_set *set)
     return page_loader_share(&set->loader, group->first_row, group->rows);
 }
 
-void column_set_advise(struct column_set *set, enum advice advice)
+void column_set_advise(struct column_set *set, unsigned advice)
 {
     set->loader.advice = advice;
 }

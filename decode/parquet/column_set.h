@@ -63,5 +63,5 @@ struct read_memory column_set_memory(const struct column_set *set, size_t group,
 /* See page_loader_share(). For the current row group. */
 struct cache_share column_set_share(const struct column_set *set);
 
-void column_set_advise(struct column_set *set, enum advice advice);
+void column_set_advise(struct column_set *set, unsigned advice);
 void column_set_pause(struct column_set *set);

@@ -342,7 +342,7 @@ struct cache_share scan_share(const struct scan *scan)
     return scan_below(scan) ? scan_share(scan_below(scan)) : (struct cache_share){0};
 }
 
-void scan_advise(struct scan *scan, enum advice advice)
+void scan_advise(struct scan *scan, unsigned advice)
 {
     if (scan->assembly.columns)
         column_set_advise(scan->assembly.columns, advice);

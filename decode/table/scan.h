@@ -86,8 +86,8 @@ struct read_memory scan_memory(const struct scan *scan, uint64_t row);
 /* The scan's share of anything that serves the current row group. */
 struct cache_share scan_share(const struct scan *scan);
 
-/* The default is ADVICE_NO_REUSE. */
-void scan_advise(struct scan *scan, enum advice advice);
+/* Takes the flags of enum advice. */
+void scan_advise(struct scan *scan, unsigned advice);
 
 /* Unpins all pages but remembers its place in them. */
 void scan_pause(struct scan *scan);

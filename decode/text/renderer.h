@@ -22,7 +22,7 @@ struct renderer {
     struct part part;
     struct layout layout;
     struct render_totals totals;
-    enum advice advice; /* set it at will */
+    unsigned advice; /* set it at will */
 
     /* Private. */
     struct scan *scan; /* NULL until rows are read */

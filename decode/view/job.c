@@ -48,14 +48,16 @@ bool job_has_news(const struct job *job)
     return block_map_failure(&job->map) != NULL;
 }
 
-size_t job_need(const struct job *job, uint64_t window)
+struct memory_demand job_need(const struct job *job, uint64_t window)
 {
-    size_t need = 0;
+    struct memory_demand need = {.largest = job->taken.pinned + job->history.block_bytes};
+    uint64_t task_bytes = MAX(TASK_BYTES, job->history.block_bytes);
     LIST_FOR_EACH (link, &job->interests) {
         const struct interest *interest = interest_at(link);
         if (interest->pattern.horizon && interest->kind != INTEREST_READ)
-            need += job->taken.pinned + job->history.block_bytes +
-                    2 * MIN(interest->pattern.streak, window);
+            need.pages += job->taken.pinned;
+        if (interest->pattern.horizon && interest->kind == INTEREST_READER)
+            need.text += 2 * MIN(interest->pattern.streak, window) + 2 * task_bytes;
     }
     return need;
 }
@@ -115,12 +117,12 @@ bool job_has_task(const struct job *job)
     return reader_to_serve(job) || block_map_has_work(&job->map, horizon_of(job));
 }
 
-void job_claim_block(struct job *job, size_t index, enum advice advice, struct task *task)
+void job_claim_block(struct job *job, size_t index, unsigned advice, struct task *task)
 {
     struct block *block = block_map_block(&job->map, index);
     block->claimed = true;
     task->part = block->part;
-    task->plan.advice = advice;
+    task->plan = (struct map_plan){.render = true, .for_reader = true, .advice = advice};
     task->next_block = index;
     task->end_block = index + 1;
 }
@@ -130,7 +132,7 @@ bool job_claim_ahead(struct job *job, struct task *task)
     struct interest *reader = reader_to_serve(job);
     if (!reader)
         return false;
-    job_claim_block(job, reader->next_block, ADVICE_NO_REUSE, task);
+    job_claim_block(job, reader->next_block, 0, task);
 
     /* Rows that a filter drops take time too, so they bound the run as bytes do. */
     const struct block *first = block_map_block(&job->map, reader->next_block);

@@ -70,7 +70,7 @@ struct job {
 
     struct read_memory taken;  /* the most that a task has */
     struct task_need expected; /* of the next task */
-    size_t need;               /* job_need(), as the scheduler last counted it */
+    struct memory_demand need; /* job_need(), as the scheduler last counted it */
     size_t charged;            /* to the cache entry */
 };
 
@@ -87,8 +87,8 @@ bool job_is_awaited(const struct job *job);
 /* Whether one of those has what it waits for, or never will. */
 bool job_has_news(const struct job *job);
 
-/* The bytes of cache that keep its readers from decoding anything twice. */
-size_t job_need(const struct job *job, uint64_t window);
+/* What keeps its readers from decoding anything twice. */
+struct memory_demand job_need(const struct job *job, uint64_t window);
 
 void job_note_read(struct interest *reader, uint64_t offset, uint64_t end, uint64_t window);
 
@@ -100,7 +100,7 @@ bool job_has_task(const struct job *job);
 /* These fill a zeroed task, but for its hold. False if there is nothing to do after all. */
 bool job_claim_ahead(struct job *job, struct task *task);
 bool job_claim_range(struct job *job, bool keeps_for_reads, struct task *task);
-void job_claim_block(struct job *job, size_t index, enum advice advice, struct task *task);
+void job_claim_block(struct job *job, size_t index, unsigned advice, struct task *task);
 
 /* For a task that maps: see scheduler.h. */
 MUST_CHECK bool job_open_range(const struct task *task, const struct buffer *recorded);

@@ -60,11 +60,13 @@ struct map_plan policy_plan(const struct budget *budget, const struct view_histo
         purpose.read_will_follow && history->retained < budget_share(budget, SHARE_RETAINED);
     struct map_plan plan = {.render = !purpose.offset || purpose.for_reader ||
                                       (retain && history->costly_to_measure),
+                            .for_reader = purpose.for_reader,
                             .bytes = MIN(MAX(purpose.offset * 2, BLOCK_BYTES),
                                          purpose.for_reader ? TASK_BYTES : MOST_TASK_BYTES)};
-    plan.advice = retain && !plan.render ? ADVICE_WILL_NEED : ADVICE_NO_REUSE;
+    if (retain && !plan.render)
+        plan.advice |= ADVICE_WILL_NEED;
     if (history->rows_claimed == 0)
-        plan.advice = ADVICE_RANDOM;
+        plan.advice |= ADVICE_RANDOM;
     return plan;
 }
 

@@ -46,7 +46,8 @@ struct map_purpose {
 
 struct map_plan {
     bool render; /* or only measure */
-    enum advice advice;
+    bool for_reader;
+    unsigned advice;
     uint64_t bytes; /* of text to aim for */
 };
 

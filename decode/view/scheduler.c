@@ -20,8 +20,7 @@ struct scheduler {
     struct link active; /* the jobs that have an interest */
     struct link ready;  /* those that may have a task to give, in turn */
     size_t readers;
-    size_t jobs_need;    /* the sum of their `need` */
-    size_t largest_need; /* of one place in one job, since none was active */
+    struct memory_demand demand; /* of the jobs; `largest` is since none was active */
 
     struct task_need *needs; /* of the tasks that run */
     size_t running;
@@ -76,21 +75,19 @@ static void fit_cache(struct job *job)
 {
     assert(locked);
     struct scheduler *scheduler = job->scheduler;
-    scheduler->jobs_need -= job->need;
+    struct memory_demand *all = &scheduler->demand, before = job->need;
     job->need = job_need(job, window_of(job));
-    scheduler->jobs_need += job->need;
-    scheduler->largest_need =
-        list_is_empty(&scheduler->active)
-            ? 0
-            : MAX(scheduler->largest_need, job->taken.pinned + job->history.block_bytes);
+    all->pages += job->need.pages - before.pages;
+    all->text += job->need.text - before.text;
+    all->largest = list_is_empty(&scheduler->active) ? 0 : MAX(all->largest, job->need.largest);
 
-    struct memory_demand demand = {scheduler->jobs_need, scheduler->largest_need,
-                                   scheduler->parking.bytes};
+    struct memory_demand demand = *all;
+    demand.outside = scheduler->parking.bytes;
     for (const struct task_need *need = scheduler->needs; need; need = need->next) {
         demand.outside += need->own;
-        demand.cached += need->pinned;
+        demand.pages += need->pinned;
     }
-    cache_set_limit(scheduler->cache, budget_cache_limit(scheduler->budget, demand));
+    cache_set_room(scheduler->cache, budget_cache_room(scheduler->budget, demand));
 }
 
 static bool needs_fit(const struct scheduler *scheduler, const struct task_need *needs)
@@ -270,7 +267,7 @@ void scheduler_free(struct scheduler *scheduler)
     unlock(scheduler);
     for (unsigned i = 0; i < scheduler->worker_count; i++)
         pthread_join(scheduler->workers[i], NULL);
-    assert(!scheduler->running && !scheduler->jobs_need && !scheduler->parking.bytes);
+    assert(!scheduler->running && !scheduler->demand.pages && !scheduler->parking.bytes);
     buffer_release(&scheduler->parking.places);
     pthread_cond_destroy(&scheduler->room_made);
     pthread_cond_destroy(&scheduler->work_posted);
@@ -465,7 +462,7 @@ enum status scheduler_get_text(struct interest *reader, uint64_t offset, struct 
             status = wait_on(scheduler, &job->progress, error);
         } else if (callers_have_room(scheduler) && has_memory_for(job)) {
             struct task task = {.text = &text->entry};
-            job_claim_block(job, index, streams ? ADVICE_NO_REUSE : ADVICE_RANDOM, &task);
+            job_claim_block(job, index, streams ? 0 : ADVICE_RANDOM, &task);
             status = run_task(&task, reader->hold, error);
         } else {
             status = wait_for_room(job, error);

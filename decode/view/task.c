@@ -4,14 +4,12 @@
 
 #include "view/record.h"
 
-/* Paths with steps are countless, so their records go to disk only if they took some work. */
-#define STORED_SCAN_ROWS 65536
 /*
- * To store a tiny file's record takes longer than to decode it, and a folder of very many would
- * push all other records out of the store, and then its own.
+ * Paths with steps are countless, and storing a tiny file's record takes longer than decoding it.
+ * So their records go to disk only if they took some work.
  */
+#define STORED_SCAN_ROWS 65536
 #define TINY_FILE_BYTES (16 * KIB)
-#define STORED_TINY_PARTS 4096
 
 static struct view *view_of(const struct task *task)
 {
@@ -39,8 +37,7 @@ static enum status begin_reading(struct task *task, uint64_t row, struct row_est
     bool is_small =
         !engine->one_pass && task->hold.table->part_count == 1 && file &&
         file->page_bytes <= budget_share(cache_budget(engine->cache), SHARE_SMALL_TABLE);
-    task->renderer->advice =
-        is_small && task->plan.advice == ADVICE_NO_REUSE ? ADVICE_WILL_NEED : task->plan.advice;
+    task->renderer->advice = task->plan.advice | (is_small ? ADVICE_WILL_NEED : 0);
     return scheduler_admit(task, renderer_memory(task->renderer, row), estimate, error);
 }
 
@@ -58,7 +55,7 @@ static enum status cache_text(const struct task *task, const struct block *block
     struct cache_entry *entry = NULL;
     enum status status = cache_get(view->engine->cache, block_text_key(view->id, block), text,
                                    pin ? pin : &entry, error);
-    cache_release(&entry, CACHE_KEEP);
+    cache_release(&entry, task->plan.for_reader ? CACHE_DUE : CACHE_KEEP);
     buffer_release(text);
     return status;
 }
@@ -149,10 +146,9 @@ static bool is_worth_storing(const struct task *task, const struct map_range *fi
     bool is_column = renderer->layout.count == 1 && part->file && !part->filters &&
                      part->end_row - part->first_row == part->file->footer.rows &&
                      renderer->layout.columns[0].origin == ORIGIN_FILE;
-    bool is_one_of_many = finished->part >= STORED_TINY_PARTS && part->file &&
-                          part->file->page_bytes < TINY_FILE_BYTES;
+    bool is_tiny = part->file && part->file->page_bytes < TINY_FILE_BYTES;
     return view_of(task)->engine->stores_all || finished->scanned_rows >= STORED_SCAN_ROWS ||
-           ((!task->hold.table->input || is_column) && !is_one_of_many);
+           ((!task->hold.table->input || is_column) && !is_tiny);
 }
 
 static enum status run_map_task(struct task *task, struct error *error)

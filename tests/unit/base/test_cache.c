@@ -5,11 +5,13 @@
 #include <unistd.h>
 
 #include "base/cache.h"
+#include "base/waiter.h"
 
 #define VALUE_BYTES (100 * KIB)
 #define ROOM_FOR(count) ((count) * (VALUE_BYTES + VALUE_BYTES / 4))
 
 static atomic_int fills, destroyed;
+static atomic_bool held_up, filling;
 static int refusal;
 
 static void destroy(void *data)
@@ -22,7 +24,7 @@ static enum status fill(void *context, struct cache_value *value, struct error *
 {
     if (context == &refusal)
         return FAIL(error, ERR_IO, "no");
-    if (context)
+    for (filling = context != NULL; filling; filling = held_up)
         usleep(20000);
     fills++;
     *value = (struct cache_value){malloc(1), VALUE_BYTES};
@@ -91,6 +93,34 @@ static void a_scan_does_not_push_out_what_is_kept(void **state)
     cache_free(cache);
 }
 
+static void a_value_goes_when_its_users_have_had_all_of_it(void **state)
+{
+    (void)state;
+    struct cache *cache = cache_new((struct budget){.usual = MIB});
+    for (int third = 1; third <= 3; third++) {
+        struct cache_entry *entry = pin(cache, 1);
+        cache_release_share(&entry, (struct cache_share){1, 3});
+        assert_int_equal(cache_contains(cache, key(1)), third < 3);
+    }
+    cache_free(cache);
+}
+
+static void what_is_due_outstays_the_rest_while_it_has_room(void **state)
+{
+    (void)state;
+    struct cache *cache = cache_new((struct budget){0});
+    cache_set_room(cache, (struct cache_room){ROOM_FOR(2), ROOM_FOR(1)});
+    use(cache, 1, CACHE_DUE);
+    for (uint64_t number = 2; number < 10; number++)
+        use(cache, number, CACHE_KEEP);
+    assert_true(cache_contains(cache, key(1)));
+    cache_set_room(cache, (struct cache_room){ROOM_FOR(2), 0});
+    for (uint64_t number = 10; number < 14; number++)
+        use(cache, number, CACHE_KEEP);
+    assert_false(cache_contains(cache, key(1)));
+    cache_free(cache);
+}
+
 static void a_failure_is_not_cached(void **state)
 {
     (void)state;
@@ -127,12 +157,42 @@ static void threads_share_one_fill(void **state)
     assert_int_equal(destroyed, 1);
 }
 
+static bool at_once(struct waiter *waiter)
+{
+    (void)waiter;
+    return true;
+}
+
+static void one_who_waits_for_a_fill_can_give_up(void **state)
+{
+    (void)state;
+    struct cache *cache = cache_new((struct budget){.usual = MIB});
+    pthread_t filler;
+    held_up = true;
+    assert_int_equal(pthread_create(&filler, NULL, get_slowly, cache), 0);
+    while (!cache_contains(cache, key(7)) || !filling)
+        usleep(1000);
+
+    struct error error;
+    struct cache_entry *entry = NULL;
+    waiter_swap(&(struct waiter){.gave_up = at_once});
+    assert_int_equal(cache_get(cache, key(7), NULL, &entry, &error), ERR_CANCELLED);
+    waiter_swap(NULL);
+    held_up = false;
+    pthread_join(filler, NULL);
+    assert_true(cache_contains(cache, key(7)));
+    cache_free(cache);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(evicts_the_least_recently_used),
         cmocka_unit_test(never_evicts_a_pinned_entry),
         cmocka_unit_test(a_scan_does_not_push_out_what_is_kept),
+        cmocka_unit_test(a_value_goes_when_its_users_have_had_all_of_it),
+        cmocka_unit_test(what_is_due_outstays_the_rest_while_it_has_room),
+        cmocka_unit_test(one_who_waits_for_a_fill_can_give_up),
         cmocka_unit_test(a_failure_is_not_cached),
         cmocka_unit_test(threads_share_one_fill),
     };

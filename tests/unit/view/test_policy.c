@@ -9,21 +9,21 @@ static void the_budget_grows_only_by_default_and_only_as_needed(void **state)
     const struct budget given = budget_make(256 * MIB, 64 * GIB, 2);
     const struct budget usual = budget_make(0, 64 * GIB, 2);
     const struct budget cramped = budget_make(0, GIB, 2);
-    const struct memory_demand idle = {0}, some = {.cached = GIB}, much = {.cached = 99 * GIB};
-    assert_int_equal(budget_cache_limit(&usual, idle), 256 * MIB);
-    assert_in_range(budget_cache_limit(&usual, some), GIB, 2 * GIB);
-    assert_int_equal(budget_cache_limit(&usual, much), 8 * GIB);
-    assert_int_equal(budget_cache_limit(&given, much), 256 * MIB);
-    assert_int_equal(budget_cache_limit(&cramped, much), 256 * MIB);
+    const struct memory_demand idle = {0}, some = {.pages = GIB}, much = {.pages = 99 * GIB};
+    assert_int_equal(budget_cache_room(&usual, idle).all, 256 * MIB);
+    assert_in_range(budget_cache_room(&usual, some).all, GIB, 2 * GIB);
+    assert_int_equal(budget_cache_room(&usual, much).all, 8 * GIB);
+    assert_int_equal(budget_cache_room(&given, much).all, 256 * MIB);
+    assert_int_equal(budget_cache_room(&cramped, much).all, 256 * MIB);
 }
 
 static void tasks_take_their_memory_from_the_cache(void **state)
 {
     (void)state;
     const struct budget budget = budget_make(256 * MIB, 0, 2);
-    assert_int_equal(budget_cache_limit(&budget, (struct memory_demand){.outside = 100 * MIB}),
+    assert_int_equal(budget_cache_room(&budget, (struct memory_demand){.outside = 100 * MIB}).all,
                      156 * MIB);
-    assert_in_range(budget_cache_limit(&budget, (struct memory_demand){.largest = 400 * MIB}),
+    assert_in_range(budget_cache_room(&budget, (struct memory_demand){.largest = 400 * MIB}).all,
                     400 * MIB, 464 * MIB);
 }
 
@@ -60,7 +60,7 @@ static void sizing_retains_only_its_share(void **state)
     assert_true(policy_plan(&budget, &history, sizing).render);
     history.retained = 200 * MIB;
     assert_false(policy_plan(&budget, &history, sizing).render);
-    assert_int_equal(policy_plan(&budget, &history, sizing).advice, ADVICE_NO_REUSE);
+    assert_int_equal(policy_plan(&budget, &history, sizing).advice, 0);
 }
 
 static void a_task_has_whole_batches_however_wide_the_rows(void **state)

@@ -71,6 +71,14 @@ size_t column_reader_pinned(const struct column_reader *reader)
            (reader->dictionary ? loaded(reader->dictionary)->memory : 0);
 }
 
+uint64_t column_rows_in_page(const struct column_reader *reader, size_t group, uint64_t row)
+{
+    if (!reader->page || reader->pages.group != &reader->pages.loader->file->footer.groups[group])
+        return UINT64_MAX;
+    uint64_t end = reader->position.page.rows + loaded(reader->page)->page->row_starts;
+    return row < end ? end - row : UINT64_MAX;
+}
+
 static enum status enter_group(struct column_reader *reader, size_t index, struct error *error)
 {
     const struct parquet_file *file = reader->pages.loader->file;
@@ -328,6 +336,10 @@ static enum status read_values(struct column_reader *reader, struct segment *seg
     if (all_indices)
         return read_as_indices(reader, segments, arena, batch, error);
 
+    /* A chunk that gives up its dictionary never comes back to it. */
+    if (segments->value_count && !segments->page->uses_dictionary && !segments->next)
+        cache_release(&reader->dictionary,
+                      reader->pages.loader->drops_pages ? CACHE_SPENT : CACHE_KEEP);
     batch->entry_count = batch->value_count;
     if (!segments->next && batch->value_count && type->physical != PHYSICAL_BYTE_ARRAY) {
         batch->entries = segments->page->values + segments->start.values * width;
@@ -393,6 +405,7 @@ void column_preload(struct column_reader *reader, size_t group, uint64_t first)
 {
     struct error ignored;
     reader->pages.loader->impatient = true;
+    release_passed(reader);
     enum status status = enter_group(reader, group, &ignored);
     if (status == OK)
         status = seek(reader, first, &ignored);

@@ -52,6 +52,9 @@ void column_preload(struct column_reader *reader, size_t group, uint64_t first);
 MUST_CHECK enum status column_read_dictionary(struct column_reader *reader, size_t group,
                                               struct error *error);
 
+/* How many rows from `row` on start in the page that is pinned; UINT64_MAX if none does. */
+uint64_t column_rows_in_page(const struct column_reader *reader, size_t group, uint64_t row);
+
 /* Unpins all pages but keeps the position. */
 void column_reader_pause(struct column_reader *reader);
 

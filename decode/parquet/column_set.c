@@ -7,6 +7,7 @@
 #include "parquet/slab.h"
 
 #define WANTED_BYTES (256 * KIB)
+#define LARGE_PAGE_BYTES (4 * MIB)
 #define MOST_SLAB_ROWS ((size_t)1 << 20)
 
 struct column {
@@ -26,8 +27,8 @@ struct column_set {
     size_t pinned; /* their sum */
     size_t peak_pinned;
     size_t largest_pinned;
-    size_t slab_rows; /* 0 while whole pages fit */
-    bool fresh;       /* the batch is the first since a pause, or in its row group or slab */
+    const struct column *largest; /* the column that has pinned that */
+    size_t slab_rows;             /* 0 while whole pages fit */
     bool adapted;
 
     uint64_t batch_number;
@@ -150,7 +151,10 @@ static bool count_pins(struct column_set *set, struct column *column)
     column->pinned = column_reader_pinned(&column->reader);
     set->pinned += column->pinned;
     set->peak_pinned = MAX(set->peak_pinned, set->pinned);
-    set->largest_pinned = MAX(set->largest_pinned, column->pinned);
+    if (column->pinned > set->largest_pinned) {
+        set->largest_pinned = column->pinned;
+        set->largest = column;
+    }
     return set->pinned <= allowed(set, SHARE_SCAN_PAGES) + set->largest_pinned;
 }
 
@@ -171,24 +175,6 @@ static void switch_to_slabs(struct column_set *set)
     set->loader.file->slab_columns = set->count;
 }
 
-size_t column_set_start(struct column_set *set, size_t group, uint64_t first, size_t rows)
-{
-    struct page_loader *loader = &set->loader;
-    uint64_t row = loader->file->footer.groups[group].first_row + first;
-    bool resumes = loader->first_row == loader->end_row;
-    set->fresh = resumes || group != set->group || (set->slab_rows && first % set->slab_rows == 0);
-    if (group != set->group || set->batch_number == 0)
-        loader->wanted = wanted_range(set, group);
-    set->group = group;
-    if (set->batch_number++ == 0 && set->count && loader->file->slab_columns == set->count)
-        switch_to_slabs(set);
-    set->first_row = first;
-    set->rows = set->slab_rows ? MIN(rows, set->slab_rows - first % set->slab_rows) : rows;
-    loader->first_row = resumes ? row : loader->first_row;
-    loader->end_row = row + set->rows;
-    return set->rows;
-}
-
 static enum status enter_slab(struct column_set *set, struct column *column, bool wait,
                               struct error *error)
 {
@@ -197,12 +183,12 @@ static enum status enter_slab(struct column_set *set, struct column *column, boo
     return slab_enter(&column->slabs, &column->reader, &rows, wait, error);
 }
 
-/* A failure comes again when its column is read. */
-void column_set_preload(struct column_set *set)
+/*
+ * Threads that start near each other want the same pages, so each first decodes those that no other
+ * has begun. A failure comes again when its column is read.
+ */
+static void preload(struct column_set *set)
 {
-    const struct row_group *group = &set->loader.file->footer.groups[set->group];
-    if (!set->fresh || (set->rows == group->rows && !set->slab_rows))
-        return;
     struct error ignored;
     bool going = true;
     for (struct column *column = set->first; column && going; column = column->next) {
@@ -214,6 +200,42 @@ void column_set_preload(struct column_set *set)
         }
         going &= waiter_check(&ignored) == OK;
     }
+}
+
+/* A batch that straddled two slabs, or two large pages, would need both in memory. */
+static uint64_t rows_at_hand(const struct column_set *set)
+{
+    if (set->slab_rows)
+        return set->slab_rows - set->first_row % set->slab_rows;
+    return set->largest_pinned > LARGE_PAGE_BYTES
+               ? column_rows_in_page(&set->largest->reader, set->group, set->first_row)
+               : UINT64_MAX;
+}
+
+size_t column_set_start(struct column_set *set, size_t group, uint64_t first, size_t rows,
+                        bool reads_all)
+{
+    struct page_loader *loader = &set->loader;
+    const struct row_group *row_group = &loader->file->footer.groups[group];
+    bool resumes = loader->first_row == loader->end_row;
+    bool enters = group != set->group || set->batch_number == 0;
+    set->group = group;
+    set->first_row = first;
+    if (enters)
+        loader->wanted = wanted_range(set, group);
+    if (set->batch_number++ == 0 && set->count && loader->file->slab_columns == set->count)
+        switch_to_slabs(set);
+
+    loader->end_row = row_group->first_row + first;
+    loader->first_row = resumes ? loader->end_row : loader->first_row;
+    bool is_shared = set->slab_rows || rows < row_group->rows;
+    bool is_fresh = resumes || enters || (set->slab_rows && first % set->slab_rows == 0);
+    if (reads_all && is_shared && is_fresh)
+        preload(set);
+    uint64_t at_hand = rows_at_hand(set);
+    set->rows = MIN(rows, at_hand);
+    loader->end_row += set->rows;
+    return set->rows;
 }
 
 static enum status read_from_slab(struct column_set *set, struct column *column,

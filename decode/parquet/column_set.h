@@ -22,14 +22,12 @@ struct row_estimate {
 };
 struct row_estimate column_set_estimate(struct column_set *set, size_t group);
 
-/* Starts a batch at row `first` of a row group, and returns how many of `rows` rows it can have. */
-size_t column_set_start(struct column_set *set, size_t group, uint64_t first, size_t rows);
-
 /*
- * For a batch that will read every expected column. Threads that start near each other want the
- * same pages, so each first decodes those that no other has begun.
+ * Starts a batch at row `first` of a row group, and returns how many of `rows` rows it can have.
+ * With `reads_all`, every expected column will be read.
  */
-void column_set_preload(struct column_set *set);
+size_t column_set_start(struct column_set *set, size_t group, uint64_t first, size_t rows,
+                        bool reads_all);
 
 /* A column's share of the batch; decoded once however often it is asked for. */
 MUST_CHECK enum status column_set_read(struct column_set *set, uint32_t leaf, struct arena *arena,

@@ -167,7 +167,7 @@ static enum status start_batch(struct scan *scan, struct row_range *rows, struct
         return supplier->ops->start(supplier, rows, error);
     rows->end = rows->first + column_set_start(scan->assembly.columns, scan->group,
                                                rows->first - scan->group_rows.first,
-                                               rows->end - rows->first);
+                                               rows->end - rows->first, !scan->part->filters);
     return OK;
 }
 
@@ -187,8 +187,6 @@ static enum status try_batch(struct scan *scan, struct row_range range, scan_bat
     scan->arena.limit = rows > 1 ? batch_memory(scan) : MAX_ROW_BYTES;
     if (scan->part->filters)
         TRY(apply_filters(scan, error));
-    else if (scan->assembly.columns)
-        column_set_preload(scan->assembly.columns);
     return handle(context, scan, &scan->batch, error);
 }
 

@@ -39,7 +39,7 @@ struct task {
     struct cache_entry **text; /* if not NULL, gets a pin on the one block's text */
 
     struct renderer *renderer; /* of `part`, or NULL */
-    struct read_memory taken;  /* by that */
+    size_t kept_bytes;         /* by that, once it is paused */
     struct task_need need;
     bool admitting; /* it waits for memory */
     uint64_t started_ns;

@@ -12,9 +12,8 @@ uint64_t policy_window(const struct budget *budget, size_t readers,
 {
     uint64_t task_bytes = MAX(TASK_BYTES, history->block_bytes);
     uint64_t share = budget_share(budget, SHARE_READ_AHEAD) / MAX(readers, 1);
-    /* A task that starts within the window ends beyond it. */
-    uint64_t room = share - MIN(task_bytes + task_bytes / 2, share / 2);
-    return MIN(((uint64_t)budget->threads + 1) * task_bytes, room);
+    /* Half is for tasks that start within the window and end beyond it, and for wrong guesses. */
+    return MIN(((uint64_t)budget->threads + 1) * task_bytes, share / 2);
 }
 
 /*

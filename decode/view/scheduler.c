@@ -156,9 +156,8 @@ static ptrdiff_t end_task(struct task *task)
         link = &(*link)->next;
     *link = task->need.next;
     scheduler->running--;
-    policy_note_taken(&job->taken, task->taken);
 
-    const struct parked_renderer parked = {task->renderer, job, task->part, task->taken.own};
+    const struct parked_renderer parked = {task->renderer, job, task->part, task->kept_bytes};
     if (task->renderer && job->wanted && parking_add(&scheduler->parking, parked))
         task->renderer = parking_take_excess(&scheduler->parking, scheduler->budget);
     fit_cache(job);
@@ -516,6 +515,16 @@ enum status scheduler_admit(struct task *task, struct read_memory declared,
         wake_worker(scheduler);
     unlock(scheduler);
     return status;
+}
+
+void scheduler_note_taken(struct task *task, struct read_memory taken)
+{
+    struct job *job = task->hold.job;
+    lock(job->scheduler);
+    task->kept_bytes = taken.own;
+    policy_note_taken(&job->taken, taken);
+    fit_cache(job);
+    unlock(job->scheduler);
 }
 
 static void report_and_unlock(struct job *job)

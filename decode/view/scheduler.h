@@ -59,6 +59,9 @@ MUST_CHECK enum status scheduler_get_text(struct interest *reader, uint64_t offs
 MUST_CHECK enum status scheduler_admit(struct task *task, struct read_memory declared,
                                        struct row_estimate estimate, struct error *error);
 
+/* Says what it took in fact. Call it before the pages are unpinned, so that the cache has room. */
+void scheduler_note_taken(struct task *task, struct read_memory taken);
+
 /* Sets the rows of a range that stood for a whole part. `recorded` are all its blocks, or NULL. */
 MUST_CHECK enum status scheduler_open_range(struct task *task, const struct buffer *recorded,
                                             struct error *error);

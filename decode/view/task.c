@@ -43,7 +43,7 @@ static enum status begin_reading(struct task *task, uint64_t row, struct row_est
 
 static void end_reading(struct task *task, uint64_t row)
 {
-    task->taken = renderer_memory(task->renderer, row);
+    scheduler_note_taken(task, renderer_memory(task->renderer, row));
     renderer_pause(task->renderer);
 }
 

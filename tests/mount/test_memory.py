@@ -3,6 +3,7 @@
 import os
 import random
 import re
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -10,8 +11,8 @@ import pytest
 
 from support.checks import check_random_reads
 from support.oracle import render
-from support.program import assert_same
-from support.schema import INT32, INT64, STRING, Table, list_of, struct
+from support.program import assert_same, is_sanitized, wait_until
+from support.schema import DOUBLE, INT32, INT64, STRING, Table, list_of, required, struct
 from support.tables import large_text, write_large
 from support.writer import write
 
@@ -60,6 +61,57 @@ def test_pages_that_do_not_fit_together_are_not_decoded_for_every_block(source, 
     assert_same((mounted / "table.csv").read_bytes(), text)
     assert mounted.status()["bytes_read"] < 12 * path.stat().st_size
     check_random_reads(mount(path, cache="8M") / "table.csv", text, rng, reads=3)
+
+
+def wide_numbers():
+    """12,000 columns."""
+    values = [list(range(start, start + 30)) for start in range(1000, 1100)]
+    return Table(*[(f"c{n}", required(INT32), values[n % 100]) for n in range(12_000)]), 3
+
+
+def embeddings():
+    rng = random.Random(1)
+    vectors = [[rng.random() for _ in range(768)] for _ in range(200)]
+    return Table(("vector", list_of(required(DOUBLE)), vectors)), 40
+
+
+def long_strings():
+    """Pages of 30 MB."""
+    return Table(("text", required(STRING), [f'{n:05}"' + "x" * 50_000 for n in range(600)])), 6
+
+
+@pytest.mark.threads
+@pytest.mark.parametrize("shape", [wide_numbers, embeddings, long_strings])
+def test_many_threads_stay_within_the_budget(source, mount, cat, shape):
+    table, repeat = shape()
+    path = write(source / "t.parquet", table, repeat=repeat, statistics=False)
+    mounted = mount(path, cache="64M", threads=32)
+    text = subprocess.check_output(["cat", mounted / "table.txt"])
+    assert text == cat(path / "table.txt", threads=1)
+    assert mounted.status()["bytes_read"] < 2 * path.stat().st_size
+    assert is_sanitized() or peak_mebibytes(mounted) < 64 + ALLOWED_OVER_BUDGET + 30
+
+
+@pytest.mark.threads
+def test_the_default_budget_grows_while_readers_need_it(source, mount):
+    """The current pages of 200 columns are 280 MB."""
+    rows, readers = 160, 16
+    values = [f"{row:03}" + "x" * 8750 for row in range(rows)]
+    table = Table(*[(f"c{n}", required(STRING), values) for n in range(200)])
+    path = write(source / "t.parquet", table, statistics=False)
+    mounted = mount(path)
+    line = len(values[0] * 200) + 200
+
+    def read_share(number):
+        with open(mounted / "table.txt", "rb") as file:
+            file.seek(number * rows // readers * line)
+            return [file.read(line)[:3] for _ in range(rows // readers)]
+
+    with ThreadPoolExecutor(readers) as pool:
+        starts = sum(pool.map(read_share, range(readers)), [])
+    assert starts == [value[:3].encode() for value in values]
+    assert mounted.status()["bytes_read"] < 3 * path.stat().st_size
+    wait_until(lambda: mounted.status()["cache"]["used"] <= 256 << 20)
 
 
 def test_a_batch_that_is_too_large_is_split(source, cat):

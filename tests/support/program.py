@@ -62,6 +62,10 @@ def is_mounted(path):
     return os.fsencode(f" {escaped} ") in Path("/proc/self/mounts").read_bytes()
 
 
+def is_sanitized():
+    return re.search(rb"__[at]san_init", PARQUETFS.read_bytes()) is not None
+
+
 def require_fuse():
     if not os.access("/dev/fuse", os.R_OK | os.W_OK):
         unavailable("this user cannot open /dev/fuse")

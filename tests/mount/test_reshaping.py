@@ -151,7 +151,7 @@ def test_many_groups_and_keys_with_long_starts_in_common(source, cat):
     words = [f"{'/' * 40}\0\1{rng.randrange(rows):x}" for _ in range(rows)]
     table = Table(("w", STRING, words), ("n", INT32, [rng.randrange(3) for _ in words]))
     path = write(source / "t.parquet", table, group_rows=7000, dictionary=True)
-    assert_same(cat(path / "count/w,n"), render(counted(table)))
+    assert_same(cat(path / "count/w,n", cache="1M", threads=4), render(counted(table)))
     order = sorted_rows(rows, [(INT32, table.columns[1][2], True), (STRING, words, False)])
     assert_same(cat(path / "sort/-n,w"), render(table.take(order)))
     assert_same(cat(path / "sort/-n,w/rows/9000-9100"), render(table.take(order[8999:9100])))

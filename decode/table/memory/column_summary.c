@@ -233,9 +233,10 @@ static enum status add_values(struct column_summary *summary, struct vector valu
 }
 
 /* The distinct values so far that are not null, and how often each has occurred. */
-static enum status list_values(const struct column_summary *summary, struct arena *scratch,
+static enum status list_values(struct column_summary *summary, struct arena *scratch,
                                struct vector *values, uint64_t **weights, struct error *error)
 {
+    group_counts_finish(&summary->counts);
     struct span *packed = ARENA_ARRAY(scratch, struct span, summary->counts.count);
     *weights = ARENA_ARRAY(scratch, uint64_t, summary->counts.count);
     if (!packed || !*weights)

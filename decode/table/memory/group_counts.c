@@ -2,15 +2,10 @@
 
 #include <stdlib.h>
 
-#include "base/hash.h"
 #include "table/memory/packing.h"
 
-/*
- * A slot is 32 bits of a hash, which also choose the slot, above a group's place: one more than its
- * offset in units of its alignment. So 0 is an empty slot, and growing reads no key.
- */
+/* A group's place is one more than its offset, in units of its alignment. */
 #define PLACE_UNIT _Alignof(struct value_group)
-#define PLACE_BITS 32
 #define FIRST_SLOT_BITS 4
 /* Keys are looked up this many at a time, so that their cache misses overlap. */
 #define LOOKUP_KEYS 64
@@ -18,8 +13,26 @@
 #define PLACE_PENDING UINT32_MAX
 #define BOOLEAN_VALUES 3 /* with null */
 
+/* A short key is found and counted without a look at its group, which would miss the cache again.
+ */
+struct group_slot {
+    uint64_t hash;  /* odd for a short key, and then no other key's */
+    uint32_t place; /* 0 if the slot is empty */
+    uint32_t count; /* still to be added to the group's */
+};
+
+static struct value_group *group_at(const struct group_counts *counts, uint32_t place)
+{
+    return (struct value_group *)(counts->groups.data + (size_t)(place - 1) * PLACE_UNIT);
+}
+
 void group_counts_finish(struct group_counts *counts)
 {
+    for (size_t i = 0; counts->slots && i < (size_t)1 << counts->slot_bits; i++) {
+        const struct group_slot *slot = &counts->slots[i];
+        if (slot->count)
+            group_at(counts, slot->place)->count += slot->count;
+    }
     free(counts->slots);
     counts->slots = NULL;
     buffer_release(&counts->known);
@@ -27,8 +40,9 @@ void group_counts_finish(struct group_counts *counts)
 
 void group_counts_release(struct group_counts *counts)
 {
+    free(counts->slots);
+    buffer_release(&counts->known);
     buffer_release(&counts->groups);
-    group_counts_finish(counts);
     *counts = (struct group_counts){0};
 }
 
@@ -37,27 +51,24 @@ size_t group_counts_bytes(const struct group_counts *counts)
     return counts->groups.size + (counts->slots ? sizeof *counts->slots << counts->slot_bits : 0);
 }
 
-static struct value_group *group_at(const struct group_counts *counts, uint32_t place)
-{
-    return (struct value_group *)(counts->groups.data + (size_t)(place - 1) * PLACE_UNIT);
-}
-
 static enum status grow_slots(struct group_counts *counts, struct error *error)
 {
     unsigned bits = MAX(counts->slot_bits + 1, FIRST_SLOT_BITS);
     size_t mask = ((size_t)1 << bits) - 1;
-    uint64_t *slots = malloc((mask + 1) * sizeof *slots);
+    struct group_slot *slots = malloc((mask + 1) * sizeof *slots);
     if (!slots)
         return error_memory(error);
     /* Fresh pages from calloc() would fault twice, when read and when written, and stop all CPUs.
      */
     explicit_bzero(slots, (mask + 1) * sizeof *slots);
     for (size_t i = 0; counts->slots && i < (size_t)1 << counts->slot_bits; i++) {
-        uint64_t slot = counts->slots[i];
-        size_t at = slot >> (64 - bits);
-        while (slot && slots[at])
+        struct group_slot slot = counts->slots[i];
+        if (!slot.place)
+            continue;
+        size_t at = slot.hash >> (64 - bits);
+        while (slots[at].place)
             at = (at + 1) & mask;
-        slots[at] |= slot;
+        slots[at] = slot;
     }
     free(counts->slots);
     counts->slots = slots;
@@ -101,28 +112,32 @@ static uint32_t add_group(struct group_counts *counts, struct span key)
     return place;
 }
 
-/* Finds or adds the groups of up to LOOKUP_KEYS keys. */
-static enum status find_groups(struct group_counts *counts, const struct span *keys, size_t count,
-                               uint32_t *places, struct error *error)
+/* Finds or adds the slots of up to LOOKUP_KEYS keys. They last until the next call. */
+static enum status find_slots(struct group_counts *counts, const struct span *keys, size_t count,
+                              struct group_slot **found, struct error *error)
 {
     TRY(make_room(counts, keys, count, error));
-    uint64_t *slots = counts->slots;
+    struct group_slot *slots = counts->slots;
     unsigned shift = 64 - counts->slot_bits;
     uint64_t hashes[LOOKUP_KEYS];
     for (size_t i = 0; i < count; i++) {
-        hashes[i] = hash_bytes(keys[i]) >> PLACE_BITS << PLACE_BITS;
+        hashes[i] = value_group_hash(keys[i]);
         __builtin_prefetch(&slots[hashes[i] >> shift]);
     }
-    for (size_t i = 0; i < count; i++)
-        __builtin_prefetch(group_at(counts, MAX((uint32_t)slots[hashes[i] >> shift], 1)));
     for (size_t i = 0; i < count; i++) {
-        size_t at = hashes[i] >> shift;
-        while (slots[at] && ((slots[at] ^ hashes[i]) >> PLACE_BITS ||
-                             !has_key(group_at(counts, (uint32_t)slots[at]), keys[i])))
+        if (hashes[i] % 2 == 0)
+            __builtin_prefetch(group_at(counts, MAX(slots[hashes[i] >> shift].place, 1))->key);
+    }
+    for (size_t i = 0; i < count; i++) {
+        uint64_t hash = hashes[i];
+        size_t at = hash >> shift;
+        while (slots[at].place &&
+               (slots[at].hash != hash ||
+                (hash % 2 == 0 && !has_key(group_at(counts, slots[at].place), keys[i]))))
             at = (at + 1) & UINT64_MAX >> shift;
-        if (!slots[at])
-            slots[at] = hashes[i] | add_group(counts, keys[i]);
-        places[i] = (uint32_t)slots[at];
+        if (!slots[at].place)
+            slots[at] = (struct group_slot){hash, add_group(counts, keys[i]), 0};
+        found[i] = &slots[at];
     }
     return OK;
 }
@@ -131,11 +146,15 @@ enum status group_counts_add_keys(struct group_counts *counts, const struct span
                                   const uint64_t *weights, size_t count, struct error *error)
 {
     for (size_t first = 0; first < count; first += LOOKUP_KEYS) {
-        uint32_t places[LOOKUP_KEYS];
+        struct group_slot *slots[LOOKUP_KEYS];
         size_t some = MIN(count - first, LOOKUP_KEYS);
-        TRY(find_groups(counts, keys + first, some, places, error));
-        for (size_t i = 0; i < some; i++)
-            group_at(counts, places[i])->count += weights ? weights[first + i] : 1;
+        TRY(find_slots(counts, keys + first, some, slots, error));
+        for (size_t i = 0; i < some; i++) {
+            uint64_t sum = slots[i]->count + (weights ? weights[first + i] : 1);
+            slots[i]->count = (uint32_t)sum;
+            if (UNLIKELY(sum > UINT32_MAX))
+                group_at(counts, slots[i]->place)->count += sum - (uint32_t)sum;
+        }
     }
     return OK;
 }
@@ -214,11 +233,11 @@ static enum status learn_combinations(struct group_counts *counts,
     struct span *keys = NULL;
     TRY(row_encode(encoder, taken, wanted, count, &keys));
     for (size_t first = 0; first < count; first += LOOKUP_KEYS) {
-        uint32_t places[LOOKUP_KEYS];
+        struct group_slot *slots[LOOKUP_KEYS];
         size_t some = MIN(count - first, LOOKUP_KEYS);
-        TRY(find_groups(counts, keys + first, some, places, encoder->error));
+        TRY(find_slots(counts, keys + first, some, slots, encoder->error));
         for (size_t i = 0; i < some; i++)
-            known[combined[fresh[first + i]]] = places[i];
+            known[combined[fresh[first + i]]] = slots[i]->place;
     }
     return OK;
 }

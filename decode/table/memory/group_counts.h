@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/hash.h"
 #include "table/memory/row_code.h"
 
 struct __attribute__((packed, aligned(4))) value_group {
@@ -16,11 +17,22 @@ static inline size_t value_group_bytes(size_t key_size)
     return bytes + -bytes % _Alignof(struct value_group);
 }
 
+/* Odd for a short key, and then different for each that packs the same columns. */
+static inline uint64_t value_group_hash(struct span key)
+{
+    if (key.size >= sizeof(uint64_t))
+        return hash_bytes(key) & ~(uint64_t)1;
+    /* Each step can be undone. */
+    uint64_t word = load_u64(key.data, 0) & UINT64_MAX >> (64 - 8 * key.size);
+    word = word * 0x9e3779b97f4a7c15 & UINT64_MAX >> 1;
+    return ((word ^ word >> 32) << 1 | 1) * 0xbf58476d1ce4e5b9;
+}
+
 /* Start from zero. */
 struct group_counts {
     size_t count;
     struct buffer groups; /* in the order in which they first occurred */
-    uint64_t *slots;
+    struct group_slot *slots;
     unsigned slot_bits;
 
     /* The group of each combination of the current dictionaries' entries, once it has occurred. */
@@ -30,7 +42,7 @@ struct group_counts {
 
 void group_counts_release(struct group_counts *counts);
 
-/* Keeps only the groups, to which nothing more may be added. */
+/* Completes the groups' counts. Nothing more may be added. */
 void group_counts_finish(struct group_counts *counts);
 
 size_t group_counts_bytes(const struct group_counts *counts);

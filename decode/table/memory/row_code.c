@@ -10,6 +10,13 @@ static struct span code_at(const struct coded_column *column, size_t row)
 enum status row_concatenate(const struct row_encoder *encoder, const struct coded_column *columns,
                             size_t column_count, size_t row_count, struct span **rows)
 {
+    if (column_count == 1 && !columns->slots && row_count) {
+        /* They lie one after another as they are. */
+        struct span *codes = columns->codes;
+        codes[row_count] = (struct span){codes[row_count - 1].data + codes[row_count - 1].size, 0};
+        *rows = codes;
+        return OK;
+    }
     size_t bytes = 0;
     for (size_t i = 0; i < column_count; i++) {
         for (size_t row = 0; row < row_count; row++)

@@ -2,15 +2,15 @@
 
 #include <stdlib.h>
 
-#include "base/hash.h"
 #include "base/parallel.h"
 #include "table/memory/group_counts.h"
 #include "table/memory/packing.h"
 
 #define PARTITIONS 64
-#define MOST_OWN_BYTES (2 * MIB)
+#define MOST_OWN_BYTES (16 * MIB)
 /* Enough to be worth bringing a partition's table into the CPU's cache for. */
 #define MOST_PENDING_BYTES (128 * KIB)
+#define LEAST_PARALLEL_BYTES (256 * KIB)
 #define DRAINED_KEYS 256
 
 struct partition {
@@ -29,6 +29,7 @@ struct counting_thread {
 struct shared_counts {
     struct partition partitions[PARTITIONS];
     struct memory_limit *limit;
+    size_t own_bytes;
     size_t pending_bytes;
     struct packed_rows *rows;
     unsigned thread_count;
@@ -49,6 +50,7 @@ struct shared_counts *shared_counts_new(unsigned threads, struct memory_limit *l
         return NULL;
     counts->limit = limit;
     counts->pending_bytes = MIN(limit->most / 8 / PARTITIONS / threads, MOST_PENDING_BYTES);
+    counts->own_bytes = MIN(limit->most / 8 / threads, MOST_OWN_BYTES);
     counts->thread_count = threads;
     return counts;
 }
@@ -71,7 +73,6 @@ static enum status drain_pending(void *context, struct error *error)
 {
     const struct drain *drain = context;
     struct partition *partition = drain->partition;
-    TRY(buffer_check(drain->pending, error));
     struct span pending = buffer_span(drain->pending);
     for (const uint8_t *at = pending.data; (size_t)(at - pending.data) < pending.size;) {
         struct span keys[DRAINED_KEYS];
@@ -81,7 +82,8 @@ static enum status drain_pending(void *context, struct error *error)
             weights[count] = 1;
             keys[count] = packing_take(&at);
             if (!keys[count].data) {
-                weights[count] = load_u64(packing_take(&at).data, 0);
+                weights[count] = load_u64(at, 0);
+                at += sizeof *weights;
                 keys[count] = packing_take(&at);
             }
         }
@@ -93,23 +95,19 @@ static enum status drain_pending(void *context, struct error *error)
     return memory_claim(drain->counts->limit, 1, partition->claimed - before, error);
 }
 
-static struct buffer *pending_for(struct counting_thread *thread, struct span key)
+/* By other bits of the hash than those that choose a slot. False if memory is short. */
+static ALWAYS_INLINE bool deal_key(struct counting_thread *thread, struct span key, uint64_t count)
 {
-    return &thread->pending[hash_bytes(key) % PARTITIONS];
-}
-
-static enum status deal_keys(struct counting_thread *thread, const struct span *keys, size_t count,
-                             struct error *error)
-{
-    for (size_t i = 0; i < count; i++) {
-        struct buffer *pending = pending_for(thread, keys[i]);
-        size_t most = keys[i].size + ROW_CODE_FRAME_BYTES;
-        if (UNLIKELY(most > pending->capacity - pending->size) && !buffer_reserve(pending, most))
-            return error_memory(error);
-        pending->size =
-            (size_t)(packing_put(keys[i], pending->data + pending->size) - pending->data);
-    }
-    return OK;
+    struct buffer *pending =
+        &thread->pending[(uint32_t)value_group_hash(key) / (UINT32_MAX / PARTITIONS + 1)];
+    size_t most = key.size + ROW_CODE_FRAME_BYTES + 1 + sizeof count;
+    if (UNLIKELY(most > pending->capacity - pending->size) && !buffer_reserve(pending, most))
+        return false;
+    uint8_t *end = pending->data + pending->size;
+    if (count > 1)
+        end = mempcpy(packing_put_header(0, end), &count, sizeof count);
+    pending->size = (size_t)(packing_put(key, end) - pending->data);
+    return true;
 }
 
 enum status shared_counts_add(struct shared_counts *counts, unsigned thread,
@@ -118,13 +116,16 @@ enum status shared_counts_add(struct shared_counts *counts, unsigned thread,
                               struct error *error)
 {
     struct counting_thread *own = &counts->threads[thread];
-    if (group_counts_bytes(&own->own) < MOST_OWN_BYTES)
+    if (group_counts_bytes(&own->own) < counts->own_bytes)
         return group_counts_add(&own->own, vectors, wanted, rows, options, arena, error);
 
     struct span *keys = NULL;
     TRY(row_encode(&(struct row_encoder){&packing_canonical, options, arena, error}, vectors,
                    wanted, rows, &keys));
-    TRY(deal_keys(own, keys, rows, error));
+    for (size_t i = 0; i < rows; i++) {
+        if (!deal_key(own, keys[i], 1))
+            return error_memory(error);
+    }
     for (size_t i = 0; i < PARTITIONS; i++) {
         /* Threads start at different partitions, so that they seldom wait for each other. */
         size_t index = (i + thread * PARTITIONS / counts->thread_count) % PARTITIONS;
@@ -139,14 +140,11 @@ static enum status deal_own_groups(void *context, size_t index, unsigned thread,
                                    struct error *error)
 {
     (void)thread;
-    (void)error;
     struct counting_thread *own = &((struct shared_counts *)context)->threads[index];
+    group_counts_finish(&own->own);
     for (const struct value_group *group = NULL; (group = group_counts_next(&own->own, group));) {
-        struct span key = {group->key, group->key_size};
-        struct buffer *pending = pending_for(own, key);
-        packing_append_word(pending, NULL);
-        packing_append_word(pending, &(uint64_t){group->count});
-        packing_append(pending, key);
+        if (!deal_key(own, (struct span){group->key, group->key_size}, group->count))
+            return error_memory(error);
     }
     group_counts_release(&own->own);
     return OK;
@@ -194,7 +192,7 @@ enum status shared_counts_finish(struct shared_counts *counts, struct packed_row
 {
     /* A few groups are done with before a thread would have started. */
     unsigned threads =
-        group_counts_bytes(&counts->threads->own) < MOST_OWN_BYTES / 8 ? 1 : counts->thread_count;
+        group_counts_bytes(&counts->threads->own) < LEAST_PARALLEL_BYTES ? 1 : counts->thread_count;
     TRY(parallel_for(counts->thread_count, threads, deal_own_groups, counts, error));
     TRY(parallel_for(PARTITIONS, threads, complete_partition, counts, error));
     for (size_t i = 0; i < PARTITIONS; i++) {

@@ -15,6 +15,8 @@
 
 /* The columns of one job. Each may keep 10,000 values of 1 KiB. */
 #define MOST_JOB_COLUMNS 16
+#define JOBS_PER_THREAD 8
+#define MANY_PARTS 64
 
 /* It sorts and compares as a number, but for an estimate. */
 #define TYPE_OF_COUNT_TEXT                                                                         \
@@ -22,11 +24,18 @@
         .kind = TYPE_STRING, .physical = PHYSICAL_BYTE_ARRAY, .annotation = "mixed"                \
     }
 
+struct job_turn {
+    size_t job;
+    uint64_t bytes; /* of its columns in one row group, if that is known */
+};
+
 struct summary_run {
     const struct memory_table *summary;
     const struct field *columns; /* of the input's CSV */
     size_t column_count;
     size_t job_columns;
+    size_t job_count;
+    struct job_turn *turns;
     struct buffer *rows; /* by job */
 };
 
@@ -124,11 +133,12 @@ static enum status summarize_columns(struct summary_job *job, const struct summa
     return write_rows(job, run->columns + first, &run->rows[index], error);
 }
 
-static enum status run_job(void *run, size_t index, unsigned thread, struct error *error)
+static enum status run_job(void *context, size_t turn, unsigned thread, struct error *error)
 {
     (void)thread;
+    const struct summary_run *run = context;
     struct summary_job job = {0};
-    enum status status = summarize_columns(&job, run, index, error);
+    enum status status = summarize_columns(&job, run, run->turns[turn].job, error);
     for (size_t i = 0; i < job.count; i++)
         column_summary_release(&job.summaries[i]);
     arena_release(&job.scratch);
@@ -136,20 +146,60 @@ static enum status run_job(void *run, size_t index, unsigned thread, struct erro
     return status;
 }
 
-/* Small jobs end together, but each opens every file and runs every filter anew. */
-static enum status choose_job_columns(struct summary_run *run, struct error *error)
+struct chunk_sizes {
+    const struct chunk *chunks;
+    uint64_t *sum;
+};
+
+static void add_chunk_size(void *context, uint32_t leaf)
 {
-    const size_t many_parts = 64;
-    const size_t jobs_per_thread = 8;
+    const struct chunk_sizes *sizes = context;
+    *sizes->sum += sizes->chunks[leaf].uncompressed_size;
+}
+
+static int compare_turns(const void *left, const void *right)
+{
+    const struct job_turn *a = left;
+    const struct job_turn *b = right;
+    return a->bytes != b->bytes ? (a->bytes < b->bytes) - (a->bytes > b->bytes)
+                                : (a->job > b->job) - (a->job < b->job);
+}
+
+/*
+ * Threads end together if jobs are small and the largest go first. But each job opens every file
+ * and runs every filter anew.
+ */
+static enum status plan_jobs(struct summary_run *run, struct part *first, struct error *error)
+{
     struct table *input = run->summary->table.input;
-    struct part part = {0};
-    enum status status = input->part_count ? table_open_part(input, 0, &part, error) : OK;
-    bool is_plain = part.file && !part.filters && input->part_count < many_parts;
-    part_release(&part);
-    size_t jobs = table_threads(input) * (is_plain ? jobs_per_thread : 1);
-    run->job_columns =
-        MIN(run->column_count / jobs + (run->column_count % jobs > 0), MOST_JOB_COLUMNS);
-    return status;
+    if (input->part_count)
+        TRY(table_open_part(input, 0, first, error));
+    bool has_footer = first->file && first->first_row < first->end_row;
+    bool is_plain = has_footer && !first->filters && input->part_count < MANY_PARTS;
+    size_t jobs = table_threads(input) * (is_plain ? JOBS_PER_THREAD : 1);
+    run->job_columns = MIN((run->column_count - 1) / jobs + 1, MOST_JOB_COLUMNS);
+    jobs = (run->column_count - 1) / run->job_columns + 1;
+    run->turns = calloc(jobs, sizeof *run->turns);
+    run->rows = calloc(jobs, sizeof *run->rows);
+    if (!run->turns || !run->rows)
+        return error_memory(error);
+    for (; run->job_count < jobs; run->job_count++)
+        run->turns[run->job_count].job = run->job_count;
+    if (!has_footer)
+        return OK;
+
+    const struct footer *footer = &first->file->footer;
+    struct chunk_sizes sizes = {footer->groups[footer_group_of(footer, first->first_row)].chunks,
+                                NULL};
+    const struct field *columns = NULL;
+    size_t count = 0;
+    TRY(field_flatten(&input->schema, &first->root, &first->arena, &columns, &count, error));
+    for (size_t i = 0; i < count; i++) {
+        sizes.sum = &run->turns[i / run->job_columns].bytes;
+        field_visit_leaves(&columns[i], add_chunk_size, &sizes);
+    }
+    qsort(run->turns, jobs, sizeof *run->turns, compare_turns);
+    return OK;
 }
 
 static enum status fill(const struct memory_table *summary, struct packed_rows *rows,
@@ -157,18 +207,18 @@ static enum status fill(const struct memory_table *summary, struct packed_rows *
 {
     const struct field *columns = summary->context;
     struct summary_run run = {summary, columns->children, .column_count = columns->child_count};
-    TRY(choose_job_columns(&run, error));
-    size_t jobs = run.column_count ? (run.column_count - 1) / run.job_columns + 1 : 0;
-    run.rows = calloc(jobs + 1, sizeof *run.rows);
-    if (!run.rows)
-        return error_memory(error);
-    enum status status = parallel_for(jobs, table_threads(&summary->table), run_job, &run, error);
+    struct part first = {0};
+    enum status status = run.column_count ? plan_jobs(&run, &first, error) : OK;
+    part_release(&first);
+    if (status == OK)
+        status = parallel_for(run.job_count, table_threads(&summary->table), run_job, &run, error);
     struct buffer all = {0};
-    for (size_t i = 0; i < jobs; i++) {
+    for (size_t i = 0; i < run.job_count; i++) {
         buffer_append_span(&all, buffer_span(&run.rows[i]));
         buffer_release(&run.rows[i]);
     }
     free(run.rows);
+    free(run.turns);
     if (status == OK)
         status = packed_rows_take(rows, &all, error);
     buffer_release(&all);

@@ -5,10 +5,12 @@ import sys
 from pathlib import Path
 
 import pyarrow as pa
-from deltalake import DeltaTable, write_deltalake
+from deltalake import DeltaTable, QueryBuilder, write_deltalake
 
 folder = Path(sys.argv[1], "t")
 write_deltalake(folder, pa.table({"id": [1, 2, 3], "k": ["a", "a", "b"]}), partition_by=["k"])
 DeltaTable(folder).delete("id = 1")
-cases = {"t": DeltaTable(folder).to_pyarrow_table().to_pylist(), "t/k=a": "Delta"}
+# to_pyarrow_table() leaves threads behind that may abort the interpreter as it exits.
+rows = QueryBuilder().register("t", DeltaTable(folder)).execute("SELECT * FROM t").read_all()
+cases = {"t": pa.table(rows).to_pylist(), "t/k=a": "Delta"}
 Path("cases.json").write_text(json.dumps(cases))

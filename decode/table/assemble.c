@@ -1,5 +1,7 @@
 #include "table/assemble.h"
 
+#include <assert.h>
+
 #include "parquet/levels.h"
 #include "table/supplier.h"
 #include "value/vector_kernel.h"
@@ -152,6 +154,7 @@ static enum status find_supplied(const struct assembly *assembly, const struct f
     if (field->origin == ORIGIN_SUPPLIED)
         return supplier->ops->read(supplier, field->stored.leaf, assembly->arena, out, error);
     if (field->origin == ORIGIN_SUPPLIED_CHILD) {
+        assert(scope.supplied);
         *out = scope.supplied[field->stored.leaf];
         return OK;
     }

@@ -1,4 +1,5 @@
 /* The filter that keeps rows by their positions. */
+#include "base/search.h"
 #include "table/splits.h"
 
 /* Chosen rows this close are read in one batch, which costs less than starting another. */
@@ -13,19 +14,6 @@ struct choice_filter {
     struct row_range run; /* the last that narrow() found */
     struct cache_entry *pin;
 };
-
-size_t count_below(const uint64_t *numbers, size_t count, uint64_t limit)
-{
-    size_t low = 0;
-    for (size_t high = count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (numbers[middle] < limit)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
 
 static struct choice_filter *choice_of(struct filter *filter)
 {

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/parallel.h"
+#include "base/search.h"
 
 /* A part makes about this many splits, within these sizes. */
 #define SPLITS_PER_PART 16

@@ -32,9 +32,6 @@ struct row_choice {
     struct digest id; /* of the choice and its table, if the text of the rows will be sized */
 };
 
-/* How many of some rising numbers are below `limit`. */
-size_t count_below(const uint64_t *numbers, size_t count, uint64_t limit);
-
 /*
  * Opens a part with only the chosen rows, and reads no page that has none. The choice must outlive
  * the part, which keeps a pin of its own on `entry` unless that is NULL.

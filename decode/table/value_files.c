@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/search.h"
 #include "table/memory/conform.h"
 #include "table/splits.h"
 #include "table/steps/locate.h"
@@ -130,15 +131,9 @@ void value_files_release(struct value_files *files)
 
 static const struct split *split_of_row(const struct splits *splits, uint64_t row)
 {
-    size_t low = 0;
-    for (size_t high = splits->count; high - low > 1;) {
-        size_t middle = low + (high - low) / 2;
-        if (splits->items[middle].rows_before <= row)
-            low = middle;
-        else
-            high = middle;
-    }
-    return &splits->items[low];
+    const struct split *items = splits->items;
+    return items + count_below_strided(&items->rows_before, sizeof *items, splits->count, row + 1) -
+           1;
 }
 
 static enum status pin_block(struct value_files *files, uint64_t row, struct error *error)

@@ -146,6 +146,7 @@ def test_a_value_that_the_other_files_type_cannot_hold_is_refused(
     assert "a.parquet: column t: a value does not fit" in cat_error(source / "_all/sort/t")
 
 
+@pytest.mark.threads
 def test_many_groups_and_keys_with_long_starts_in_common(source, cat):
     rng, rows = random.Random(1), 60_000
     words = [f"{'/' * 40}\0\1{rng.randrange(rows):x}" for _ in range(rows)]
@@ -164,12 +165,13 @@ def test_statistics_hide_no_nan_from_a_top_ten(source, cat):
     assert lines(cat(path / "sort/-f/rows/1-2/table.txt")) == ["nan", "4999.0"]
 
 
+@pytest.mark.threads
 def test_one_huge_list_among_short_ones_is_read_at_any_offset(source, mount):
     rng = random.Random(1)
     lists = [list(range(rng.randrange(4))) for _ in range(9000)]
-    lists[5000] = list(range(30_000))
+    lists[5000] = list(range(90_000))
     table = Table(
-        ("note", STRING, [f"{n:0200}" for n in range(9000)]), ("l", list_of(INT32), lists)
+        ("note", STRING, [f"{n:080}" for n in range(9000)]), ("l", list_of(INT32), lists)
     )
     write(source / "t.parquet", table, page_rows=1000)
     each, result = mount(source, cache="1M") / "t.parquet/each/l", expanded(table, 1, ())

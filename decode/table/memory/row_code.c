@@ -1,5 +1,7 @@
 #include "table/memory/row_code.h"
 
+#include <assert.h>
+
 #include "table/memory/conform.h"
 
 static struct span code_at(const struct coded_column *column, size_t row)
@@ -82,6 +84,7 @@ static enum status encode_nested(const struct row_encoder *encoder, const struct
     size_t row_count = is_struct ? vector->entries : children[0].rows;
     struct span *rows = NULL;
     TRY(row_encode(encoder, children, wanted, row_count, &rows));
+    assert(rows);
 
     size_t bytes = (size_t)(rows[row_count].data - rows[0].data);
     uint8_t *end =

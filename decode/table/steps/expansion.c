@@ -1,7 +1,9 @@
 #include "table/steps/expansion.h"
 
-#include "table/splits.h"
+#include "base/search.h"
 #include "table/steps/expansion_map.h"
+
+#define MOST_REDECODED_ROWS 65536
 
 /* For each row of a batch. */
 struct element_picks {
@@ -247,10 +249,14 @@ static enum status read_column(struct supplier *supplier, uint32_t number, struc
     return column->is_struct ? spread_struct(out, arena, error) : OK;
 }
 
+/* A huge list stays decoded, or each stretch of its rows would decode all of it again. */
 static void pause_input(struct supplier *supplier)
 {
+    struct expansion *self = expansion_of(supplier);
+    if (self->has_batch && self->next.position - self->rows.end > MOST_REDECODED_ROWS)
+        return;
     scan_pause(supplier->scan);
-    expansion_of(supplier)->has_batch = false;
+    self->has_batch = false;
 }
 
 static void release(struct supplier *supplier)

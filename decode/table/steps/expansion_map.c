@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/bounds.h"
+#include "base/search.h"
 
 #define LEAST_STRIDE 4096
 #define MOST_CHECKPOINTS 65536
@@ -147,15 +148,9 @@ enum status expansion_map_get(struct expansion *expansion, struct cache_entry **
 
 size_t expansion_map_group_at(const struct expansion_map *map, uint64_t position)
 {
-    size_t low = 0;
-    for (size_t high = map->group_count; high - low > 1;) {
-        size_t middle = low + (high - low) / 2;
-        if (map->groups[middle].position <= position)
-            low = middle;
-        else
-            high = middle;
-    }
-    return low;
+    return count_below_strided(&map->groups->position, sizeof *map->groups, map->group_count,
+                               position + 1) -
+           1;
 }
 
 /* Readers go through a group from its start, so its known checkpoints are its first. */

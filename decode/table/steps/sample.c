@@ -1,6 +1,7 @@
 /* The sample/ step. It draws the numbers of its rows, and finds the positions that they are at. */
 #include <stdlib.h>
 
+#include "base/search.h"
 #include "table/memory/memory_limit.h"
 #include "table/splits.h"
 #include "table/step.h"

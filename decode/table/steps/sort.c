@@ -4,6 +4,7 @@
  */
 #include <stdlib.h>
 
+#include "base/search.h"
 #include "table/memory/conform.h"
 #include "table/memory/key_sort.h"
 #include "table/memory/memory_limit.h"

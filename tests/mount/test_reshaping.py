@@ -170,9 +170,7 @@ def test_one_huge_list_among_short_ones_is_read_at_any_offset(source, mount):
     rng = random.Random(1)
     lists = [list(range(rng.randrange(4))) for _ in range(9000)]
     lists[5000] = list(range(90_000))
-    table = Table(
-        ("note", STRING, [f"{n:080}" for n in range(9000)]), ("l", list_of(INT32), lists)
-    )
+    table = Table(("note", STRING, [f"{n:080}" for n in range(9000)]), ("l", list_of(INT32), lists))
     write(source / "t.parquet", table, page_rows=1000)
     each, result = mount(source, cache="1M") / "t.parquet/each/l", expanded(table, 1, ())
     check_random_reads(each / "table.csv", render(result), rng)

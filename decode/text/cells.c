@@ -39,24 +39,12 @@ static enum status write_cells(const struct cell_job *job, const struct vector *
     return style->dialect->write_collections(style, vector, arena, *cells, error);
 }
 
-static void pack_short(const struct span *cells, size_t count, struct span glue_after,
-                       struct column_text *text, uint8_t *memory)
-{
-    uint8_t *sizes = memory + count * join_padded_width(text->longest, glue_after);
-    join_pad(cells, count, text->longest, glue_after, memory);
-    for (size_t i = 0; i < count; i++)
-        sizes[i] = (uint8_t)cells[i].size;
-    text->padded = memory;
-    text->padded_sizes = sizes;
-}
-
-static void pack_long(const struct span *cells, size_t count, struct column_text *text,
-                      struct span *memory)
+static void pack_long(struct column_text *text, size_t count, struct span *memory)
 {
     uint8_t *end = (uint8_t *)&memory[count];
     for (size_t i = 0; i < count; i++) {
-        memory[i] = (struct span){end, cells[i].size};
-        end = mempcpy(end, cells[i].data, cells[i].size);
+        memory[i] = (struct span){end, text->cells[i].size};
+        end = mempcpy(end, text->cells[i].data, text->cells[i].size);
     }
     text->cells = memory;
 }
@@ -67,17 +55,19 @@ static enum status pack_dictionary(const struct span *cells, size_t count, struc
 {
     struct column_text all = join_column(cells, NULL, count);
     bool is_short = all.longest <= LONGEST_PADDED_CELL;
-    size_t bytes = sizeof(struct written_dictionary) + SLACK +
-                   (is_short ? count * (join_padded_width(all.longest, glue_after) + 1)
-                             : count * sizeof *cells + all.bytes);
+    size_t bytes =
+        sizeof(struct written_dictionary) + SLACK +
+        (is_short ? join_pad_bytes(&all, count, glue_after) : count * sizeof *cells + all.bytes);
     struct written_dictionary *packed = malloc(bytes);
     if (!packed)
         return error_memory(error);
-    *packed = (struct written_dictionary){{.longest = all.longest}, cells[0].size};
-    if (is_short)
-        pack_short(cells, count, glue_after, &packed->text, (uint8_t *)(packed + 1));
-    else
-        pack_long(cells, count, &packed->text, (struct span *)(packed + 1));
+    *packed = (struct written_dictionary){all, cells[0].size};
+    if (is_short) {
+        join_pad(&packed->text, count, glue_after, (uint8_t *)(packed + 1));
+        packed->text.cells = NULL;
+    } else {
+        pack_long(&packed->text, count, (struct span *)(packed + 1));
+    }
     for (size_t i = 0; i + 1 < count; i++) {
         if (cells[i].size != packed->common_size)
             packed->common_size = SIZE_MAX;
@@ -158,20 +148,28 @@ static enum status measure_cells(const struct cell_job *job, const struct vector
     return OK;
 }
 
+static void note_nulls(const struct cell_job *job, const struct vector *vector,
+                       struct cell_result *result)
+{
+    result->text.nulls = result->nulls;
+    result->text.null_slot = (uint32_t)vector->entries;
+    result->bytes = result->text.bytes - result->nulls * job->null.size;
+}
+
 static void use_dictionary(const struct cell_job *job, const struct written_dictionary *written,
                            const struct vector *vector, struct cell_result *result)
 {
-    uint64_t null_bytes = result->nulls * job->null.size;
     struct column_text *text = &result->text;
     *text = written->text;
     text->slots = vector->slots;
     if (written->common_size != SIZE_MAX)
-        text->bytes = (vector->rows - result->nulls) * written->common_size + null_bytes;
+        text->bytes =
+            (vector->rows - result->nulls) * written->common_size + result->nulls * job->null.size;
     else if (text->padded)
         text->bytes = join_sum_short_sizes(text->padded_sizes, vector->slots, vector->rows);
     else
         *text = join_column(text->cells, vector->slots, vector->rows);
-    result->bytes = text->bytes - null_bytes;
+    note_nulls(job, vector, result);
 }
 
 /* Where few cells serve many rows, as with mostly nulls or a constant, they are padded once. */
@@ -184,12 +182,11 @@ static enum status pad_if_shared(struct column_text *text, const struct vector *
     size_t longest = join_column(text->cells, NULL, count).longest;
     if (longest > LONGEST_PADDED_CELL)
         return OK;
-    uint8_t *padded = arena_alloc(arena, count, join_padded_width(longest, glue_after));
+    text->longest = longest;
+    uint8_t *padded = arena_alloc(arena, join_pad_bytes(text, count, glue_after), 1);
     if (!padded)
         return arena_error(arena, error);
-    join_pad(text->cells, count, longest, glue_after, padded);
-    text->longest = longest;
-    text->padded = padded;
+    join_pad(text, count, glue_after, padded);
     return OK;
 }
 
@@ -220,7 +217,7 @@ enum status cells_make(const struct cell_job *job, struct vector vector, struct 
     struct span *cells;
     TRY(write_cells(job, &vector, job->arena, &cells, error));
     result->text = join_column(cells, vector.slots, vector.rows);
-    result->bytes = result->text.bytes - result->nulls * job->null.size;
+    note_nulls(job, &vector, result);
     return job->lengths_only ? OK
                              : pad_if_shared(&result->text, &vector, glue_after, job->arena, error);
 }

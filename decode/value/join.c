@@ -6,6 +6,7 @@
 #include "value/join.h"
 
 #include "value/join_kernel.h"
+#include "value/padded.h"
 
 /* A grid holds as many rows as stay in the L1 cache, but a whole cache line of slots. */
 #define GRID_BYTES (24 * KIB)
@@ -13,6 +14,8 @@
 /* Long or uneven cells are copied one by one instead. */
 #define MOST_PADDING_PER_CELL 32
 #define MOST_WIDTH_PER_CELL 128
+/* So are the values of a sparse table: a copy costs about as much as this many cells of a grid. */
+#define CELLS_PER_COPY 5
 
 struct column_text join_column(const struct span *cells, const uint32_t *slots, size_t rows)
 {
@@ -34,19 +37,39 @@ static size_t round_up(size_t size, size_t unit)
     return (size + unit - 1) / unit * unit;
 }
 
-static size_t own_width(const struct span *glue, size_t index)
+/* One byte of glue is padded together with the cell before it; longer glue gets its own words. */
+static uint8_t attached_glue(struct span glue)
 {
-    return index > 0 && join_attached_glue(glue[index]) ? 0
-                                                        : round_up(glue[index].size, WORD_BYTES);
+    return glue.size == 1 ? glue.data[0] : 0;
 }
 
-void join_pad(const struct span *cells, size_t count, size_t longest, struct span glue_after,
-              uint8_t *padded)
+static size_t cell_width(const struct column_text *column, struct span glue_after)
 {
-    size_t width = join_padded_width(longest, glue_after);
+    return round_up(column->longest + (glue_after.size == 1), WORD_BYTES);
+}
+
+static size_t own_width(const struct span *glue, size_t index)
+{
+    return index > 0 && attached_glue(glue[index]) ? 0 : round_up(glue[index].size, WORD_BYTES);
+}
+
+size_t join_pad_bytes(const struct column_text *column, size_t count, struct span glue_after)
+{
+    return count * (cell_width(column, glue_after) + 1);
+}
+
+void join_pad(struct column_text *column, size_t count, struct span glue_after, uint8_t *memory)
+{
+    size_t width = cell_width(column, glue_after);
     KERNEL(join_kernels)
-        ->fill(&(struct column_text){.cells = cells}, 0, count,
-               &(struct grid_column){padded, width, width, join_attached_glue(glue_after)});
+        ->fill(&(struct column_text){.cells = column->cells}, 0, count,
+               &(struct grid_column){memory, width, width, attached_glue(glue_after)});
+    uint8_t *sizes = memory + count * width;
+    for (size_t i = 0; i < count; i++)
+        sizes[i] = (uint8_t)column->cells[i].size;
+    column->padded = memory;
+    column->padded_sizes = sizes;
+    column->padded_width = width;
 }
 
 /* Writes the glue that has words of its own, which no filling disturbs, and places the columns. */
@@ -65,9 +88,8 @@ static void lay_out(const struct column_text *columns, const struct span *glue, 
         }
         grid += width;
         if (i < count) {
-            places[i] = (struct grid_column){grid, stride,
-                                             join_padded_width(columns[i].longest, glue[i + 1]),
-                                             join_attached_glue(glue[i + 1])};
+            places[i] = (struct grid_column){grid, stride, cell_width(&columns[i], glue[i + 1]),
+                                             attached_glue(glue[i + 1])};
             grid += places[i].width;
         }
     }
@@ -96,19 +118,32 @@ static enum status join_in_grid(const struct column_text *columns, const struct 
     return OK;
 }
 
-static void find_starts(const struct column_text *columns, size_t count, size_t rows,
-                        size_t glue_bytes, uint32_t *restrict starts)
+static enum status join_by_copying(const struct column_text *columns, const struct span *glue,
+                                   size_t count, size_t rows, struct arena *arena, uint8_t *out,
+                                   struct error *error)
 {
-    for (size_t row = 0; row < rows; row++)
-        starts[row + 1] = (uint32_t)glue_bytes;
-    for (const struct column_text *column = columns; column < columns + count; column++) {
-        for (size_t row = 0; row < rows; row++)
-            starts[row + 1] +=
-                (uint32_t)column->cells[column->slots ? column->slots[row] : row].size;
+    size_t size = glue[count].size;
+    for (size_t i = 0; i < count; i++)
+        size += glue[i].size +
+                (columns[i].nulls ? column_cell(&columns[i], columns[i].null_slot).size : 0);
+    uint8_t *text = arena_alloc(arena, size + SLACK, 1);
+    uint32_t *edges = ARENA_ARRAY(arena, uint32_t, 2 * count);
+    uint64_t *marks =
+        ARENA_ARRAY(arena, uint64_t, (count + MARKS_PER_WORD - 1) / MARKS_PER_WORD * rows);
+    if (!text || !edges || !marks)
+        return arena_error(arena, error);
+
+    uint8_t *end = padded_copy(text, glue[0]);
+    for (size_t i = 0; i < count; i++) {
+        edges[2 * i] = (uint32_t)(end - text);
+        if (columns[i].nulls)
+            end = padded_copy(end, column_cell(&columns[i], columns[i].null_slot));
+        edges[2 * i + 1] = (uint32_t)(end - text);
+        end = padded_copy(end, glue[i + 1]);
     }
-    starts[0] = 0;
-    for (uint32_t row = 0, sum = 0; row < rows; row++)
-        starts[row + 1] = sum += starts[row + 1];
+    KERNEL(join_kernels)
+        ->copy_rows(columns, count, rows, &(struct blank_row){{text, size}, edges}, marks, out);
+    return OK;
 }
 
 enum status join_rows(const struct column_text *columns, const struct span *glue, size_t count,
@@ -116,21 +151,24 @@ enum status join_rows(const struct column_text *columns, const struct span *glue
                       struct error *error)
 {
     size_t glue_bytes = glue[count].size, stride = own_width(glue, count), cell_bytes = 0;
+    size_t values = 0;
     for (size_t i = 0; i < count; i++) {
         glue_bytes += glue[i].size;
+        values += rows - columns[i].nulls;
         cell_bytes += columns[i].bytes;
-        stride += own_width(glue, i) + join_padded_width(columns[i].longest, glue[i + 1]);
+        stride += own_width(glue, i) + cell_width(&columns[i], glue[i + 1]);
     }
     if (starts)
-        find_starts(columns, count, rows, glue_bytes, starts);
+        KERNEL(join_kernels)->find_starts(columns, count, rows, (uint32_t)glue_bytes, starts);
     if (rows == 0 || stride == 0)
         return OK;
 
     size_t padding = stride - glue_bytes - cell_bytes / rows;
-    if (padding <= MOST_PADDING_PER_CELL * count && stride <= MOST_WIDTH_PER_CELL * count)
+    bool is_even =
+        padding <= MOST_PADDING_PER_CELL * count && stride <= MOST_WIDTH_PER_CELL * count;
+    if (count == 0 || (is_even && values * CELLS_PER_COPY >= count * rows))
         return join_in_grid(columns, glue, count, rows, stride, arena, out, error);
-    KERNEL(join_kernels)->copy_rows(columns, glue, count, rows, out);
-    return OK;
+    return join_by_copying(columns, glue, count, rows, arena, out, error);
 }
 
 enum status join_enclose(struct span before, struct span after, struct span *cells, size_t count,

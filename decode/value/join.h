@@ -9,10 +9,12 @@ struct column_text {
     const uint32_t *slots; /* as in struct vector; the cell after the last entry's is null's */
     uint64_t bytes;        /* in all rows */
     size_t longest;        /* no row's cell is longer */
-    /* Optional: see join_pad(). With `padded_sizes` too, `cells` may be NULL unless `starts` is
-     * asked for. */
+    size_t nulls; /* optional: how many rows have `null_slot`, so that they can be skipped */
+    uint32_t null_slot;
+    /* Set by join_pad(). `cells` may then be NULL, unless `starts` is asked for. */
     const uint8_t *padded;
     const uint8_t *padded_sizes;
+    size_t padded_width;
 };
 
 struct column_text join_column(const struct span *cells, const uint32_t *slots, size_t rows);
@@ -23,22 +25,14 @@ uint64_t join_sum_short_sizes(const uint8_t *sizes, const uint32_t *slots, size_
 
 #define WORD_BYTES 8
 
-/* One byte of glue is padded together with the cell before it; longer glue gets its own words. */
-static inline uint8_t join_attached_glue(struct span glue)
-{
-    return glue.size == 1 ? glue.data[0] : 0;
-}
-
-static inline size_t join_padded_width(size_t longest, struct span glue_after)
-{
-    return (longest + (glue_after.size == 1) + WORD_BYTES - 1) / WORD_BYTES * WORD_BYTES;
-}
-
-/* Cells that many batches share can be laid out once, at this distance, as join_rows() wants them.
- */
 #define LONGEST_PADDED_CELL (SLACK - 1)
-void join_pad(const struct span *cells, size_t count, size_t longest, struct span glue_after,
-              uint8_t *padded);
+
+/*
+ * Lays out `count` cells that many rows share once, as join_rows() wants them. None may be longer
+ * than the column's `longest`, nor that than LONGEST_PADDED_CELL.
+ */
+size_t join_pad_bytes(const struct column_text *column, size_t count, struct span glue_after);
+void join_pad(struct column_text *column, size_t count, struct span glue_after, uint8_t *memory);
 
 /*
  * Writes each row as glue[0], cell, glue[1], ... cell, glue[count]. Glue and `out` need SLACK.

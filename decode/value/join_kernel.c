@@ -137,22 +137,74 @@ static ALWAYS_INLINE uint8_t *put(uint8_t *restrict out, struct span text)
     return out + text.size;
 }
 
-static void copy_rows(const struct column_text *restrict columns, const struct span *restrict glue,
-                      size_t count, size_t rows, uint8_t *restrict out)
+/* Sets bit i of marks[row] if column i has a value there, for up to a word of columns. */
+static void mark_values(const struct column_text *columns, size_t count, size_t rows,
+                        uint64_t *restrict marks)
 {
-    for (size_t row = 0; row < rows; row++) {
-        out = put(out, glue[0]);
-        for (size_t i = 0; i < count; i++) {
-            const struct column_text *column = &columns[i];
-            struct span after = glue[i + 1];
-            size_t slot = slot_of(column->slots, row);
-            size_t width = join_padded_width(column->longest, after);
-            struct span cell = column->cells ? column->cells[slot]
-                                             : (struct span){column->padded + slot * width,
-                                                             column->padded_sizes[slot]};
-            out = put(put(out, cell), after);
-        }
+    for (size_t row = 0; row < rows; row++)
+        marks[row] = UINT64_MAX >> (MARKS_PER_WORD - count);
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t *slots = columns[i].slots;
+        uint32_t null = columns[i].null_slot;
+        for (size_t row = 0, end = columns[i].nulls ? rows : 0; row < end; row++)
+            marks[row] ^= (uint64_t)(slots[row] == null) << i;
     }
+}
+
+static ALWAYS_INLINE uint8_t *put_all(uint8_t *out, const struct span *pieces, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        out = put(out, pieces[i]);
+    return out;
+}
+
+static void copy_rows(const struct column_text *restrict columns, size_t count, size_t rows,
+                      const struct blank_row *restrict blank, uint64_t *restrict marks,
+                      uint8_t *restrict out)
+{
+    for (size_t first = 0; first < count; first += MARKS_PER_WORD)
+        mark_values(columns + first, MIN(count - first, MARKS_PER_WORD), rows,
+                    marks + first / MARKS_PER_WORD * rows);
+
+    /* Pieces are listed before they are copied, so that their cache misses overlap. */
+    struct span pieces[4 * MARKS_PER_WORD];
+    size_t listed = 0;
+    const struct span text = blank->text;
+    for (size_t row = 0; row < rows; row++) {
+        size_t done = 0;
+        for (size_t first = 0; first < count; first += MARKS_PER_WORD) {
+            if (listed >= COUNT_OF(pieces) / 2) {
+                out = put_all(out, pieces, listed);
+                listed = 0;
+            }
+            for (uint64_t left = marks[first / MARKS_PER_WORD * rows + row]; left;
+                 left &= left - 1) {
+                size_t i = first + (size_t)__builtin_ctzll(left);
+                struct span cell = column_cell(&columns[i], slot_of(columns[i].slots, row));
+                __builtin_prefetch(cell.data);
+                pieces[listed++] = (struct span){text.data + done, blank->edges[2 * i] - done};
+                pieces[listed++] = cell;
+                done = blank->edges[2 * i + 1];
+            }
+        }
+        pieces[listed++] = (struct span){text.data + done, text.size - done};
+    }
+    put_all(out, pieces, listed);
+}
+
+static void find_starts(const struct column_text *columns, size_t count, size_t rows,
+                        uint32_t glue_bytes, uint32_t *restrict starts)
+{
+    memset(starts, 0, (rows + 1) * sizeof *starts);
+    for (const struct column_text *column = columns; column < columns + count; column++) {
+        const struct span *cells = column->cells;
+        const uint32_t *slots = column->slots;
+        uint32_t sum = 0;
+        for (size_t row = 0; row < rows; row++)
+            starts[row + 1] += sum += (uint32_t)cells[slot_of(slots, row)].size;
+    }
+    for (uint32_t row = 0; row <= rows; row++)
+        starts[row] += row * glue_bytes;
 }
 
 static void enclose(struct span before, struct span after, struct span *restrict cells,
@@ -170,4 +222,4 @@ static void enclose(struct span before, struct span after, struct span *restrict
 }
 
 KERNEL_DEFINE(join_kernels) = {describe, sum_sizes, sum_short_sizes, fill,
-                               squeeze,  copy_rows, enclose};
+                               squeeze,  copy_rows, find_starts,     enclose};

@@ -4,7 +4,8 @@
 #include "value/join.h"
 
 #define ROWS 150
-#define COLUMNS 5
+#define NULL_SLOT (ROWS - 1)
+#define MOST_COLUMNS 140
 
 static struct span random_text(struct arena *arena, size_t longest)
 {
@@ -15,33 +16,39 @@ static struct span random_text(struct arena *arena, size_t longest)
     return (struct span){text, size};
 }
 
-static struct column_text random_column(struct arena *arena, size_t longest)
+static struct column_text random_column(struct arena *arena, size_t longest, size_t rarity)
 {
     struct span *cells = ARENA_ARRAY(arena, struct span, ROWS);
     uint32_t *slots = ARENA_ARRAY(arena, uint32_t, ROWS);
+    size_t nulls = 0;
     for (size_t row = 0; row < ROWS; row++) {
         cells[row] = random_text(arena, longest);
-        slots[row] = (uint32_t)random_below(ROWS);
+        slots[row] = random_below(rarity) ? NULL_SLOT : (uint32_t)random_below(ROWS);
+        nulls += slots[row] == NULL_SLOT;
     }
-    return join_column(cells, random_below(2) ? slots : NULL, ROWS);
+    if (!random_below(2 * rarity))
+        return join_column(cells, NULL, ROWS);
+    struct column_text column = join_column(cells, slots, ROWS);
+    column.nulls = nulls;
+    column.null_slot = NULL_SLOT;
+    return column;
 }
 
 static void pad_column(struct column_text *column, struct span glue, struct arena *arena)
 {
     column->longest = join_column(column->cells, NULL, ROWS).longest;
-    uint8_t *padded = arena_alloc(arena, ROWS, join_padded_width(column->longest, glue));
-    join_pad(column->cells, ROWS, column->longest, glue, padded);
-    column->padded = padded;
+    join_pad(column, ROWS, glue, arena_alloc(arena, join_pad_bytes(column, ROWS, glue), 1));
 }
 
-static void check_random_rows(size_t longest_cell, size_t longest_glue)
+static void check_random_rows(size_t longest_cell, size_t longest_glue, size_t rarity)
 {
+    size_t count = 1 + random_below(random_below(2) ? 5 : MOST_COLUMNS);
     struct arena arena = {0};
-    struct column_text columns[COLUMNS];
-    struct span glue[COLUMNS + 1] = {random_text(&arena, longest_glue)};
+    struct column_text columns[MOST_COLUMNS];
+    struct span glue[MOST_COLUMNS + 1] = {random_text(&arena, longest_glue)};
     size_t total = ROWS * glue[0].size;
-    for (size_t i = 0; i < COLUMNS; i++) {
-        columns[i] = random_column(&arena, longest_cell);
+    for (size_t i = 0; i < count; i++) {
+        columns[i] = random_column(&arena, longest_cell, rarity);
         glue[i + 1] = random_text(&arena, longest_glue);
         if (columns[i].slots && longest_cell <= LONGEST_PADDED_CELL && random_below(2))
             pad_column(&columns[i], glue[i + 1], &arena);
@@ -50,13 +57,13 @@ static void check_random_rows(size_t longest_cell, size_t longest_glue)
     struct error error;
     uint32_t starts[ROWS + 1];
     uint8_t *out = malloc(total + SLACK);
-    assert_int_equal(join_rows(columns, glue, COLUMNS, ROWS, &arena, out, starts, &error), OK);
+    assert_int_equal(join_rows(columns, glue, count, ROWS, &arena, out, starts, &error), OK);
 
     struct buffer expected = {0};
     for (size_t row = 0; row < ROWS; row++) {
         assert_int_equal(starts[row], expected.size);
         buffer_append_span(&expected, glue[0]);
-        for (size_t i = 0; i < COLUMNS; i++) {
+        for (size_t i = 0; i < count; i++) {
             buffer_append_span(&expected,
                                columns[i].cells[columns[i].slots ? columns[i].slots[row] : row]);
             buffer_append_span(&expected, glue[i + 1]);
@@ -74,8 +81,10 @@ static void rows_match_a_plain_loop(void **state)
     (void)state;
     FOR_EACH_CPU_LEVEL {
         for (size_t longest = 1; longest < 400; longest *= 2) {
-            check_random_rows(longest, 1);
-            check_random_rows(longest, 40);
+            check_random_rows(longest, 1, 1);
+            check_random_rows(longest, 1, 20);
+            check_random_rows(longest, 40, 1);
+            check_random_rows(longest, 40, 20);
         }
     }
 }

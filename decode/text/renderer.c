@@ -4,11 +4,14 @@
 
 #include "text/cells.h"
 
-/* A wide table is joined a strip of columns at a time, so that the work stays in the L2 cache. */
-#define STRIP_COLUMNS 64
+/*
+ * A wide table is joined a strip of columns at a time, so that the work stays in the L2 cache.
+ * That costs one more copy, which two strips do not repay.
+ */
+#define STRIP_COLUMNS 32
+#define MOST_STRIP_COLUMNS ((size_t)2 * STRIP_COLUMNS)
 
-/* Ends each row of a strip. It is never part of UTF-8, so no text holds it. */
-static const uint8_t strip_end[1 + SLACK] = {0xff};
+static const uint8_t strip_end[1 + SLACK] = {STRIP_END};
 
 static enum status open_part(struct renderer *renderer, size_t index, struct error *error)
 {
@@ -20,7 +23,8 @@ static enum status open_part(struct renderer *renderer, size_t index, struct err
     TRY(layout_init(&renderer->layout, renderer->style, &renderer->table->schema, &part->root,
                     &part->arena, error));
     size_t count = renderer->layout.count;
-    renderer->strip_count = MAX((count + STRIP_COLUMNS - 1) / STRIP_COLUMNS, 1);
+    renderer->strip_count =
+        count > MOST_STRIP_COLUMNS ? (count + STRIP_COLUMNS - 1) / STRIP_COLUMNS : 1;
     renderer->strip_offsets = ARENA_ARRAY(&part->arena, size_t, renderer->strip_count);
     renderer->totals.columns = ARENA_ZEROED(&part->arena, struct column_size, count);
     renderer->batch_sizes = ARENA_ARRAY(&part->arena, struct column_size, count);
@@ -100,8 +104,8 @@ enum status renderer_estimate(struct renderer *renderer, uint64_t row,
 struct strip {
     size_t first;
     size_t count;
-    struct span glue[STRIP_COLUMNS + 1];
-    struct column_text columns[STRIP_COLUMNS];
+    struct span glue[MOST_STRIP_COLUMNS + 1];
+    struct column_text columns[MOST_STRIP_COLUMNS];
     uint64_t bytes; /* of the cells and the glue */
     uint64_t costly_bytes;
 };
@@ -143,7 +147,8 @@ static enum status render_strip(struct renderer *renderer, size_t number, size_t
     const struct layout *layout = &renderer->layout;
     struct arena *arena = scan_arena(renderer->scan);
     strip->first = number * STRIP_COLUMNS;
-    strip->count = MIN(layout->count - strip->first, STRIP_COLUMNS);
+    strip->count =
+        number + 1 < renderer->strip_count ? STRIP_COLUMNS : layout->count - strip->first;
     memcpy(strip->glue, layout->glue + strip->first, (strip->count + 1) * sizeof *strip->glue);
     if (renderer->strip_count > 1)
         strip->glue[strip->count] = (struct span){strip_end, 1};
@@ -170,18 +175,8 @@ static enum status interleave_strips(struct renderer *renderer, size_t rows, uin
     uint8_t *end = buffer_reserve(renderer->out, bytes);
     if (!end)
         return error_memory(error);
-    const struct buffer *strips = &renderer->strips;
-    struct span row_end = renderer->layout.glue[renderer->layout.count];
-    for (size_t row = 0; row < rows; row++) {
-        for (size_t *at = renderer->strip_offsets;
-             at < renderer->strip_offsets + renderer->strip_count; at++) {
-            const uint8_t *piece = strips->data + *at;
-            size_t size = (size_t)((const uint8_t *)rawmemchr(piece, strip_end[0]) - piece);
-            end = mempcpy(end, piece, size);
-            *at += size + 1;
-        }
-        end = mempcpy(end, row_end.data, row_end.size);
-    }
+    join_strips(renderer->strips.data, renderer->strip_offsets, renderer->strip_count, rows,
+                renderer->layout.glue[renderer->layout.count], end);
     renderer->out->size += bytes;
     return OK;
 }

@@ -181,3 +181,9 @@ enum status join_enclose(struct span before, struct span after, struct span *cel
     KERNEL(join_kernels)->enclose(before, after, cells, count, text);
     return OK;
 }
+
+void join_strips(const uint8_t *text, size_t *offsets, size_t count, size_t rows,
+                 struct span row_end, uint8_t *out)
+{
+    KERNEL(join_kernels)->interleave(text, offsets, count, rows, row_end, out);
+}

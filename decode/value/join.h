@@ -45,3 +45,13 @@ MUST_CHECK enum status join_rows(const struct column_text *columns, const struct
 /* Replaces each cell by a copy in `arena` between two pieces of glue of at most WORD_BYTES. */
 MUST_CHECK enum status join_enclose(struct span before, struct span after, struct span *cells,
                                     size_t count, struct arena *arena, struct error *error);
+
+/* Ends each row of a strip of columns. It is never part of UTF-8, so no text holds it. */
+#define STRIP_END 0xff
+
+/*
+ * Writes each row as its piece of each strip, and then `row_end`. Strip i starts at offsets[i] in
+ * `text`, and that moves on. `text`, `row_end` and `out` need SLACK.
+ */
+void join_strips(const uint8_t *text, size_t *offsets, size_t count, size_t rows,
+                 struct span row_end, uint8_t *out);

@@ -2,6 +2,8 @@
 
 #include "base/byte_mask.h"
 
+#define STRIP_AHEAD_BYTES 512
+
 static ALWAYS_INLINE size_t slot_of(const uint32_t *slots, size_t row)
 {
     return slots ? slots[row] : row;
@@ -182,6 +184,7 @@ static void copy_rows(const struct column_text *restrict columns, size_t count, 
                 size_t i = first + (size_t)__builtin_ctzll(left);
                 struct span cell = column_cell(&columns[i], slot_of(columns[i].slots, row));
                 __builtin_prefetch(cell.data);
+                __builtin_prefetch(cell.data + MASK_BYTES - 1);
                 pieces[listed++] = (struct span){text.data + done, blank->edges[2 * i] - done};
                 pieces[listed++] = cell;
                 done = blank->edges[2 * i + 1];
@@ -221,5 +224,27 @@ static void enclose(struct span before, struct span after, struct span *restrict
     }
 }
 
-KERNEL_DEFINE(join_kernels) = {describe, sum_sizes, sum_short_sizes, fill,
-                               squeeze,  copy_rows, find_starts,     enclose};
+/* There are more strips than a CPU can follow by itself, so each is fetched ahead. */
+static void interleave(const uint8_t *restrict text, size_t *restrict offsets, size_t count,
+                       size_t rows, struct span row_end, uint8_t *restrict out)
+{
+    for (size_t row = 0; row < rows; row++) {
+        for (size_t i = 0; i < count; i++) {
+            const uint8_t *piece = text + offsets[i];
+            uint64_t ends = 0;
+            size_t size = 0;
+            for (; !ends; size += MASK_BYTES) {
+                __builtin_prefetch(piece + size + STRIP_AHEAD_BYTES, 0, 2);
+                ends = mask_equal(bytes_load(piece + size), bytes_splat(STRIP_END));
+                bytes_move(out + size, piece + size);
+            }
+            size -= MASK_BYTES - (size_t)__builtin_ctzll(ends);
+            out += size;
+            offsets[i] += size + 1;
+        }
+        out = put(out, row_end);
+    }
+}
+
+KERNEL_DEFINE(join_kernels) = {describe,  sum_sizes,   sum_short_sizes, fill,      squeeze,
+                               copy_rows, find_starts, enclose,         interleave};

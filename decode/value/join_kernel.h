@@ -50,5 +50,7 @@ struct join_kernels {
                         uint32_t glue_bytes, uint32_t *starts);
     void (*enclose)(struct span before, struct span after, struct span *cells, size_t count,
                     uint8_t *out);
+    void (*interleave)(const uint8_t *text, size_t *offsets, size_t count, size_t rows,
+                       struct span row_end, uint8_t *out);
 };
 KERNEL_DECLARE(join_kernels);

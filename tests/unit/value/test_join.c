@@ -12,7 +12,7 @@ static struct span random_text(struct arena *arena, size_t longest)
     size_t size = random_below(longest + 1);
     uint8_t *text = arena_alloc(arena, size, 1);
     for (size_t i = 0; i < size; i++)
-        text[i] = (uint8_t)(1 + random_below(UINT8_MAX));
+        text[i] = (uint8_t)(1 + random_below(STRIP_END - 1));
     return (struct span){text, size};
 }
 
@@ -113,11 +113,47 @@ static void cells_are_enclosed(void **state)
     }
 }
 
+static void strips_are_interleaved(void **state)
+{
+    (void)state;
+    enum {
+        STRIPS = 3
+    };
+    struct arena arena = {0};
+    struct span pieces[STRIPS][ROWS], row_end = random_text(&arena, 3);
+    struct buffer text = {0}, expected = {0};
+    size_t starts[STRIPS];
+    for (size_t i = 0; i < STRIPS; i++) {
+        starts[i] = text.size;
+        for (size_t row = 0; row < ROWS; row++) {
+            pieces[i][row] = random_text(&arena, 2 * row);
+            buffer_append_span(&text, pieces[i][row]);
+            buffer_append_byte(&text, STRIP_END);
+        }
+    }
+    for (size_t row = 0; row < ROWS; row++) {
+        for (size_t i = 0; i < STRIPS; i++)
+            buffer_append_span(&expected, pieces[i][row]);
+        buffer_append_span(&expected, row_end);
+    }
+    FOR_EACH_CPU_LEVEL {
+        size_t offsets[STRIPS];
+        memcpy(offsets, starts, sizeof offsets);
+        uint8_t *out = arena_zeroed(&arena, expected.size + SLACK, 1);
+        join_strips(text.data, offsets, STRIPS, ROWS, row_end, out);
+        assert_memory_equal(out, expected.data, expected.size);
+    }
+    buffer_release(&text);
+    buffer_release(&expected);
+    arena_release(&arena);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(rows_match_a_plain_loop),
         cmocka_unit_test(cells_are_enclosed),
+        cmocka_unit_test(strips_are_interleaved),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

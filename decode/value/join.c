@@ -8,9 +8,8 @@
 #include "value/join_kernel.h"
 #include "value/padded.h"
 
-/* A grid holds as many rows as stay in the L1 cache, but a whole cache line of slots. */
-#define GRID_BYTES (24 * KIB)
-#define LEAST_GRID_ROWS 16
+/* Enough to repay the start of each column, and few enough to stay near the L1 cache. */
+#define GRID_ROWS 64
 /* Long or uneven cells are copied one by one instead. */
 #define MOST_PADDING_PER_CELL 32
 #define MOST_WIDTH_PER_CELL 128
@@ -100,7 +99,7 @@ static enum status join_in_grid(const struct column_text *columns, const struct 
                                 uint8_t *out, struct error *error)
 {
     const struct join_kernels *kernels = KERNEL(join_kernels);
-    size_t grid_rows = MIN(round_up(GRID_BYTES / stride / 2 + 1, LEAST_GRID_ROWS), rows);
+    size_t grid_rows = MIN(GRID_ROWS, rows);
     uint8_t *grid = arena_alloc(arena, grid_rows * stride + SQUEEZE_BYTES + SLACK, 1);
     struct grid_column *places = ARENA_ARRAY(arena, struct grid_column, count);
     if (!grid || !places)

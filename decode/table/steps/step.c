@@ -59,9 +59,9 @@ static const struct step_kind {
     step_new_fn *make;
     bool has_argument;
 } kinds[] = {
-    {"rows", rows_new, true},     {"select", select_new, true},    {"where", where_new, true},
-    {"or", or_new, true}, {"each", each_new, true},     {"sort", sort_new, true},        {"count", count_new, true},
-    {"sample", sample_new, true}, {"summary", summary_new, false},
+    {"rows", rows_new, true},   {"select", select_new, true}, {"where", where_new, true},
+    {"or", or_new, true},       {"each", each_new, true},     {"sort", sort_new, true},
+    {"count", count_new, true}, {"sample", sample_new, true}, {"summary", summary_new, false},
 };
 
 static const struct step_kind *find_kind(const char *name)

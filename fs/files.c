@@ -8,8 +8,6 @@
 #include "shortcuts.h"
 #include "sizes.h"
 
-#define FEW_PIECES 16
-
 static enum status reply_attributes(struct caller *caller, bool for_seek)
 {
     struct server *server = caller->server;
@@ -121,6 +119,7 @@ static enum status set_end(struct caller *caller, uint64_t end)
 static enum status reply_pieces(void *context, const struct span *pieces, size_t count,
                                 struct error *error)
 {
+    (void)error;
     struct file_read *read = context;
     size_t total = 0;
     for (size_t i = 0; i < count; i++)
@@ -130,24 +129,14 @@ static enum status reply_pieces(void *context, const struct span *pieces, size_t
     if (total < read->size)
         TRY(set_end(&read->caller, read->offset + total));
 
-    /* One writev() takes only so many pieces, and libfuse adds its own. */
-    struct buffer joined = {0};
-    struct iovec vector[FEW_PIECES];
-    size_t used = MIN(count, FEW_PIECES - 1);
-    for (size_t i = 0; i < used; i++)
+    struct iovec vector[MOST_PIECES];
+    for (size_t i = 0; i < count; i++)
         vector[i] = (struct iovec){(void *)pieces[i].data, pieces[i].size};
-    for (size_t i = used; i < count; i++)
-        buffer_append_span(&joined, pieces[i]);
-    if (joined.size > 0)
-        vector[used++] = (struct iovec){joined.data, joined.size};
-
-    enum status status = buffer_check(&joined, error);
     read->replied = true;
-    fuse_req_t fuse = status == OK ? caller_take(&read->caller) : NULL;
+    fuse_req_t fuse = caller_take(&read->caller);
     if (fuse)
-        fuse_reply_iov(fuse, vector, (int)used);
-    buffer_release(&joined);
-    return status;
+        fuse_reply_iov(fuse, vector, (int)count);
+    return OK;
 }
 
 /*

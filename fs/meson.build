@@ -7,10 +7,11 @@ filesystem = declare_dependency(
     files(
       'caller.c',
       'files.c',
-      'folders.c',
       'handles.c',
       'inodes.c',
+      'listings.c',
       'lookahead.c',
+      'lookups.c',
       'mount.c',
       'mount_point.c',
       'programs.c',

@@ -22,16 +22,17 @@
 static void serve_init(void *context, struct fuse_conn_info *connection)
 {
     const struct server *server = context;
-    /* With the first three, reading or listing would send GETATTR, and so wait for sizes. */
-    connection->want &= ~(unsigned)(FUSE_CAP_AUTO_INVAL_DATA | FUSE_CAP_READDIRPLUS |
-                                    FUSE_CAP_READDIRPLUS_AUTO | FUSE_CAP_EXPORT_SUPPORT);
+    /* With the first, reading would send GETATTR, and so wait for sizes. */
+    connection->want &= ~(unsigned)(FUSE_CAP_AUTO_INVAL_DATA | FUSE_CAP_EXPORT_SUPPORT);
     /* Learning a file's size must not drop the pages that have been read. */
     connection->want |=
         connection->capable & (FUSE_CAP_EXPLICIT_INVAL_DATA | FUSE_CAP_PARALLEL_DIROPS);
     /* A link never changes, and each path through one would else ask for it again. */
     connection->want |= connection->capable & FUSE_CAP_CACHE_SYMLINKS;
-    if (server->shared)
+    if (server->shared) {
         connection->want |= connection->capable & FUSE_CAP_POSIX_ACL;
+        connection->want &= ~(unsigned)(FUSE_CAP_READDIRPLUS | FUSE_CAP_READDIRPLUS_AUTO);
+    }
     /* Each thread gets a buffer of this size. It bounds reads too, but read-ahead asks no more. */
     connection->max_write = MAX_REQUEST_BYTES;
     connection->max_background = MAX_BACKGROUND_REQUESTS;
@@ -52,6 +53,7 @@ static const struct fuse_lowlevel_ops operations = {
     .release = serve_release,
     .opendir = serve_opendir,
     .readdir = serve_readdir,
+    .readdirplus = serve_readdirplus,
     .releasedir = serve_release,
 };
 

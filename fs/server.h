@@ -34,7 +34,8 @@ struct handle {
     struct inode *inode;    /* of which it is a user */
     struct reader *reader;  /* files */
     bool streams;           /* it was opened before its size was known */
-    struct buffer entries;  /* folders, as READDIR sends them */
+    struct buffer entries;  /* folders */
+    size_t last_entry;      /* where in those to look for the next offset */
     bool entries_sent;
 };
 
@@ -62,13 +63,17 @@ void handle_release(struct server *server, struct handle *handle);
 void handles_release_all(struct server *server);
 void serve_release(fuse_req_t fuse, fuse_ino_t number, struct fuse_file_info *file);
 
-/* folders.c */
+/* lookups.c */
 void serve_lookup(fuse_req_t fuse, fuse_ino_t parent, const char *name);
 void serve_readlink(fuse_req_t fuse, fuse_ino_t number);
 void serve_forget(fuse_req_t fuse, fuse_ino_t number, uint64_t lookups);
+
+/* listings.c */
 void serve_opendir(fuse_req_t fuse, fuse_ino_t number, struct fuse_file_info *file);
 void serve_readdir(fuse_req_t fuse, fuse_ino_t number, size_t size, off_t offset,
                    struct fuse_file_info *file);
+void serve_readdirplus(fuse_req_t fuse, fuse_ino_t number, size_t size, off_t offset,
+                       struct fuse_file_info *file);
 
 /* files.c */
 void serve_getattr(fuse_req_t fuse, fuse_ino_t number, struct fuse_file_info *file);

@@ -10,7 +10,6 @@
 #define SMALL_CHUNK_BYTES (64 * KIB) /* read whole, in one call */
 #define SWEEP_BYTES (8 * MIB)
 #define FAR_ROWS 20000
-#define KEPT_WINDOW_BYTES (512 * KIB)
 /* Old parquet-mr leaves the dictionary page's header out of the chunk's size. */
 #define UNDECLARED_BYTES 100
 
@@ -200,7 +199,7 @@ static enum status fill_page(void *context, struct cache_value *value, struct er
     struct page *page;
     enum status status =
         page_decode(header, stored, pages->leaf, pages->chunk->codec, &page, error);
-    if (pages->loader->window.capacity > KEPT_WINDOW_BYTES)
+    if (pages->loader->window.capacity > LARGE_PAGE_BYTES)
         buffer_release(&pages->loader->window);
     TRY(status);
     return wrap_page(page, request, value, error);

@@ -6,6 +6,9 @@
 #include "parquet/landmarks.h"
 #include "parquet/page.h"
 
+/* From this size on, a page is too large to have in memory twice without need. */
+#define LARGE_PAGE_BYTES (4 * MIB)
+
 /* With neither, many rows are read once: a page goes when all threads together have passed it. */
 enum advice {
     ADVICE_RANDOM = 1 << 0,    /* few rows are read, so nothing is fetched ahead */

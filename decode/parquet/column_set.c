@@ -7,8 +7,6 @@
 #include "parquet/slab.h"
 
 #define WANTED_BYTES (256 * KIB)
-#define LARGE_PAGE_BYTES (4 * MIB)
-#define MOST_SLAB_ROWS ((size_t)1 << 20)
 
 struct column {
     struct column *next;
@@ -165,7 +163,7 @@ static void switch_to_slabs(struct column_set *set)
     for (const struct column *column = set->first; column; column = column->next)
         row_bytes += slab_row_bytes(column->reader.pages.leaf, &group->chunks[column->reader.leaf],
                                     group->rows);
-    size_t fitting = MIN(allowed(set, SHARE_SLABS) / MAX(row_bytes, 1), MOST_SLAB_ROWS);
+    size_t fitting = allowed(set, SHARE_SLABS) / MAX(row_bytes, 1);
     /* Threads share slabs only if they agree on the size, so it keeps just its leading bits. */
     size_t unit = 1;
     while (fitting / unit >= 8)
@@ -336,7 +334,7 @@ uint64_t column_set_loaded_bytes(const struct column_set *set)
 struct read_memory column_set_memory(const struct column_set *set, size_t group, uint64_t first)
 {
     const struct row_group *row_group = &set->loader.file->footer.groups[group];
-    struct read_memory memory = {.own = set->arena.reserved,
+    struct read_memory memory = {.own = set->arena.reserved + set->loader.window.capacity,
                                  .passing = set->largest_pinned,
                                  .pinned = set->peak_pinned,
                                  .pool_row = row_group->first_row};

@@ -10,7 +10,10 @@
 struct content;
 struct reader;
 
-/* Receives a read's bytes in order, in one or more pieces that are valid only during the call. */
+#define MOST_PIECES 12
+
+/* Receives a read's bytes in order, in up to MOST_PIECES pieces that are valid only during the
+ * call. */
 typedef enum status content_sink_fn(void *context, const struct span *pieces, size_t count,
                                     struct error *error);
 

@@ -5,9 +5,6 @@
 
 #include "view/task.h"
 
-/* Pieces of pinned blocks. A read that spans many small blocks is copied together instead. */
-#define MOST_PIECES 12
-
 struct view_content {
     struct content content;
     struct job_hold hold;
@@ -18,6 +15,7 @@ struct view_reader {
     struct interest interest;
 };
 
+/* Pieces of pinned blocks. A read that spans many small blocks is copied together instead. */
 struct gathering {
     struct span pieces[MOST_PIECES];
     struct cache_entry *pins[MOST_PIECES];

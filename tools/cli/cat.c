@@ -12,7 +12,6 @@
 #define FIRST_READ_BYTES (16 * KIB)
 #define READ_BYTES MIB
 #define PIPE_BYTES MIB
-#define PIECES_PER_WRITE 64
 
 struct stream {
     content_sink_fn *sink;
@@ -96,14 +95,10 @@ static enum status write_vector(struct output *output, struct iovec *vector, siz
 static enum status write_pieces(void *context, const struct span *pieces, size_t count,
                                 struct error *error)
 {
-    for (size_t first = 0; first < count; first += PIECES_PER_WRITE) {
-        struct iovec vector[PIECES_PER_WRITE];
-        size_t used = MIN(count - first, PIECES_PER_WRITE);
-        for (size_t i = 0; i < used; i++)
-            vector[i] = (struct iovec){(void *)pieces[first + i].data, pieces[first + i].size};
-        TRY(write_vector(context, vector, used, error));
-    }
-    return OK;
+    struct iovec vector[MOST_PIECES];
+    for (size_t i = 0; i < count; i++)
+        vector[i] = (struct iovec){(void *)pieces[i].data, pieces[i].size};
+    return write_vector(context, vector, count, error);
 }
 
 /* A folder that is plainly one table stands for that table's table.csv. */

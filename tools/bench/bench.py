@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import peers
-from timing import CommandFailed, Sample, mounted, peak_mib, time_piped
+from timing import BYTES, GREP, LINES, Command, CommandFailed, Sample, mounted, peak_mib, time_piped
 
 WHOLE = "SELECT * FROM {}"
 
@@ -44,7 +44,8 @@ class Bench:
     options: list[str]  # further -o options for every run
     runs: int
     peer_names: list[str]
-    peer_samples: dict[tuple[str, str, Path], Sample | None] = field(default_factory=dict)
+    peer_samples: dict[object, Sample | None] = field(default_factory=dict)
+    text_sizes: dict[Path, int] = field(default_factory=dict)
 
     def best(self, run: Callable[[], Sample]) -> Sample:
         """The shortest time and the highest memory of several runs."""
@@ -54,20 +55,22 @@ class Bench:
         fastest = min(samples, key=lambda sample: sample.seconds)
         return replace(fastest, peak_mib=max(sample.peak_mib for sample in samples))
 
-    def peer(self, name: str, query: str, path: Path) -> Sample | None:
+    def peer(self, name: str, query: str, path: Path, reader: Command) -> Sample | None:
         try:
-            return self.best(lambda: time_piped(peers.PEERS[name](query, path)))
+            return self.best(lambda: time_piped(peers.PEERS[name](query, path), reader))
         except CommandFailed as failure:
             if peers.refuses(str(failure)):
                 return None
             raise
 
-    def peers(self, query: str, path: Path, only: Iterable[str] = peers.PEERS) -> dict[str, Sample]:
+    def peers(
+        self, query: str, path: Path, only: Iterable[str] = peers.PEERS, reader: Command = LINES
+    ) -> dict[str, Sample]:
         samples = {}
         for name in [name for name in only if name in self.peer_names]:
-            key = (name, query, path)
+            key = (name, query, path, reader)
             if key not in self.peer_samples:
-                self.peer_samples[key] = self.peer(name, query, path)
+                self.peer_samples[key] = self.peer(name, query, path, reader)
             if sample := self.peer_samples[key]:
                 samples[name] = sample
         return samples
@@ -75,8 +78,8 @@ class Bench:
     def command(self, *arguments: str | Path) -> list[str | Path]:
         return [self.program, *arguments, *[f"-o{option}" for option in self.options]]
 
-    def cat(self, path: Path, unit: str = "-l") -> Sample:
-        return self.best(lambda: time_piped(self.command("cat", path), ["wc", unit]))
+    def cat(self, path: Path, reader: Command = LINES) -> Sample:
+        return self.best(lambda: time_piped(self.command("cat", path), reader))
 
     def rows(self, table: Path) -> int:
         # Not from metadata.json: a large one would swell us, and children inherit our peak memory.
@@ -112,8 +115,19 @@ class Bench:
 
         return self.best(once)
 
+    def text_size(self, table: Path) -> int:
+        """Of table.csv, once it has proved to have as many lines as a peer's conversion."""
+        if table not in self.text_sizes:
+            once = replace(self, runs=1)
+            ours = once.cat(table)
+            if ours.count <= (rows := self.rows(table)):
+                raise NotWhole(f"{ours.count} lines for {rows} rows")
+            agreeing(ours, once.peers(WHOLE, table, self.peer_names[:1]))
+            self.text_sizes[table] = once.cat(table, BYTES).count
+        return self.text_sizes[table]
+
     def against_conversion(self, table: Path, ours: Sample) -> Comparison:
-        """Compares a read of all of table.csv with each peer's conversion of the table."""
-        if ours.count <= (rows := self.rows(table)):
-            raise NotWhole(f"{ours.count} lines for {rows} rows")
-        return agreeing(ours, self.peers(WHOLE, table))
+        """Compares a pass over table.csv, which counts its bytes, with each peer's into grep."""
+        if ours.count != self.text_size(table):
+            raise NotWhole(f"{ours.count} bytes of {self.text_size(table)}")
+        return Comparison(ours, self.peers(WHOLE, table, reader=GREP))

@@ -13,6 +13,9 @@ from pathlib import Path
 Command = Sequence[str | Path]
 
 KIB_PER_MIB = 1024
+LINES = ("wc", "-l")
+BYTES = ("wc", "-c")
+GREP = ("grep", "-c", "no such text")
 
 
 class CommandFailed(Exception):
@@ -26,12 +29,12 @@ class Sample:
     peak_mib: float = 0
 
 
-def time_piped(command: Command, consumer: Command = ("wc", "-l")) -> Sample:
+def time_piped(command: Command, consumer: Command = LINES) -> Sample:
     """Times `command | consumer`. The command may print its own `seconds=N` to standard error."""
     with tempfile.TemporaryFile() as errors:
         start = time.perf_counter()
         process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=errors)
-        count = int(subprocess.check_output(consumer, stdin=process.stdout))
+        count = int(subprocess.run(consumer, stdin=process.stdout, stdout=subprocess.PIPE).stdout)
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - start
         errors.seek(0)
@@ -43,9 +46,14 @@ def time_piped(command: Command, consumer: Command = ("wc", "-l")) -> Sample:
 
 
 def count_lines(path: Path) -> int:
-    """As a user's `wc -l FILE` does it, once the size is known."""
-    path.stat()
     return int(subprocess.check_output(["wc", "-l", path]).split()[0])
+
+
+def grep(path: Path) -> int:
+    result = subprocess.run([*GREP, path], capture_output=True)
+    if result.stderr:
+        raise CommandFailed(result.stderr.decode(errors="replace"))
+    return int(result.stdout)
 
 
 def peak_mib(pid: int) -> float:

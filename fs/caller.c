@@ -112,6 +112,8 @@ void caller_end(struct caller *caller, enum status status)
         /* A lookup that is tried again is no news. */
         if (status != ERR_CHANGED)
             caller_report(caller);
+        else if (caller->inode->parent)
+            caller->inode->parent->stale_ns = clock_now_ns();
         fuse_req_t fuse = caller_take(caller);
         if (fuse)
             fuse_reply_err(fuse, code_for(caller));

@@ -28,9 +28,10 @@ struct inode_size {
 struct inode {
     struct node *node;
     struct inode *parent;
-    struct once sized;    /* by its first open */
-    atomic_bool opened;   /* ever */
-    atomic_bool was_read; /* ever */
+    struct once sized;         /* by its first open */
+    atomic_bool opened;        /* ever */
+    _Atomic uint64_t stale_ns; /* when the kernel was last told to look up a child again */
+    atomic_bool was_read;      /* ever */
 
     /* Guarded by the table's lock. */
     struct inode *chain; /* the rest of its bucket, while it can be looked up */

@@ -41,6 +41,11 @@ enum status look_up(struct caller *caller, const char *name, struct fuse_entry_p
         return FAIL(&caller->error, ERR_NOT_FOUND, "the mount is not part of its own source");
     TRY(caller_identify(caller));
 
+    /*
+     * Nothing can kill a program that waits in the kernel for another's lookup, so lookups must be
+     * quick. But the kernel looks a stale file up only once more.
+     */
+    caller->request.is_hurried = clock_now_ns() - parent->stale_ns > SECOND_NS;
     struct node *node = NULL;
     enum status status = tree_lookup(caller->server->tree, parent->node, name, &caller->request,
                                      &node, &caller->error);

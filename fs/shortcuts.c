@@ -9,12 +9,6 @@
 #define SIZING_LIMIT_NS (2 * MILLISECOND_NS)
 #define LINGER_NS ((uint64_t)100 * 1000)
 
-static bool give_up(struct waiter *waiter)
-{
-    (void)waiter;
-    return true;
-}
-
 bool shortcut_suits(const struct node *file)
 {
     return (file->facts.source_bytes <= SMALL_SOURCE_BYTES && file->kind != NODE_SHEET) ||
@@ -28,7 +22,7 @@ bool shortcut_try_size(struct tree *tree, struct node *file, struct request *req
     if (file->kind == NODE_VALUE || !shortcut_suits(file))
         return file->kind == NODE_VALUE;
 
-    struct waiter brief = {.gave_up = give_up, .next_poll_ns = clock_now_ns() + SIZING_LIMIT_NS};
+    struct waiter brief = waiter_for(SIZING_LIMIT_NS);
     struct error ignored;
     struct content *content = NULL;
     struct waiter *patient = waiter_swap(&brief);

@@ -33,7 +33,9 @@ double size_attributes(const struct server *server, const struct node *node,
 
 static unsigned traits_of(const struct caller *caller)
 {
-    return caller->server->size_first ? 0 : program_traits(caller->watched.thread);
+    return caller->server->size_first || caller->inode->node->is_provisional
+               ? 0
+               : program_traits(caller->watched.thread);
 }
 
 /* As content_size_up_to(). An open file keeps its content, which outlasts the source's name. */

@@ -11,6 +11,17 @@ uint64_t clock_now_ns(void)
     return (uint64_t)now.tv_sec * SECOND_NS + (uint64_t)now.tv_nsec;
 }
 
+static bool always(struct waiter *waiter)
+{
+    (void)waiter;
+    return true;
+}
+
+struct waiter waiter_for(uint64_t ns)
+{
+    return (struct waiter){.gave_up = always, .next_poll_ns = clock_now_ns() + ns};
+}
+
 struct waiter *waiter_swap(struct waiter *waiter)
 {
     struct waiter *before = current;

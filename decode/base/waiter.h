@@ -20,6 +20,9 @@ struct waiter {
     bool gone;
 };
 
+/* One that gives up after so long. */
+struct waiter waiter_for(uint64_t ns);
+
 /* Makes this thread work for `waiter`, or for nobody if NULL. Returns the one before. */
 struct waiter *waiter_swap(struct waiter *waiter);
 

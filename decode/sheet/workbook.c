@@ -81,7 +81,11 @@ static enum status read_workbook(struct reader *base, uint64_t offset, size_t si
     struct workbook_reader *reader = CONTAINER_OF(base, struct workbook_reader, reader);
     const struct workbook *workbook = workbook_of(base->content);
     const struct frame *frame = workbook->frame;
-    TRY(frame_finish(workbook->entry, &workbook->worksheets, error));
+    if (frame_finish(workbook->entry, &workbook->worksheets, error) != OK) {
+        if (error->status == ERR_CHANGED)
+            cache_forget(workbook->entry); /* with the size that it was given */
+        return error_status(error);
+    }
     uint64_t total = frame->size;
     if (offset >= total)
         return sink(context, NULL, 0, error);

@@ -37,6 +37,7 @@ enum status node_new(struct node *parent, const struct node_plan *plan, struct n
     made->parent = parent ? node_retain(parent) : NULL;
     atomic_init(&made->references, 1);
     made->kind = plan->kind;
+    made->is_provisional = false;
     made->facts = node_facts_shown(plan->kind, plan->facts ? *plan->facts : parent->facts);
     made->version = plan->version;
     memcpy(made->name, plan->name, name_size);

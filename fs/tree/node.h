@@ -60,6 +60,7 @@ struct node {
     struct digest id; /* equal ids mean the same folder, or files of the same bytes */
     struct node_facts facts;
     struct version version; /* files of a table */
+    bool is_provisional;    /* see struct request */
     /*
      * NODE_FOLDER: its real path. NODE_FILE_TABLE, NODE_SOURCE_FILE: its path, of which only the
      * last name may be a link. NODE_LINK: its target. NODE_ERRORS, NODE_STATUS: the text. Otherwise

@@ -40,9 +40,17 @@ static enum status lookup_file(const struct call *call, struct node *folder, enu
                                const char *name, struct node **child)
 {
     struct held_table held = {0};
+    struct waiter hurry = waiter_for(2 * WAITER_POLL_NS);
+    struct waiter *patient = call->request->is_hurried ? waiter_swap(&hurry) : NULL;
     enum status status = tables_excuse(call, &held, tables_current(call, folder, &held));
-    if (status == OK)
+    if (call->request->is_hurried)
+        waiter_swap(patient);
+
+    bool is_late = status == ERR_CANCELLED && hurry.gone;
+    if (status == OK || is_late)
         status = tables_new_file(call, folder, &held, kind, name, child);
+    if (status == OK)
+        (*child)->is_provisional = is_late;
     held_table_release(&held);
     return status;
 }

@@ -42,6 +42,12 @@ struct request {
     const struct user *user; /* whose rights to check at the source; NULL for our own */
     struct list_page *page;  /* optional */
 
+    /*
+     * If a table's version is slow to find, a lookup gives a provisional file. Its content does the
+     * waiting, and then fails with ERR_CHANGED, after which a lookup is quick.
+     */
+    bool is_hurried;
+
     /* A request sees one version of a table, however many calls it makes. */
     struct node *base;
     struct cache_entry *base_entry;

@@ -8,8 +8,7 @@ import time
 import pytest
 
 from support.program import PATIENCE, is_mounted, wait_until
-from support.tables import SMALL, large_text, write_large
-from support.writer import write
+from support.tables import large_text, write_large
 
 pytestmark = pytest.mark.threads
 SOON = 5  # seconds; the benchmark has the real figure
@@ -64,14 +63,13 @@ def stuck_callers(folder, hanging, stack):
 
 def test_its_readers_can_be_killed_and_others_go_on(remote, mount, source):
     write_large(source / "local.parquet", 30)
-    write(source / "small.parquet", SMALL)
     m = mount(source, cache="1M")
     (m / "local.parquet").stat()
     with contextlib.ExitStack() as stack:
         for caller in stuck_callers(m / "remote", remote, stack):
             caller.kill()
             caller.wait(SOON)
-        assert m.status()
+        assert (m / "local.parquet/table.csv").read_bytes() == large_text(30)
     assert (m / "remote/t.parquet/table.csv").read_bytes() == large_text(60)
     assert m.log() == ""
 

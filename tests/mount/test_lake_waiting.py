@@ -10,7 +10,7 @@ from support import delta
 from support.datasets import ids
 from support.iceberg import IcebergTable, field
 from support.mounts import cpu_ticks, write_endless
-from support.program import PATIENCE, wait_until
+from support.program import PATIENCE, is_sanitized, wait_until
 from support.schema import Table
 
 
@@ -45,3 +45,20 @@ def test_the_work_ends_with_its_caller(source, mount, write):
         assert caller.wait(PATIENCE) < 0
     time.sleep(0.6)
     assert cpu_ticks(m) - before <= 20  # hundredths of a second
+
+
+@pytest.mark.threads
+@pytest.mark.parametrize("name", ["table.csv", "table.tsv", "columns/"])
+def test_a_second_caller_can_be_killed_while_the_first_still_waits(source, mount, name):
+    write_long_commit(source)
+    m = mount(source)
+    before = cpu_ticks(m)
+    with subprocess.Popen(["stat", m / "_all/table.csv"], stdout=subprocess.PIPE) as first:
+        wait_until(lambda: cpu_ticks(m) > before + 2)
+        with subprocess.Popen(["ls", "-l", f"{m.path}/_all/{name}"]) as second:
+            time.sleep(0.05)
+            second.kill()
+        assert first.poll() is None
+        if name == "table.csv" and not is_sanitized():
+            assert b"Size: 3 " in first.communicate()[0]
+        first.kill()

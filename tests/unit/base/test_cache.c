@@ -157,12 +157,6 @@ static void threads_share_one_fill(void **state)
     assert_int_equal(destroyed, 1);
 }
 
-static bool at_once(struct waiter *waiter)
-{
-    (void)waiter;
-    return true;
-}
-
 static void one_who_waits_for_a_fill_can_give_up(void **state)
 {
     (void)state;
@@ -175,7 +169,8 @@ static void one_who_waits_for_a_fill_can_give_up(void **state)
 
     struct error error;
     struct cache_entry *entry = NULL;
-    waiter_swap(&(struct waiter){.gave_up = at_once});
+    struct waiter impatient = waiter_for(0);
+    waiter_swap(&impatient);
     assert_int_equal(cache_get(cache, key(7), NULL, &entry, &error), ERR_CANCELLED);
     waiter_swap(NULL);
     held_up = false;

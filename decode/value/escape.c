@@ -46,11 +46,12 @@ static void classify(struct escaping *escaping, uint8_t byte)
     if (size == 1 && !quotes)
         return;
 
-    uint8_t *free_place = memchr(escaping->quoting, 0, sizeof escaping->quoting);
-    if (size == 1 && free_place) {
-        *free_place = byte;
-    } else if (byte < ' ') {
-        escaping->plain_from = byte + 1;
+    if (byte < ' ') {
+        uint8_t *place = memchr(escaping->breaks, ' ', sizeof escaping->breaks);
+        if (size == 1 && place)
+            *place = byte;
+    } else if (size == 1 && !escaping->quoting) {
+        escaping->quoting = byte;
     } else if (is_prefixed && !escaping->prefix) {
         escaping->prefixed[0] = escaping->prefixed[1] = byte;
         escaping->prefix = (uint8_t)text[0];
@@ -66,7 +67,8 @@ static void classify(struct escaping *escaping, uint8_t byte)
 
 void escaping_init(struct escaping *escaping, const struct escape_rules *rules, bool binary)
 {
-    *escaping = (struct escaping){.quote_empty = rules->quote_empty,
+    *escaping = (struct escaping){.breaks = {' ', ' '},
+                                  .quote_empty = rules->quote_empty,
                                   .quote_always = rules->quote_always,
                                   .quote_size = 1 + rules->quote_twice};
     if (rules->delimiter.size > 1)

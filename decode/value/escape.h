@@ -28,14 +28,14 @@ struct escaping {
         uint8_t size;
     } replacements[256]; /* from 0x80 on: for a byte that is not valid UTF-8 */
     bool quotes[256];
-    /* Special bytes. The first two kinds take no lookup; 0 fills unused places. */
+    /* Special bytes above 0x1f. The first two kinds take no lookup; 0 fills unused places. */
     uint8_t prefixed[2]; /* these only get `prefix` before them */
     uint8_t prefix;
     bool prefixed_quotes;
-    uint8_t quoting[3]; /* these only cause quotes */
-    uint8_t plain_from; /* the control bytes from here on stay as they are */
+    uint8_t quoting; /* this one only causes quotes */
     uint8_t others[ESCAPE_MAX_SPECIALS];
     size_t other_count;
+    uint8_t breaks[2]; /* control bytes that only cause quotes; a space fills unused places */
     struct span wide_delimiter; /* a delimiter of several bytes, or empty; borrowed */
     bool quote_empty;
     bool quote_always;

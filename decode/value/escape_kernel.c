@@ -8,8 +8,8 @@
 /* An escaping's common cases, in registers. */
 struct specials {
     byte_vector prefixed[2];
-    byte_vector quoting[3];
-    byte_vector plain_from;
+    byte_vector quoting;
+    byte_vector breaks[2];
     uint64_t prefixed_quotes; /* all ones or none */
 };
 
@@ -17,18 +17,16 @@ static ALWAYS_INLINE struct specials splat_specials(const struct escaping *escap
 {
     return (struct specials){
         {bytes_splat(escaping->prefixed[0]), bytes_splat(escaping->prefixed[1])},
-        {bytes_splat(escaping->quoting[0]), bytes_splat(escaping->quoting[1]),
-         bytes_splat(escaping->quoting[2])},
-        bytes_splat(escaping->plain_from),
+        bytes_splat(escaping->quoting),
+        {bytes_splat(escaping->breaks[0]), bytes_splat(escaping->breaks[1])},
         escaping->prefixed_quotes ? UINT64_MAX : 0};
 }
 
-/* The bytes that need a closer look: some controls, all that is not ASCII, and the odd special one.
+/* The bytes that need a closer look: controls, all that is not ASCII, and the odd special one.
  */
-static ALWAYS_INLINE uint64_t mask_suspects(byte_vector bytes, const struct escaping *escaping,
-                                            const struct specials *specials)
+static ALWAYS_INLINE uint64_t mask_suspects(byte_vector bytes, const struct escaping *escaping)
 {
-    uint64_t suspects = mask_below(bytes, specials->plain_from);
+    uint64_t suspects = mask_below(bytes, bytes_splat(' '));
     for (size_t i = 0; UNLIKELY(i < escaping->other_count); i++)
         suspects |= mask_equal(bytes, bytes_splat(escaping->others[i]));
     return suspects;
@@ -93,25 +91,30 @@ static ALWAYS_INLINE size_t escape(const struct escaping *escaping, const struct
 {
     size_t growth = 0;
     uint64_t characters = 0;
-    uint64_t quote = escaping->quote_always | (escaping->quote_empty & (cell.size == 0));
+    uint64_t quote = escaping->quote_empty & (cell.size == 0);
 
     for (size_t at = 0; at < cell.size; at += STEP_BYTES) {
         const uint8_t *step = cell.data + at;
         uint8_t *step_out = out ? out + at + growth : NULL;
         size_t size = MIN(cell.size - at, STEP_BYTES);
         byte_vector bytes = bytes_load(step);
-        uint64_t suspects = mask_suspects(bytes, escaping, specials);
-        uint64_t quoting = mask_equal(bytes, specials->quoting[0]) |
-                           mask_equal(bytes, specials->quoting[1]) |
-                           mask_equal(bytes, specials->quoting[2]);
+        uint64_t suspects = mask_suspects(bytes, escaping);
+        uint64_t quoting = mask_equal(bytes, specials->quoting);
         uint64_t prefixed =
             mask_equal(bytes, specials->prefixed[0]) | mask_equal(bytes, specials->prefixed[1]);
-        if (!out && !((suspects | quoting | prefixed) & mask_first(size)))
+        /* Text that needs quotes has special bytes at random, which would foil this shortcut. */
+        if (!out && !(quote | ((suspects | quoting | prefixed) & mask_first(size))))
             continue;
 
         suspects &= mask_first(size);
         prefixed &= mask_first(size) & ~suspects;
         quote |= (quoting & mask_first(size) & ~suspects) | (prefixed & specials->prefixed_quotes);
+        /* Line breaks are too common in prose to be looked up. */
+        uint64_t breaks =
+            suspects & mask_below(bytes, bytes_splat(' ')) &
+            (mask_equal(bytes, specials->breaks[0]) | mask_equal(bytes, specials->breaks[1]));
+        quote |= breaks;
+        suspects &= ~breaks;
         if (suspects & mask_high(bytes)) {
             characters |= mask_characters(bytes, cell.size - at);
             suspects &= ~characters;
@@ -131,7 +134,7 @@ static ALWAYS_INLINE size_t escape(const struct escaping *escaping, const struct
     }
     if (UNLIKELY(escaping->wide_delimiter.size))
         quote |= holds_wide_delimiter(escaping, cell);
-    *quoted = quote != 0;
+    *quoted = (quote != 0) | escaping->quote_always;
     return cell.size + growth;
 }
 

@@ -184,7 +184,7 @@ static void copy_rows(const struct column_text *restrict columns, size_t count, 
                 size_t i = first + (size_t)__builtin_ctzll(left);
                 struct span cell = column_cell(&columns[i], slot_of(columns[i].slots, row));
                 __builtin_prefetch(cell.data);
-                __builtin_prefetch(cell.data + MASK_BYTES - 1);
+                __builtin_prefetch(cell.data + MASK_BYTES - 1); /* put() reads that far */
                 pieces[listed++] = (struct span){text.data + done, blank->edges[2 * i] - done};
                 pieces[listed++] = cell;
                 done = blank->edges[2 * i + 1];
@@ -198,7 +198,8 @@ static void copy_rows(const struct column_text *restrict columns, size_t count, 
 static void find_starts(const struct column_text *columns, size_t count, size_t rows,
                         uint32_t glue_bytes, uint32_t *restrict starts)
 {
-    memset(starts, 0, (rows + 1) * sizeof *starts);
+    for (size_t row = 0; row < rows + 1; row++)
+        starts[row] = (uint32_t)row * glue_bytes;
     for (const struct column_text *column = columns; column < columns + count; column++) {
         const struct span *cells = column->cells;
         const uint32_t *slots = column->slots;
@@ -206,8 +207,6 @@ static void find_starts(const struct column_text *columns, size_t count, size_t 
         for (size_t row = 0; row < rows; row++)
             starts[row + 1] += sum += (uint32_t)cells[slot_of(slots, row)].size;
     }
-    for (uint32_t row = 0; row <= rows; row++)
-        starts[row] += row * glue_bytes;
 }
 
 static void enclose(struct span before, struct span after, struct span *restrict cells,

@@ -78,6 +78,18 @@ def test_delimiter(view, delimiter, expected):
     assert view(table, "table.csv", delimiter=delimiter) == expected
 
 
+def test_csv_quotes_nested_values_only_where_it_must(view):
+    table = Table(
+        ("n", schema.list_of(schema.DOUBLE), [[], [1.5, 2.0], [float("nan")]]),
+        ("s", schema.list_of(struct([('"', STRING)])), [[None], [{'"': 'a"\n'}], None]),
+    )
+    rest = ['"[{""\\"""":""a\\""\\n""}]"', '"[""nan""]"']
+    assert view(table, "table.csv") == f'n,s\n[],[null]\n"[1.5,2.0]",{rest[0]}\n{rest[1]},\n'
+    assert view(table, "table.csv", delimiter=";", null="[]") == (
+        f'n;s\n"[]";[null]\n[1.5,2.0];{rest[0]}\n{rest[1]};[]\n'
+    )
+
+
 def test_null_text_leaves_json_alone(view):
     table = Table(("x", STRING, [None]), ("y", schema.list_of(INT32), [[None]]))
     assert view(table, "table.csv", null="NA") == "x,y\nNA,[null]\n"

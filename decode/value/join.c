@@ -6,7 +6,6 @@
 #include "value/join.h"
 
 #include "value/join_kernel.h"
-#include "value/padded.h"
 
 /* Enough to repay the start of each column, and few enough to stay near the L1 cache. */
 #define GRID_ROWS 64
@@ -117,6 +116,11 @@ static enum status join_in_grid(const struct column_text *columns, const struct 
     return OK;
 }
 
+static uint8_t *append(uint8_t *end, struct span text)
+{
+    return mempcpy(end, text.data, text.size);
+}
+
 static enum status join_by_copying(const struct column_text *columns, const struct span *glue,
                                    size_t count, size_t rows, struct arena *arena, uint8_t *out,
                                    struct error *error)
@@ -132,13 +136,13 @@ static enum status join_by_copying(const struct column_text *columns, const stru
     if (!text || !edges || !marks)
         return arena_error(arena, error);
 
-    uint8_t *end = padded_copy(text, glue[0]);
+    uint8_t *end = append(text, glue[0]);
     for (size_t i = 0; i < count; i++) {
         edges[2 * i] = (uint32_t)(end - text);
         if (columns[i].nulls)
-            end = padded_copy(end, column_cell(&columns[i], columns[i].null_slot));
+            end = append(end, column_cell(&columns[i], columns[i].null_slot));
         edges[2 * i + 1] = (uint32_t)(end - text);
-        end = padded_copy(end, glue[i + 1]);
+        end = append(end, glue[i + 1]);
     }
     KERNEL(join_kernels)
         ->copy_rows(columns, count, rows, &(struct blank_row){{text, size}, edges}, marks, out);

@@ -1,5 +1,7 @@
 #include "value/json.h"
 
+#include <assert.h>
+
 #include "value/escape.h"
 #include "value/join.h"
 #include "value/variant.h"
@@ -131,6 +133,7 @@ static enum status join(const struct writer *writer, const struct column_text *c
 
 static struct span rows_between(const struct joined *joined, size_t first, size_t end)
 {
+    assert(joined->starts);
     return (struct span){joined->text + joined->starts[first],
                          joined->starts[end] - joined->starts[first]};
 }

@@ -50,7 +50,7 @@ static void inner_lists_match_a_plain_loop(void **state)
     for (size_t count = 0; count < 300; count++) {
         uint8_t definitions[ROOM] = {0}, repetitions[ROOM] = {0};
         uint32_t starts[ROOM], slots[ROOM], offsets[ROOM];
-        bool present[ROOM];
+        bool present[ROOM] = {0};
         struct level_shape expected = {0};
         for (size_t i = 0; i < count; i++) {
             bool goes_on = i && definitions[i - 1] == 202 && random_below(1 + count % 40);

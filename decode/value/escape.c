@@ -209,3 +209,10 @@ void escape_append(const struct escaping *escaping, struct span text, struct buf
     memmove(out->data + start, cell.data, cell.size);
     out->size = start + cell.size;
 }
+
+void escape_append_quoted(struct span text, struct buffer *out)
+{
+    buffer_append_byte(out, '"');
+    escape_append(escaping_doubled(), text, out);
+    buffer_append_byte(out, '"');
+}

@@ -67,5 +67,8 @@ MUST_CHECK enum status escape_cells(const struct escaping *escaping, struct span
 void escape_measure(const struct escaping *escaping, const struct span *cells, size_t count,
                     uint32_t *sizes);
 
+/* Text in double quotes, with those within it doubled, as SQL and selectors write a name. */
+void escape_append_quoted(struct span text, struct buffer *out);
+
 /* One value, which needs no SLACK, to the end of `out`. */
 void escape_append(const struct escaping *escaping, struct span text, struct buffer *out);

@@ -5,6 +5,7 @@
 #include "base/percent.h"
 #include "base/utf8.h"
 #include "fs/tree/internal.h"
+#include "value/escape.h"
 
 #define LONGEST_EXAMPLE_NAME 60
 
@@ -62,7 +63,7 @@ static bool suits_example(const struct field *schema, const struct field *field)
 {
     uint32_t character;
     struct span rest = field->name;
-    for (size_t size; rest.size && (size = utf8_decode(rest, &character));)
+    for (size_t size; rest.size && (size = utf8_decode(rest, &character)) && character;)
         rest = (struct span){rest.data + size, rest.size - size};
     return !field->hidden && rest.size == 0 && field->name.size > 0 &&
            field->name.size <= LONGEST_EXAMPLE_NAME && field_child(schema, field->name) == field;
@@ -86,18 +87,22 @@ static void append_name(struct span name, struct buffer *out)
     bool is_plain = name.data[0] < '0' || name.data[0] > '9';
     for (size_t i = 0; i < name.size; i++)
         is_plain &= isalnum(name.data[i]) || name.data[i] == '_' || name.data[i] > INT8_MAX;
-    buffer_append_text(out, is_plain ? "" : "\"");
-    for (size_t i = 0; i < name.size; i++) {
-        if (name.data[i] == '\'')
+    if (is_plain) {
+        buffer_append_span(out, name);
+        return;
+    }
+    struct buffer quoted = {0};
+    escape_append_quoted(name, &quoted);
+    for (size_t i = 0; i < quoted.size; i++) {
+        if (quoted.data[i] == '\'')
             buffer_append_text(out, "%27");
-        else if (name.data[i] == '"')
-            buffer_append_text(out, "\"\"");
-        else if (name.data[i] == '.')
+        else if (quoted.data[i] == '.')
             buffer_append_byte(out, '.');
         else
-            percent_encode((struct span){name.data + i, 1}, out);
+            percent_encode((struct span){quoted.data + i, 1}, out);
     }
-    buffer_append_text(out, is_plain ? "" : "\"");
+    out->failed |= quoted.failed;
+    buffer_release(&quoted);
 }
 
 void readme_write(const struct field *schema, struct buffer *out)

@@ -5,19 +5,9 @@
 
 #include "fs/tree/column_names.h"
 #include "fs/tree/internal.h"
+#include "value/escape.h"
 
 #define MOST_DECIMAL_DIGITS 38 /* DuckDB's limit */
-
-static void append_identifier(const char *prefix, struct span name, struct buffer *out)
-{
-    buffer_printf(out, "\"%s", prefix);
-    for (size_t i = 0; i < name.size; i++) {
-        if (name.data[i] == '"')
-            buffer_append_byte(out, '"');
-        buffer_append_byte(out, name.data[i]);
-    }
-    buffer_append_byte(out, '"');
-}
 
 /* What has no type that all three read from our text is TEXT, which loses nothing. */
 static const char *name_type(const struct type *type)
@@ -70,14 +60,15 @@ enum status sql_schema_write(const struct call *call, const char *title, const s
     } else {
         bool is_reserved = strncasecmp(title, "sqlite_", strlen("sqlite_")) == 0;
         struct buffer name = {0};
+        buffer_append_text(&name, is_reserved ? "_" : "");
         name_make_valid(span_of(title), &name);
         buffer_append_text(out, "CREATE TABLE ");
-        append_identifier(is_reserved ? "_" : "", buffer_span(&name), out);
+        escape_append_quoted(buffer_span(&name), out);
         out->failed |= name.failed;
         buffer_release(&name);
         for (size_t i = 0; i < names->count; i++) {
             buffer_append_text(out, i ? ",\n    " : " (\n    ");
-            append_identifier("", span_of(names->names[i]), out);
+            escape_append_quoted(span_of(names->names[i]), out);
             buffer_append_byte(out, ' ');
             append_type(&names->columns[i], out);
         }

@@ -2,6 +2,7 @@
 
 #include "base/percent.h"
 #include "table/steps/selector_parse.h"
+#include "value/escape.h"
 #include "value/reading.h"
 
 #define SEPARATORS ",&|"
@@ -24,15 +25,11 @@ static void append_as_text(const struct step_text *in, struct span value, struct
 {
     size_t start = (size_t)(value.data - in->text.data);
     append_start(in, start, out);
-    buffer_append_byte(out, '"');
-    for (struct step_text rest = {.text = value}; !step_at_end(&rest);) {
-        size_t piece = rest.at;
-        step_skip_to(&rest, "\"");
-        percent_encode(step_since(&rest, piece), out);
-        if (step_take(&rest, "\""))
-            buffer_append_text(out, "\"\"");
-    }
-    buffer_append_byte(out, '"');
+    struct buffer quoted = {0};
+    escape_append_quoted(value, &quoted);
+    percent_encode(buffer_span(&quoted), out);
+    out->failed |= quoted.failed;
+    buffer_release(&quoted);
     percent_encode((struct span){value.data + value.size, in->text.size - start - value.size}, out);
 }
 

@@ -9,6 +9,7 @@ decode_sources += files(
   'delta/schema.c',
   'digest_map.c',
   'file_kind.c',
+  'folder/commit_markers.c',
   'folder/folder.c',
   'folder/left_out.c',
   'folder/merge.c',

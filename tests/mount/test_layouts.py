@@ -179,6 +179,33 @@ def test_a_damaged_stream_is_refused(source, mount, name, file, version, cause):
     assert_refused(mount(source) / "_all", cause)
 
 
+def test_only_what_databricks_committed_counts(source, mount, cat):
+    def commit(job, added, removed=()):
+        touch(
+            source, f"p=1/_committed_{job}", text=json.dumps({"added": added, "removed": removed})
+        )
+
+    jobs = {"unmarked": 1, "replaced": 2, "live": 22, "retried": 22, "unfinished": 3}
+    files = {role: f"part-0-tid-{job}-{role}.c000.snappy.parquet" for role, job in jobs.items()}
+    for number, name in enumerate([*files.values(), "plain.parquet"]):
+        write(source / "p=1" / name, ids(number))
+    touch(source / "p=1", "_started_22", "_started_3", "_committed_notes", "_committed_vacuum5")
+    commit(2, [files["replaced"]])
+    commit(22, [files["live"]], [files["replaced"], "plain.parquet", "vacuumed.parquet"])
+    m = mount(source)
+    assert cat(source / "_all/select/id") == id_lines(0, 2)
+    assert (m / "p=1/_all/table.csv").read_bytes() == id_lines(0, 2)
+    commit(3, [files["unfinished"]])
+    wait_until(lambda: (m / "p=1/_all/table.csv").read_bytes() == id_lines(0, 4, 2))
+
+
+@pytest.mark.parametrize("text", ["", '{"added":["a.pq"', '{"added":[]}'])
+def test_a_damaged_commit_marker_is_refused(source, mount, text):
+    write(source / "a.pq", ids(1))
+    touch(source, "_committed_1", text=text)
+    assert_refused(mount(source) / "_all", "_committed_1: Databricks' commit marker")
+
+
 FOREIGN_TABLES = [
     ("Hudi", "p=1/a.parquet", [".hoodie/hoodie.properties"]),
     ("Paimon", "p=1/bucket-0/data-0.parquet", ["schema/schema-0", "snapshot/snapshot-7"]),

@@ -8,6 +8,7 @@
 #include "dataset/bounds.h"
 #include "dataset/digest_map.h"
 #include "dataset/file_kind.h"
+#include "dataset/folder/commit_markers.h"
 #include "dataset/folder/spark_log.h"
 #include "dataset/recognize.h"
 
@@ -37,6 +38,7 @@ struct walk_entry {
     unsigned depth;
     bool is_linked;    /* `path` is not in the parent's, so nothing is known of what lies above */
     bool is_in_stream; /* only committed files count */
+    struct commit_markers markers;
 };
 
 static enum status enter_folder(struct walker *walker, struct walk_entry *folder,
@@ -171,7 +173,7 @@ static enum status visit_file(struct walker *walker, const struct walk_entry *fi
                               const char *name, const struct file_facts *facts, struct error *error)
 {
     enum file_kind kind = file_kind_of_name(name);
-    if (!facts->mode || file_is_hidden(name) ||
+    if (!facts->mode || file_is_hidden(name) || commit_markers_hide(&file->parent->markers, name) ||
         (file->is_in_stream && !is_noted(&walker->committed, file->name)))
         kind = FILE_OTHER;
     if (kind == FILE_UNSETTLED && S_ISREG(facts->mode) &&
@@ -246,6 +248,8 @@ static enum status visit_listing(struct walker *walker, struct walk_entry *folde
     if (folder->is_linked && (layout == LAYOUT_PLAIN || layout == LAYOUT_ICEBERG_LOG))
         TRY(look_above(walker, folder, error));
     TRY(heed_layout(walker, folder, folder->path, layout, error));
+    TRY(commit_markers_read(&folder->markers, folder->path, listing, add_source, walker,
+                            &walker->scratch, error));
 
     for (size_t i = 0; i < listing.count; i++) {
         TRY(waiter_check(error));

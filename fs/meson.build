@@ -1,10 +1,11 @@
 subdir('tree')
 
-fuse = dependency('fuse3', version: '>= 3.12', include_type: 'system')
+fuse = dependency('fuse3', version: '>= 3.14', include_type: 'system')
 
 filesystem = declare_dependency(
   link_with: static_library('filesystem',
     files(
+      'amendments.c',
       'caller.c',
       'files.c',
       'handles.c',
@@ -18,7 +19,6 @@ filesystem = declare_dependency(
       'pruner.c',
       'shortcuts.c',
       'sizes.c',
-      'statx.c',
       'stop.c',
       'watchdog.c',
     ),

@@ -5,12 +5,12 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 
+#include "amendments.h"
 #include "base/log.h"
 #include "base/machine.h"
 #include "base/place.h"
 #include "mount_point.h"
 #include "pruner.h"
-#include "statx.h"
 #include "stop.h"
 
 /* A call that waits for a size keeps its thread, and must not keep others waiting. */
@@ -120,7 +120,7 @@ static enum status run_loop(struct server *server, struct error *error)
 
 static enum status serve_mounted(struct server *server, bool foreground, struct error *error)
 {
-    TRY(statx_refuse(server->session, error));
+    TRY(amendments_install(server->session, error));
     if (fuse_daemonize(foreground) != 0)
         return FAIL(error, ERR_IO, "cannot go into the background; try -f");
     if (!foreground)
@@ -138,12 +138,13 @@ static enum status mount_session(struct server *server, const char *mount_point,
     if (access("/dev/fuse", R_OK | W_OK) != 0)
         return error_system(error, errno,
                             "cannot mount (`parquetfs cat` needs no mount): /dev/fuse");
-    watchdog_init(&server->watchdog, server->session);
+    watchdog_init(&server->watchdog, server->session, mount_point);
     stop_on_signals(server);
     enum status status;
     if (fuse_session_mount(server->session, mount_point) == 0) {
         status = serve_mounted(server, foreground, error);
-        watchdog_unmount(&server->watchdog);
+        fuse_session_unmount(server->session);
+        server->watchdog.unmounted = true;
     } else {
         status = FAIL(error, ERR_IO, "%s: cannot mount, for the reason above", mount_point);
     }

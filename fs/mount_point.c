@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mount.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
 #include <sys/wait.h>
@@ -31,9 +32,10 @@ static enum status find_real_path(const char *given, char real[PATH_MAX], struct
     return status;
 }
 
-/* Lazily, because a shell may still stand in it. */
-static enum status unmount_dead(const char *path, struct error *error)
+enum status mount_point_detach(const char *path, struct error *error)
 {
+    if (umount2(path, MNT_DETACH | UMOUNT_NOFOLLOW) == 0)
+        return OK;
     const char *arguments[] = {"fusermount3", "-u", "-z", "-q", "--", path, NULL};
     pid_t child;
     int result = 0;
@@ -58,7 +60,7 @@ enum status mount_point_prepare(const char *given, char path[PATH_MAX], struct e
         if (statfs(path, &facts) == 0 || (errno != ENOTCONN && errno != ECONNABORTED))
             return FAIL(error, ERR_USAGE,
                         "%s: parquetfs is already mounted here; end it with fusermount3 -u", given);
-        TRY(unmount_dead(path, error));
+        TRY(mount_point_detach(path, error));
     }
 }
 

@@ -5,10 +5,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/log.h"
 #include "base/thread.h"
 #include "base/waiter.h"
+#include "mount_point.h"
 
 /* How long the other threads have, after a signal, to end the mount in good order. */
 #define GRACE_NS (120 * MILLISECOND_NS)
@@ -66,6 +69,16 @@ static void answer_for_the_stopped(struct watchdog *watchdog)
     }
 }
 
+/* With the bare system call, since a sanitizer's _exit() reports the threads that are left. */
+static void end_process(const struct watchdog *watchdog)
+{
+    struct error error;
+    bool failed = !watchdog->unmounted && mount_point_detach(watchdog->mount_point, &error) != OK;
+    if (failed)
+        log_line("%s", error.text);
+    syscall(SYS_exit_group, failed ? EXIT_FAILURE : EXIT_SUCCESS);
+}
+
 static void *watch(void *context)
 {
     struct watchdog *watchdog = context;
@@ -77,10 +90,8 @@ static void *watch(void *context)
         uint64_t now = clock_now_ns();
         if (watchdog->stopping)
             deadline_ns = MIN(deadline_ns, now + GRACE_NS);
-        if (now >= deadline_ns) {
-            watchdog_unmount(watchdog);
-            _exit(EXIT_SUCCESS);
-        }
+        if (now >= deadline_ns)
+            end_process(watchdog);
         pthread_mutex_unlock(&watchdog->lock);
         const struct timespec next_round = timespec_of(now + WAITER_POLL_NS);
         sem_clockwait(&watchdog->alarm, CLOCK_MONOTONIC, &next_round);
@@ -99,9 +110,10 @@ static void *watch(void *context)
     return NULL;
 }
 
-void watchdog_init(struct watchdog *watchdog, struct fuse_session *session)
+void watchdog_init(struct watchdog *watchdog, struct fuse_session *session, const char *mount_point)
 {
-    *watchdog = (struct watchdog){.session = session, .lock = PTHREAD_MUTEX_INITIALIZER};
+    *watchdog = (struct watchdog){
+        .session = session, .mount_point = mount_point, .lock = PTHREAD_MUTEX_INITIALIZER};
     sem_init(&watchdog->alarm, 0, 0);
     list_init(&watchdog->requests);
 }
@@ -146,10 +158,4 @@ void watchdog_ask_to_stop(struct watchdog *watchdog)
 {
     watchdog->stopping = true;
     sem_post(&watchdog->alarm);
-}
-
-void watchdog_unmount(struct watchdog *watchdog)
-{
-    if (!atomic_exchange(&watchdog->unmounted, true))
-        fuse_session_unmount(watchdog->session);
 }

@@ -22,8 +22,9 @@ struct watched_request {
 
 struct watchdog {
     struct fuse_session *session;
+    const char *mount_point;
     atomic_bool stopping;
-    atomic_bool unmounted;
+    atomic_bool unmounted; /* set it once that is done in good order */
     sem_t alarm;
     pthread_t thread;
     bool started;
@@ -34,7 +35,8 @@ struct watchdog {
     bool dismissed;
 };
 
-void watchdog_init(struct watchdog *watchdog, struct fuse_session *session);
+void watchdog_init(struct watchdog *watchdog, struct fuse_session *session,
+                   const char *mount_point);
 MUST_CHECK enum status watchdog_start(struct watchdog *watchdog, struct error *error);
 /* Call it last, when nothing that could hang is left to do. */
 void watchdog_release(struct watchdog *watchdog);
@@ -50,6 +52,3 @@ static inline fuse_req_t watched_request_take(struct watched_request *request)
 
 /* Fails every request, and soon ends the process if it has not ended. Safe in a signal handler. */
 void watchdog_ask_to_stop(struct watchdog *watchdog);
-
-/* Unmounts, unless that has been done. */
-void watchdog_unmount(struct watchdog *watchdog);

@@ -53,7 +53,7 @@ def stuck_callers(folder, hanging, stack):
         "ls @",
         "stat @/t.parquet/table.tsv",
         "cat @/_all/table.csv",
-        "cat @/_all/table.csv",
+        "cat @/other.parquet/table.csv",
     ]
     callers = [streaming, *[start(command, folder) for command in commands]]
     time.sleep(0.3)
@@ -64,9 +64,9 @@ def stuck_callers(folder, hanging, stack):
 def test_its_readers_can_be_killed_and_others_go_on(remote, mount, source):
     write_large(source / "local.parquet", 30)
     m = mount(source, cache="1M")
-    (m / "local.parquet").stat()
+
     with contextlib.ExitStack() as stack:
-        for caller in stuck_callers(m / "remote", remote, stack):
+        for caller in reversed(stuck_callers(m / "remote", remote, stack)):
             caller.kill()
             caller.wait(SOON)
         assert (m / "local.parquet/table.csv").read_bytes() == large_text(30)

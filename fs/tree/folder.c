@@ -7,6 +7,7 @@
 #include "dataset/file_kind.h"
 #include "dataset/recognize.h"
 #include "fs/tree/internal.h"
+#include "table/step.h"
 
 /* What a real entry becomes. */
 struct mirror {
@@ -85,11 +86,23 @@ static enum status mirror_entry(const struct call *call, const struct node *fold
                : fail_missing(call);
 }
 
+static bool is_entry_of_tables(const char *name)
+{
+    struct span stem;
+    enum format format;
+    return step_is_name(name) || (format_split(name, &stem, &format) && span_is(stem, TABLE_STEM));
+}
+
 static enum status lookup_mirrored(const struct call *call, struct node *folder, const char *name,
                                    struct node **child)
 {
     struct mirror mirror;
-    TRY(mirror_entry(call, folder, name, &mirror));
+    enum status status = mirror_entry(call, folder, name, &mirror);
+    if (status == ERR_NOT_FOUND && is_entry_of_tables(name))
+        return FAIL(call->error, status,
+                    "no such file or folder; for all the Parquet files here, write " ALL_NAME "/%s",
+                    name);
+    TRY(status);
     struct node_facts facts = node_facts_of(&mirror.target.facts);
     const char *path = mirror.kind == NODE_FOLDER ? mirror.target.path : mirror.path;
     struct node_plan plan = {.kind = mirror.kind, .name = name, .detail = path, .facts = &facts};

@@ -6,6 +6,7 @@
 #include "fs/tree/tree.h"
 #include "sheet/sheet.h"
 
+#define TABLE_STEM "table"
 #define ALL_NAME "_all"
 #define CONTROL_NAME ".parquetfs"
 #define VERSIONS_NAME "_versions"

@@ -8,7 +8,6 @@
 #include "text/describe.h"
 #include "view/view.h"
 
-#define TABLE_STEM "table"
 #define SUMMARY_NAME "summary.csv"
 #define ERRORS_NAME "error.txt"
 /* Steps nest as calls do, and this keeps a path from using up the stack. */
@@ -127,10 +126,11 @@ enum status table_folder_lookup(const struct call *call, struct node *folder, co
             return kind < NODE_LINK ? new_folder(call, folder, kind, name, child)
                                     : lookup_file(call, folder, kind, name, child);
     }
-    return FAIL(
-        call->error, ERR_NOT_FOUND,
-        "a table folder has no \"%s\"; it has table.csv, and a README.txt that names the rest",
-        name);
+    bool follows_argument = folder->parent && folder->parent->kind == NODE_STEP;
+    return FAIL(call->error, ERR_NOT_FOUND,
+                "a table folder has no \"%s\"; it has table.csv, sheets/, and a README.txt that "
+                "names the rest%s",
+                name, follows_argument ? ". Within a step, write / as %2F" : "");
 }
 
 static enum status list_texts(const struct call *call, const struct lister *lister)

@@ -81,6 +81,21 @@ def test_a_table_stands_for_its_csv(cat):
     assert cat(*[SAMPLE / path for path in tables]) == cat(*[SAMPLE / path for path in files])
 
 
+def test_a_wrong_path_says_what_to_write(cat_error):
+    advice = {
+        "sales/where/year=2024": "write _all/where",
+        "sales/table.csv": "write _all/table.csv",
+        "trips.parquet/table.xlsx": "sheets/",
+        "trips.parquet/count": "needs an argument",
+        "trips.parquet/count/table.csv": "README.txt shows how",
+        "trips.parquet/sort/id desc": "README.txt shows how",
+        "trips.parquet/where/note is null": "README.txt shows how",
+        "trips.parquet/where/note=N/A": "write / as %2F",
+    }
+    for path, words in advice.items():
+        assert words in cat_error(SAMPLE / path)
+
+
 def test_cat_reaches_files_in_a_real_folder_called_all(cat, source):
     (source / "_all").mkdir()
     write(source / "_all/t.parquet", SMALL)

@@ -118,6 +118,11 @@ def test_infinities_outlast_sorting_with_other_writers_files(source, cat):
     )
 
 
+def test_a_duration_must_be_written_in_seconds(source, cat_error):
+    path = write(source / "t.parquet", NUMBERS, metadata=arrow_keys(a=arrow_duration("ms")))
+    assert "expected a number of seconds" in cat_error(path / "where/a>1h/table.csv")
+
+
 def test_a_period_must_be_written_as_it_is_shown(source, cat_error):
     path = write(source / "t.parquet", NUMBERS, metadata=arrow_keys(a=arrow_period("Q")))
     assert "a period such as 1970Q2" in cat_error(path / "where/a>2024-01-01/table.csv")

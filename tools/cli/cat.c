@@ -117,6 +117,9 @@ static enum status find_file(struct tree *tree, const char *path, struct request
     }
     if (node_is_table(*node))
         return tree_descend(tree, node, "table.csv", request, error);
+    if ((*node)->kind == NODE_STEP)
+        return FAIL(error, ERR_USAGE,
+                    "%s: this step needs an argument; the table's README.txt has examples", path);
     if (node_is_folder(*node))
         return FAIL(error, ERR_USAGE, "%s: is a folder; name something in it", path);
     return OK;

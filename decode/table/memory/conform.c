@@ -74,7 +74,8 @@ static bool convert_ranks(const struct vector *vector, const struct type *to, ui
 static enum status fail_to_fit(const struct field *wanted, struct error *error)
 {
     return FAIL(error, ERR_UNSUPPORTED,
-                "column %.*s: a value does not fit the type that the table's other files have",
+                "column %.*s: a value does not fit the type that the table's other files have; "
+                "leave the column out with select/, or read one file at a time",
                 SPAN_PRINT(wanted->name));
 }
 

@@ -69,7 +69,7 @@ static enum status bound_of_number(struct span literal, const struct type *type,
         return OK;
     struct numeral number;
     if (!numeral_parse(literal, &number))
-        return FAIL(error, ERR_USAGE, "a number");
+        return FAIL(error, ERR_USAGE, "a number%s", type->duration ? " of seconds" : "");
     struct arena scratch = {0};
     enum status status = bisect_by_text(type, &number, &scratch, bound, error);
     arena_release(&scratch);

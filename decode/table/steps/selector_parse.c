@@ -92,6 +92,12 @@ static enum status no_such_member(struct selector_parser *parser, const struct f
     if (!nearest.child)
         return step_mistake(in, start, error, "no %s \"%.*s\"; there are none", noun,
                             SPAN_PRINT(word));
+    /* No slip of the fingers: more likely SQL, as in "id desc", or a step without its argument. */
+    if (nearest.distance > MAX(2, word.size / 2))
+        return step_mistake(in, start, error,
+                            "no %s \"%.*s\"; schema.txt has the names, and README.txt shows how "
+                            "to write each step",
+                            noun, SPAN_PRINT(word));
     return step_mistake(in, start, error, "no %s \"%.*s\"; the nearest is \"%.*s\"", noun,
                         SPAN_PRINT(word), SPAN_PRINT(nearest.child->name));
 }

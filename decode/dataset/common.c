@@ -11,6 +11,5 @@ const struct span *constant_of_bytes(struct span bytes, struct arena *arena)
 
 bool field_is_annotated(const struct field *field, const char *annotation)
 {
-    return field->shape == SHAPE_LEAF && field->type.annotation &&
-           strcmp(field->type.annotation, annotation) == 0;
+    return field->shape == SHAPE_LEAF && type_is_annotated(&field->type, annotation);
 }

@@ -65,11 +65,29 @@ struct type {
 #define TYPE_OF_INT64                                                                              \
     ((struct type){.kind = TYPE_SIGNED, .physical = PHYSICAL_INT64, .precision = 64})
 
+#define TYPE_OF_MIXED                                                                              \
+    ((struct type){.kind = TYPE_STRING, .physical = PHYSICAL_BYTE_ARRAY, .annotation = "mixed"})
+/* A count as text, which begins with `~` where it is not exact. */
+#define TYPE_OF_ESTIMATE                                                                           \
+    ((struct type){.kind = TYPE_STRING, .physical = PHYSICAL_BYTE_ARRAY, .annotation = "estimate"})
+
+static inline bool type_is_annotated(const struct type *type, const char *annotation)
+{
+    return type->annotation && strcmp(type->annotation, annotation) == 0;
+}
+
 /* Whether it is text that is compared as a number where it is one. */
 static inline bool type_may_be_numeral(const struct type *type)
 {
-    return type->annotation &&
-           (strcmp(type->annotation, "partition") == 0 || strcmp(type->annotation, "mixed") == 0);
+    return type_is_annotated(type, "partition") || type_is_annotated(type, "mixed") ||
+           type_is_annotated(type, "estimate");
+}
+
+/* The part of a value's text that may be a number. */
+static inline struct span type_numeral_in(const struct type *type, struct span text)
+{
+    bool is_marked = text.size && text.data[0] == '~' && type_is_annotated(type, "estimate");
+    return is_marked ? (struct span){text.data + 1, text.size - 1} : text;
 }
 
 /* `scale` is 0, 3, 6 or 9. */

@@ -93,6 +93,22 @@ def test_either_side_of_ten_thousand_values(source, cat):
     assert summary_of(cat, path, threads=1, cache="1M") == found
 
 
+def test_later_steps_take_its_numbers_as_numbers(source, cat):
+    counts = {"a": 9, "b": 120_000, "c": 30_000, "d": 100}
+    table = Table(*[(name, INT64, [n % k for n in range(120_000)]) for name, k in counts.items()])
+    summary = write(source / "t.parquet", table) / "summary"
+    kept = {
+        "sort/-distinct": "bcda",
+        "sort/max": "adcb",
+        "sort/column/where/distinct>50000": "b",
+        "where/distinct<50000": "acd",
+        "where/max>100": "bc",
+        "where/distinct>$.mean": "abcd",
+    }
+    for steps, names in kept.items():
+        assert cat(summary / steps / "columns/column.txt").decode().split() == list(names)
+
+
 def test_long_values_are_cut_but_told_apart(source, cat):
     texts = ["é" * 2000 + ending for ending in "abb"]
     table = Table(("s", STRING, texts), ("b", schema.BINARY, [b"x" * 99] * 3))

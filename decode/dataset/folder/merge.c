@@ -5,9 +5,6 @@
 
 #define FIRST_CAPACITY 2
 
-static const struct type mixed_type = {
-    .kind = TYPE_STRING, .physical = PHYSICAL_BYTE_ARRAY, .annotation = "mixed"};
-
 void merge_release(struct merge *merge)
 {
     arena_release(&merge->arena);
@@ -135,7 +132,7 @@ static struct type merge_types(const struct type *a, const struct type *b)
         return b->scale > a->scale ? *b : *a;
     if (a->kind != b->kind || a->scale != b->scale || a->utc != b->utc ||
         a->duration != b->duration || !frequency_equal(a->frequency, b->frequency))
-        return type_is_number(a) && type_is_number(b) ? merge_numbers(a, b) : mixed_type;
+        return type_is_number(a) && type_is_number(b) ? merge_numbers(a, b) : TYPE_OF_MIXED;
     if (a->kind == TYPE_STRING || a->kind == TYPE_BINARY)
         return a->physical == PHYSICAL_FIXED && a->length != b->length
                    ? (struct type){.kind = a->kind, .physical = PHYSICAL_BYTE_ARRAY}
@@ -205,7 +202,7 @@ static enum status merge_field(struct merge *merge, struct merge_node *node,
         return OK;
     } else if (merged->shape != field->shape) {
         merged->shape = SHAPE_LEAF;
-        merged->type = mixed_type;
+        merged->type = TYPE_OF_MIXED;
         merged->child_count = 0;
     } else if (merged->shape == SHAPE_LEAF) {
         merged->type = merge_types(&merged->type, &field->type);

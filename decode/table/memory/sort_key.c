@@ -147,7 +147,7 @@ static enum status write_bytes(const struct row_encoder *encoder, const struct t
         uint8_t *start = out;
         *out++ = MARK_VALUE;
         if (as_numerals)
-            out = put_numeral(value, out);
+            out = put_numeral(type_numeral_in(type, value), out);
         else if (as_intervals)
             out = put_interval(type, value, out);
         out = put_escaped(value, escapes > 0, out);
@@ -166,7 +166,8 @@ static enum status write_leaves(const struct row_encoder *encoder, const struct 
         return write_bytes(encoder, type, vector->values, vector->entries, false, keys);
     struct span *texts = NULL;
     TRY(plain_text_of_entries(vector, encoder->options, encoder->arena, &texts, encoder->error));
-    return write_bytes(encoder, &TYPE_OF_STRING, texts, vector->entries, true, keys);
+    const struct type *as_text = type_may_be_numeral(type) ? type : &TYPE_OF_STRING;
+    return write_bytes(encoder, as_text, texts, vector->entries, true, keys);
 }
 
 static uint8_t *frame(struct span contents, uint8_t *out)

@@ -235,8 +235,8 @@ static enum status compare_texts(const struct condition *condition, const struct
     for (size_t row = 0; row < a->rows; row++) {
         if (!passes[row])
             continue;
-        struct span x = a_texts[vector_entry(a, row)];
-        struct span y = b_texts[vector_entry(b, row)];
+        struct span x = type_numeral_in(&a->field->type, a_texts[vector_entry(a, row)]);
+        struct span y = type_numeral_in(&b->field->type, b_texts[vector_entry(b, row)]);
         passes[row] = as_numerals ? numerals_pass(condition->relation, x, y, are_numbers)
                                   : relation_accepts(condition->relation, span_compare(x, y));
     }

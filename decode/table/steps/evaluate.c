@@ -30,15 +30,16 @@ static void mark_bytes(enum relation relation, struct span literal, const struct
         passes[i] |= relation_accepts(relation, span_compare(type_bytes(type, values, i), literal));
 }
 
-static void mark_numerals(enum relation relation, struct span literal, const struct span *texts,
-                          size_t count, uint8_t *restrict passes)
+static void mark_numerals(enum relation relation, struct span literal, const struct type *type,
+                          const struct span *texts, size_t count, uint8_t *restrict passes)
 {
     struct numeral number;
     bool is_number = numeral_parse(literal, &number);
     for (size_t i = 0; i < count; i++) {
         struct numeral value;
-        int order = is_number && numeral_parse(texts[i], &value) ? numeral_compare(&value, &number)
-                                                                 : span_compare(texts[i], literal);
+        int order = is_number && numeral_parse(type_numeral_in(type, texts[i]), &value)
+                        ? numeral_compare(&value, &number)
+                        : span_compare(texts[i], literal);
         passes[i] |= relation_accepts(relation, order);
     }
 }
@@ -88,7 +89,8 @@ static enum status mark_entries(const struct predicate *predicate, struct regex_
         relation_is_negated(condition->relation) ? RELATION_EQUAL : condition->relation;
     for (size_t i = 0; i < predicate->count; i++) {
         if (predicate->method == BY_NUMERAL)
-            mark_numerals(relation, predicate->bytes[i], values, vector->entries, passes);
+            mark_numerals(relation, predicate->bytes[i], &vector->field->type, values,
+                          vector->entries, passes);
         else
             mark_bytes(relation, predicate->bytes[i], &type, values, vector->entries, passes);
     }

@@ -18,12 +18,6 @@
 #define JOBS_PER_THREAD 8
 #define MANY_PARTS 64
 
-/* It sorts and compares as a number, but for an estimate. */
-#define TYPE_OF_COUNT_TEXT                                                                         \
-    {                                                                                              \
-        .kind = TYPE_STRING, .physical = PHYSICAL_BYTE_ARRAY, .annotation = "mixed"                \
-    }
-
 struct job_turn {
     size_t job;
     uint64_t bytes; /* of its columns in one row group, if that is known */
@@ -241,11 +235,11 @@ static enum status plan_summary(struct memory_table *summary, struct error *erro
         {"column", text, false},
         {"type", text, false},
         {"nulls", TYPE_OF_INT64, false},
-        {"distinct", TYPE_OF_COUNT_TEXT, false},
-        {"min", text, true},
-        {"max", text, true},
+        {"distinct", TYPE_OF_ESTIMATE, false},
+        {"min", TYPE_OF_MIXED, true},
+        {"max", TYPE_OF_MIXED, true},
         {"mean", {.kind = TYPE_FLOAT, .physical = PHYSICAL_DOUBLE}, true},
-        {"top", text, true},
+        {"top", TYPE_OF_MIXED, true},
         {"top_count", TYPE_OF_INT64, true},
         {"histogram", text, true},
     };

@@ -7,7 +7,7 @@
 #define HEAP_SPARE_BYTES (32 * MIB)
 
 /* Call once, before any thread starts. */
-void heap_prepare(size_t cache_bytes);
+void heap_prepare(size_t most_bytes);
 
 /* Returns all free memory to the kernel. */
 void heap_give_back(void);

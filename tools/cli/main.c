@@ -4,6 +4,7 @@
 
 #include "base/heap.h"
 #include "base/log.h"
+#include "base/machine.h"
 #include "commands.h"
 #include "options.h"
 
@@ -79,7 +80,7 @@ static int print(const char *text)
 static int run(const struct options *options)
 {
     struct error error;
-    heap_prepare(budget_make(options->tree.engine.cache_bytes, 0, 1).usual);
+    heap_prepare(budget_make(options->tree.engine.cache_bytes, machine_memory(), 1).most);
     switch (options->command) {
     case COMMAND_MOUNT:
         if (mount_serve(&options->mount, &options->tree, &error) != OK)

@@ -238,7 +238,7 @@ static enum status translate_atom(struct translator *in, struct error *error)
 
 /* Repetition */
 
-struct repetition {
+struct quantifier {
     size_t least;
     size_t most;
 };
@@ -254,9 +254,9 @@ static bool take_number(struct translator *in, size_t *number)
 }
 
 /* As in grep, a brace that begins no count is an ordinary character: JSON is full of them. */
-static bool take_repetition(struct translator *in, struct repetition *times)
+static bool take_repetition(struct translator *in, struct quantifier *times)
 {
-    *times = (struct repetition){sees(in, "+"), sees(in, "?") ? 1 : UNBOUNDED};
+    *times = (struct quantifier){sees(in, "+"), sees(in, "?") ? 1 : UNBOUNDED};
     if (take(in, "*") || take(in, "+") || take(in, "?"))
         return true;
     struct span start = in->rest;
@@ -273,7 +273,7 @@ static bool take_repetition(struct translator *in, struct repetition *times)
     return false;
 }
 
-static enum status check_repetition(struct repetition times, struct error *error)
+static enum status check_repetition(struct quantifier times, struct error *error)
 {
     if (times.most < times.least)
         return expected("the smaller count first", error);
@@ -288,7 +288,7 @@ static enum status check_repetition(struct repetition times, struct error *error
 #define BEFORE_RUN "(?=)"
 
 /* Repeats what has been written since `start`. */
-static void repeat(struct translator *in, size_t start, struct repetition times)
+static void repeat(struct translator *in, size_t start, struct quantifier times)
 {
     struct buffer *out = in->out;
     if (out->failed || !times.most) {
@@ -325,7 +325,7 @@ static enum status translate_piece(struct translator *in, bool leads, struct err
     size_t start = in->out->size;
     bool needs_group = sees(in, "^") || sees(in, "$");
     TRY(translate_atom(in, error));
-    struct repetition times;
+    struct quantifier times;
     for (struct span before = in->rest; take_repetition(in, &times); before = in->rest) {
         if (check_repetition(times, error) != OK) {
             in->rest = before;

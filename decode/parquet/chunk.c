@@ -237,7 +237,7 @@ static struct cache_entry *find_page(const struct chunk_pages *pages, uint64_t o
 }
 
 /* Moves `*place` to the next data page. Pins it if it is cached, and reads its header if not. */
-static enum status peek_data_page(const struct chunk_pages *pages, struct landmark *place,
+static enum status peek_data_page(const struct chunk_pages *pages, struct seek_point *place,
                                   struct cache_entry **page, struct page_header *header,
                                   struct error *error)
 {
@@ -246,7 +246,7 @@ static enum status peek_data_page(const struct chunk_pages *pages, struct landma
         return FAIL(error, ERR_CORRUPT, "the column's %" PRIu64 " values end before its rows do",
                     pages->chunk->value_count);
     if (place->levels > 0) {
-        size_t taken = landmarks_add(file->landmarks, pages->number, *place);
+        size_t taken = seek_points_add(file->seek_points, pages->number, *place);
         if (taken)
             cache_charge(file->entry, (ptrdiff_t)taken);
     }
@@ -269,7 +269,7 @@ static enum status peek_data_page(const struct chunk_pages *pages, struct landma
     }
 }
 
-enum status chunk_next_page(const struct chunk_pages *pages, struct landmark *place,
+enum status chunk_next_page(const struct chunk_pages *pages, struct seek_point *place,
                             struct cache_entry **page, struct error *error)
 {
     struct page_header header;
@@ -286,7 +286,7 @@ struct offset_index {
 };
 
 /* How many rows start in a page, if that can be told without decoding it; else UINT64_MAX. */
-static enum status count_unread(const struct chunk_pages *pages, struct landmark place,
+static enum status count_unread(const struct chunk_pages *pages, struct seek_point place,
                                 const struct page_header *header, struct offset_index *index,
                                 uint64_t *rows, struct error *error)
 {
@@ -306,7 +306,7 @@ static enum status count_unread(const struct chunk_pages *pages, struct landmark
 }
 
 static enum status walk_to_row(const struct chunk_pages *pages, uint64_t row,
-                               struct landmark *place, struct offset_index *index,
+                               struct seek_point *place, struct offset_index *index,
                                struct cache_entry **page, struct error *error)
 {
     for (;;) {
@@ -316,8 +316,8 @@ static enum status walk_to_row(const struct chunk_pages *pages, uint64_t row,
         if (!*page && row > place->rows)
             TRY(count_unread(pages, *place, &header, index, &rows, error));
         if (!*page && row - place->rows >= rows) {
-            *place = (struct landmark){end_of(place->offset, &header), place->rows + rows,
-                                       place->levels + header.level_count};
+            *place = (struct seek_point){end_of(place->offset, &header), place->rows + rows,
+                                         place->levels + header.level_count};
             continue;
         }
         if (!*page)
@@ -325,17 +325,17 @@ static enum status walk_to_row(const struct chunk_pages *pages, uint64_t row,
         const struct loaded_page *loaded = cache_data(*page);
         if (row - place->rows < loaded->page->row_starts)
             return OK;
-        struct landmark after = chunk_place_after(*place, loaded);
+        struct seek_point after = chunk_place_after(*place, loaded);
         chunk_leave_page(pages, *place, page);
         *place = after;
     }
 }
 
-enum status chunk_find_row(const struct chunk_pages *pages, uint64_t row, struct landmark *place,
+enum status chunk_find_row(const struct chunk_pages *pages, uint64_t row, struct seek_point *place,
                            struct cache_entry **page, struct error *error)
 {
     if (row > place->rows)
-        landmarks_advance(pages->loader->file->landmarks, pages->number, row, place);
+        seek_points_advance(pages->loader->file->seek_points, pages->number, row, place);
     /* For a short way, decoding a page that another thread needs anyway costs less. */
     struct offset_index index = {.read = row - place->rows < FAR_ROWS};
     enum status status = walk_to_row(pages, row, place, &index, page, error);
@@ -353,7 +353,7 @@ static void leave(const struct chunk_pages *pages, uint64_t first_row, uint64_t 
             page, page_loader_share(pages->loader, pages->group->first_row + first_row, rows));
 }
 
-void chunk_leave_page(const struct chunk_pages *pages, struct landmark place,
+void chunk_leave_page(const struct chunk_pages *pages, struct seek_point place,
                       struct cache_entry **page)
 {
     const struct loaded_page *loaded = *page ? cache_data(*page) : NULL;

@@ -3,8 +3,8 @@
 
 #include "base/buffer.h"
 #include "parquet/file.h"
-#include "parquet/landmarks.h"
 #include "parquet/page.h"
+#include "parquet/seek_points.h"
 
 /* From this size on, a page is too large to have in memory twice without need. */
 #define LARGE_PAGE_BYTES (4 * MIB)
@@ -54,30 +54,30 @@ struct loaded_page {
     size_t memory;
 };
 
-static inline struct landmark chunk_start(const struct chunk_pages *pages)
+static inline struct seek_point chunk_start(const struct chunk_pages *pages)
 {
-    return (struct landmark){.offset = pages->chunk->pages.offset};
+    return (struct seek_point){.offset = pages->chunk->pages.offset};
 }
 
 /* Where the page after `loaded`, which lies at `place`, begins. */
-static inline struct landmark chunk_place_after(struct landmark place,
-                                                const struct loaded_page *loaded)
+static inline struct seek_point chunk_place_after(struct seek_point place,
+                                                  const struct loaded_page *loaded)
 {
-    return (struct landmark){loaded->end_offset, place.rows + loaded->page->row_starts,
-                             place.levels + loaded->page->level_count};
+    return (struct seek_point){loaded->end_offset, place.rows + loaded->page->row_starts,
+                               place.levels + loaded->page->level_count};
 }
 
 /* Moves `*place` forward to the page in which `row` starts, and pins that page. */
 MUST_CHECK enum status chunk_find_row(const struct chunk_pages *pages, uint64_t row,
-                                      struct landmark *place, struct cache_entry **page,
+                                      struct seek_point *place, struct cache_entry **page,
                                       struct error *error);
 
 /* Pins the first data page at or after `*place`, and moves `*place` to it. */
-MUST_CHECK enum status chunk_next_page(const struct chunk_pages *pages, struct landmark *place,
+MUST_CHECK enum status chunk_next_page(const struct chunk_pages *pages, struct seek_point *place,
                                        struct cache_entry **page, struct error *error);
 
 /* Releases the page at `place`, if there is one, with the loader's share of it. */
-void chunk_leave_page(const struct chunk_pages *pages, struct landmark place,
+void chunk_leave_page(const struct chunk_pages *pages, struct seek_point place,
                       struct cache_entry **page);
 
 /* The same for the dictionary, which the loader has a share of even if it did not need it. */

@@ -21,7 +21,7 @@ struct segment {
 
 struct passed_page {
     struct cache_entry *entry;
-    struct landmark place;
+    struct seek_point place;
 };
 
 static const struct loaded_page *loaded(const struct cache_entry *entry)
@@ -170,7 +170,7 @@ static enum status skip_rows(struct column_reader *reader, size_t rows, struct e
 static enum status seek(struct column_reader *reader, uint64_t row, struct error *error)
 {
     struct column_position *at = &reader->position;
-    struct landmark place = row < at->page.rows ? chunk_start(&reader->pages) : at->page;
+    struct seek_point place = row < at->page.rows ? chunk_start(&reader->pages) : at->page;
     if (!reader->page || row < at->page.rows ||
         row - at->page.rows >= loaded(reader->page)->page->row_starts) {
         chunk_leave_page(&reader->pages, at->page, &reader->page);
@@ -190,7 +190,7 @@ static enum status seek(struct column_reader *reader, uint64_t row, struct error
 
 static enum status turn_page(struct column_reader *reader, struct error *error)
 {
-    struct landmark place = chunk_place_after(reader->position.page, loaded(reader->page));
+    struct seek_point place = chunk_place_after(reader->position.page, loaded(reader->page));
     const struct passed_page passed = {reader->page, reader->position.page};
     buffer_append(&reader->passed, &passed, sizeof passed);
     TRY(buffer_check(&reader->passed, error));

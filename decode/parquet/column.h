@@ -17,7 +17,7 @@ struct column_batch {
 
 /* A place between two levels. It holds no pointers, so it outlives the page's memory. */
 struct column_position {
-    struct landmark page;
+    struct seek_point page;
     uint32_t levels; /* passed within that page */
     uint32_t values;
     uint32_t rows; /* started within it */

@@ -8,8 +8,8 @@
 
 #define WANTED_BYTES (256 * KIB)
 
-struct column {
-    struct column *next;
+struct open_column {
+    struct open_column *next;
     struct column_reader reader;
     struct slab_reader slabs;
     size_t pinned;
@@ -20,13 +20,13 @@ struct column {
 struct column_set {
     struct page_loader loader;
     struct arena arena;
-    struct column *first; /* of the columns in use */
+    struct open_column *first; /* of the columns in use */
     size_t count;
     size_t pinned; /* their sum */
     size_t peak_pinned;
     size_t largest_pinned;
-    const struct column *largest; /* the column that has pinned that */
-    size_t slab_rows;             /* 0 while whole pages fit */
+    const struct open_column *largest; /* the column that has pinned that */
+    size_t slab_rows;                  /* 0 while whole pages fit */
     bool adapted;
 
     uint64_t batch_number;
@@ -34,13 +34,13 @@ struct column_set {
     uint64_t first_row;
     size_t rows;
 
-    struct column *columns[]; /* by leaf; NULL until used */
+    struct open_column *columns[]; /* by leaf; NULL until used */
 };
 
 enum status column_set_new(struct parquet_file *file, struct column_set **set, struct error *error)
 {
     struct column_set *made =
-        calloc(1, sizeof *made + file->footer.leaf_count * sizeof(struct column *));
+        calloc(1, sizeof *made + file->footer.leaf_count * sizeof(struct open_column *));
     if (!made)
         return error_memory(error);
     made->loader = (struct page_loader){.file = file};
@@ -56,7 +56,7 @@ void column_set_free(struct column_set *set)
 {
     if (!set)
         return;
-    for (struct column *column = set->first; column; column = column->next) {
+    for (struct open_column *column = set->first; column; column = column->next) {
         column_reader_release(&column->reader);
         slab_reader_pause(&column->slabs);
     }
@@ -66,11 +66,11 @@ void column_set_free(struct column_set *set)
     free(set);
 }
 
-static struct column *column_of(struct column_set *set, uint32_t leaf)
+static struct open_column *column_of(struct column_set *set, uint32_t leaf)
 {
     if (set->columns[leaf])
         return set->columns[leaf];
-    struct column *column = ARENA_ZEROED(&set->arena, struct column, 1);
+    struct open_column *column = ARENA_ZEROED(&set->arena, struct open_column, 1);
     if (!column)
         return NULL;
     column_reader_init(&column->reader, &set->loader, leaf);
@@ -104,7 +104,7 @@ struct row_estimate column_set_estimate(struct column_set *set, size_t group)
 {
     const struct row_group *row_group = &set->loader.file->footer.groups[group];
     double values = 0, page_bytes = 0, text_bytes = 0;
-    for (const struct column *column = set->first; column; column = column->next) {
+    for (const struct open_column *column = set->first; column; column = column->next) {
         const struct chunk *chunk = &row_group->chunks[column->reader.leaf];
         const struct type *type = &column->reader.pages.leaf->type;
         double growth = type->physical == PHYSICAL_BYTE_ARRAY ? 1 : 2;
@@ -125,7 +125,7 @@ static struct byte_range wanted_range(const struct column_set *set, size_t group
 {
     const struct chunk *chunks = set->loader.file->footer.groups[group].chunks;
     uint64_t first = UINT64_MAX, end = 0, total = 0;
-    for (const struct column *column = set->first; column; column = column->next) {
+    for (const struct open_column *column = set->first; column; column = column->next) {
         struct byte_range pages = chunks[column->reader.leaf].pages;
         if (pages.size > WANTED_BYTES - total)
             return (struct byte_range){0};
@@ -143,7 +143,7 @@ static size_t allowed(const struct column_set *set, enum budget_share share)
 }
 
 /* False if the pages do not fit. One is in memory while it is decoded anyway, so it is on top. */
-static bool count_pins(struct column_set *set, struct column *column)
+static bool count_pins(struct column_set *set, struct open_column *column)
 {
     set->pinned -= column->pinned;
     column->pinned = column_reader_pinned(&column->reader);
@@ -160,7 +160,7 @@ static void switch_to_slabs(struct column_set *set)
 {
     const struct row_group *group = &set->loader.file->footer.groups[set->group];
     size_t row_bytes = 0;
-    for (const struct column *column = set->first; column; column = column->next)
+    for (const struct open_column *column = set->first; column; column = column->next)
         row_bytes += slab_row_bytes(column->reader.pages.leaf, &group->chunks[column->reader.leaf],
                                     group->rows);
     size_t fitting = allowed(set, SHARE_SLABS) / MAX(row_bytes, 1);
@@ -173,7 +173,7 @@ static void switch_to_slabs(struct column_set *set)
     set->loader.file->slab_columns = set->count;
 }
 
-static enum status enter_slab(struct column_set *set, struct column *column, bool wait,
+static enum status enter_slab(struct column_set *set, struct open_column *column, bool wait,
                               struct error *error)
 {
     struct slab_rows rows = {set->group, set->first_row - set->first_row % set->slab_rows, 0};
@@ -189,7 +189,7 @@ static void preload(struct column_set *set)
 {
     struct error ignored;
     bool going = true;
-    for (struct column *column = set->first; column && going; column = column->next) {
+    for (struct open_column *column = set->first; column && going; column = column->next) {
         if (set->slab_rows) {
             going = enter_slab(set, column, false, &ignored) == OK;
         } else {
@@ -236,7 +236,7 @@ size_t column_set_start(struct column_set *set, size_t group, uint64_t first, si
     return set->rows;
 }
 
-static enum status read_from_slab(struct column_set *set, struct column *column,
+static enum status read_from_slab(struct column_set *set, struct open_column *column,
                                   struct error *error)
 {
     enum status status = enter_slab(set, column, true, error);
@@ -250,8 +250,8 @@ static enum status read_from_slab(struct column_set *set, struct column *column,
     return status;
 }
 
-static enum status read_column(struct column_set *set, struct column *column, struct arena *arena,
-                               struct error *error)
+static enum status read_column(struct column_set *set, struct open_column *column,
+                               struct arena *arena, struct error *error)
 {
     if (set->slab_rows)
         return read_from_slab(set, column, error);
@@ -264,7 +264,7 @@ static enum status read_column(struct column_set *set, struct column *column, st
     return FAIL(error, ERR_BATCH_FULL, "the current pages do not fit in memory together");
 }
 
-static enum status name_chunk(const struct column *column, size_t group, struct error *error)
+static enum status name_chunk(const struct open_column *column, size_t group, struct error *error)
 {
     return error_prefix(error, "column %.*s: row group %zu",
                         SPAN_PRINT(column->reader.pages.leaf->path), group);
@@ -273,7 +273,7 @@ static enum status name_chunk(const struct column *column, size_t group, struct 
 enum status column_set_read(struct column_set *set, uint32_t leaf, struct arena *arena,
                             const struct column_batch **batch, struct error *error)
 {
-    struct column *column = column_of(set, leaf);
+    struct open_column *column = column_of(set, leaf);
     if (!column)
         return error_memory(error);
     if (column->batch_number != set->batch_number) {
@@ -292,7 +292,7 @@ void column_set_forget_reads(struct column_set *set)
 
 void column_set_pause(struct column_set *set)
 {
-    for (struct column *column = set->first; column; column = column->next) {
+    for (struct open_column *column = set->first; column; column = column->next) {
         column_reader_pause(&column->reader);
         slab_reader_pause(&column->slabs);
         column->pinned = 0;
@@ -314,7 +314,7 @@ bool column_set_adapted(struct column_set *set)
 enum status column_set_dictionary(struct column_set *set, size_t group, uint32_t leaf,
                                   const void **values, size_t *count, struct error *error)
 {
-    struct column *column = column_of(set, leaf);
+    struct open_column *column = column_of(set, leaf);
     if (!column)
         return error_memory(error);
     if (column_read_dictionary(&column->reader, group, error) != OK)
@@ -343,7 +343,7 @@ struct read_memory column_set_memory(const struct column_set *set, size_t group,
         memory.pool_row += first - first % set->slab_rows;
         return memory;
     }
-    for (const struct column *column = set->first; column; column = column->next)
+    for (const struct open_column *column = set->first; column; column = column->next)
         memory.pool_bytes +=
             MIN(row_group->chunks[column->reader.leaf].uncompressed_size, UINT32_MAX);
     return memory;

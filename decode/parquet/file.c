@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "parquet/landmarks.h"
+#include "parquet/seek_points.h"
 
 struct file_request {
     struct cache *cache;
@@ -15,7 +15,7 @@ struct file_request {
 static void destroy(void *data)
 {
     struct parquet_file *file = data;
-    landmarks_free(file->landmarks);
+    seek_points_free(file->seek_points);
     footer_release(&file->footer);
     source_free(file->source);
     free(file);
@@ -40,8 +40,8 @@ static enum status read_file(struct parquet_file *file, const struct file_reques
     digest_add_span(&file->stored_id, file->footer.bytes);
     file->id = request->version;
     digest_add_digest(&file->id, file->stored_id);
-    file->landmarks = landmarks_new(file->footer.group_count * file->footer.leaf_count);
-    return file->landmarks ? OK : error_memory(error);
+    file->seek_points = seek_points_new(file->footer.group_count * file->footer.leaf_count);
+    return file->seek_points ? OK : error_memory(error);
 }
 
 static enum status fill(void *context, struct cache_value *value, struct error *error)

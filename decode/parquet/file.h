@@ -15,7 +15,7 @@ struct parquet_file {
     struct source *source;
     struct cache *cache;
     struct cache_entry *_Atomic entry; /* its own; every opener stores the same value */
-    struct landmarks *landmarks;
+    struct seek_points *seek_points;
     atomic_size_t slab_columns; /* so many columns have had to be read in slabs; or 0 */
 };
 

@@ -12,7 +12,7 @@
 #define RUN_HEADER_BYTES 5
 
 /* A page's stored bytes: v2 levels, which are never compressed, and then all the rest. */
-struct layout {
+struct page_layout {
     struct span levels;
     struct span rest;
     enum codec codec;
@@ -20,7 +20,7 @@ struct layout {
 };
 
 /* One of a page's two streams of levels. */
-struct levels {
+struct level_section {
     const char *name;
     uint8_t maximum;
     enum encoding encoding; /* v1 */
@@ -50,7 +50,7 @@ static enum status check_crc(const struct page_header *header, struct span store
 }
 
 static enum status find_layout(const struct page_header *header, struct span stored,
-                               enum codec codec, struct layout *layout, struct error *error)
+                               enum codec codec, struct page_layout *layout, struct error *error)
 {
     struct cursor in = cursor_over(stored);
     layout->levels = cursor_take(&in, (uint64_t)header->definition_size + header->repetition_size);
@@ -67,7 +67,7 @@ static enum status find_layout(const struct page_header *header, struct span sto
     return codec_check(layout->codec, layout->rest.size, layout->rest_size, error);
 }
 
-static enum status decompress(const struct layout *layout, uint8_t *out, struct error *error)
+static enum status decompress(const struct page_layout *layout, uint8_t *out, struct error *error)
 {
     if (layout->levels.size)
         memcpy(out, layout->levels.data, layout->levels.size);
@@ -108,7 +108,7 @@ static enum status copy_into_page(struct page *page, struct span *bytes, struct 
     return OK;
 }
 
-static enum status find_levels(struct page_reader *reader, const struct levels *levels,
+static enum status find_levels(struct page_reader *reader, const struct level_section *levels,
                                struct rle_runs *runs, struct error *error)
 {
     const bool v2 = reader->header->kind == PAGE_DATA_V2;
@@ -141,7 +141,7 @@ static enum status find_levels(struct page_reader *reader, const struct levels *
 }
 
 /* Finds and checks a stream of levels, and counts those that equal `level`. */
-static enum status read_levels(struct page_reader *reader, const struct levels *levels,
+static enum status read_levels(struct page_reader *reader, const struct level_section *levels,
                                uint8_t level, struct rle_runs *runs, uint32_t *matches,
                                struct error *error)
 {
@@ -160,10 +160,10 @@ static enum status read_levels(struct page_reader *reader, const struct levels *
 static enum status read_both_levels(struct page_reader *reader, struct error *error)
 {
     const struct page_header *header = reader->header;
-    const struct levels repetition = {"repetition", reader->leaf->max_repetition,
-                                      header->repetition_encoding, header->repetition_size};
-    const struct levels definition = {"definition", reader->leaf->max_definition,
-                                      header->definition_encoding, header->definition_size};
+    const struct level_section repetition = {"repetition", reader->leaf->max_repetition,
+                                             header->repetition_encoding, header->repetition_size};
+    const struct level_section definition = {"definition", reader->leaf->max_definition,
+                                             header->definition_encoding, header->definition_size};
     if (definition.maximum == 0 && definition.size && header->nulls)
         return FAIL(error, ERR_CORRUPT, "the page has %" PRIu32 " nulls in a required column",
                     header->nulls);
@@ -218,7 +218,7 @@ enum status page_decode(const struct page_header *header, struct span stored,
                         struct error *error)
 {
     struct page_reader reader = {.header = header, .leaf = leaf};
-    struct layout layout;
+    struct page_layout layout;
     TRY(check_crc(header, stored, error));
     TRY(find_layout(header, stored, codec, &layout, error));
     TRY(find_decoder(header, leaf, &reader.decoder, error));

@@ -7,14 +7,14 @@
 #include "base/bounds.h"
 
 /* An arena would round sizes up, and the cache's budget pays for every byte. */
-struct block {
-    struct block *next;
+struct allocation {
+    struct allocation *next;
     alignas(16) uint8_t bytes[];
 };
 
 struct owned_page {
     struct page page;
-    struct block *blocks;
+    struct allocation *blocks;
     alignas(16) uint8_t bytes[];
 };
 
@@ -38,8 +38,8 @@ void *page_alloc(struct page *page, uint64_t count, size_t size, struct error *e
                        count * size, MAX_PAGE_BYTES / MIB);
         return NULL;
     }
-    size_t memory = sizeof(struct block) + count * size + SLACK;
-    struct block *block = malloc(memory);
+    size_t memory = sizeof(struct allocation) + count * size + SLACK;
+    struct allocation *block = malloc(memory);
     if (!block) {
         error_memory(error);
         return NULL;
@@ -55,7 +55,7 @@ void page_free(void *page)
 {
     struct owned_page *owned = page;
     while (owned && owned->blocks) {
-        struct block *next = owned->blocks->next;
+        struct allocation *next = owned->blocks->next;
         free(owned->blocks);
         owned->blocks = next;
     }

@@ -28,9 +28,9 @@ struct element {
 };
 
 /* An element on the way down from the root, with the levels at which it is present. */
-struct place {
+struct schema_position {
     const struct element *element;
-    const struct place *parent;
+    const struct schema_position *parent;
     uint8_t depth;
     uint8_t definition;
     uint8_t repetition;
@@ -134,7 +134,8 @@ static enum status check_tree(const struct element *elements, size_t count, stru
 }
 
 /* Steps down to the next element. */
-static enum status enter(struct builder *builder, const struct place *parent, struct place *place)
+static enum status enter(struct builder *builder, const struct schema_position *parent,
+                         struct schema_position *place)
 {
     const struct element *element = builder->next++;
     if (parent->depth == MAX_NESTING)
@@ -144,7 +145,7 @@ static enum status enter(struct builder *builder, const struct place *parent, st
         return FAIL(builder->error, ERR_CORRUPT,
                     "field \"%.*s\" has the unknown repetition type %" PRId64,
                     SPAN_PRINT(element->name), element->repetition);
-    *place = (struct place){
+    *place = (struct schema_position){
         .element = element,
         .parent = parent,
         .depth = parent->depth + 1,
@@ -154,19 +155,19 @@ static enum status enter(struct builder *builder, const struct place *parent, st
     return OK;
 }
 
-static struct span dotted_path(const struct place *leaf, struct arena *arena)
+static struct span dotted_path(const struct schema_position *leaf, struct arena *arena)
 {
     if (leaf->depth == 1)
         return leaf->element->name;
     size_t size = leaf->depth - 1;
-    for (const struct place *place = leaf; place->parent; place = place->parent)
+    for (const struct schema_position *place = leaf; place->parent; place = place->parent)
         size += place->element->name.size;
     uint8_t *path = arena_alloc(arena, size, 1);
     if (!path)
         return (struct span){0};
 
     uint8_t *start = path + size;
-    for (const struct place *place = leaf; place->parent; place = place->parent) {
+    for (const struct schema_position *place = leaf; place->parent; place = place->parent) {
         start -= place->element->name.size;
         memcpy(start, place->element->name.data, place->element->name.size);
         if (place->depth > 1)
@@ -191,7 +192,7 @@ static enum status find_type(const struct element *element, struct type *type, s
     return OK;
 }
 
-static enum status build_leaf(struct builder *builder, const struct place *place,
+static enum status build_leaf(struct builder *builder, const struct schema_position *place,
                               struct field *field)
 {
     struct span path = dotted_path(place, builder->arena);
@@ -225,13 +226,13 @@ static void adopt(struct field *field, enum shape shape, const struct field *chi
     }
 }
 
-static enum status build_field(struct builder *builder, const struct place *parent,
+static enum status build_field(struct builder *builder, const struct schema_position *parent,
                                struct field *field);
-static enum status build_value(struct builder *builder, const struct place *place,
+static enum status build_value(struct builder *builder, const struct schema_position *place,
                                struct field *field);
 
 /* Builds the fields of the group at `place`. */
-static enum status build_members(struct builder *builder, const struct place *place,
+static enum status build_members(struct builder *builder, const struct schema_position *place,
                                  struct field **members)
 {
     size_t count = (size_t)place->element->child_count;
@@ -244,8 +245,8 @@ static enum status build_members(struct builder *builder, const struct place *pl
 }
 
 /* Makes `field` a list or a map, of the `count` members that occur once for each `repeated`. */
-static void repeat(struct field *field, const struct place *repeated, struct field *members,
-                   size_t count)
+static void repeat(struct field *field, const struct schema_position *repeated,
+                   struct field *members, size_t count)
 {
     if (count == 1) {
         members[0].name = SPAN_LITERAL("element");
@@ -260,7 +261,7 @@ static void repeat(struct field *field, const struct place *repeated, struct fie
 }
 
 /* Makes `field` a list whose elements are the repeated element itself. */
-static enum status build_bare_list(struct builder *builder, const struct place *repeated,
+static enum status build_bare_list(struct builder *builder, const struct schema_position *repeated,
                                    struct field *field)
 {
     struct field *element = ARENA_ARRAY(builder->arena, struct field, 1);
@@ -298,10 +299,10 @@ static bool is_collection(const struct element *element)
     return element->logical.kind == LOGICAL_LIST;
 }
 
-static enum status build_collection(struct builder *builder, const struct place *place,
+static enum status build_collection(struct builder *builder, const struct schema_position *place,
                                     struct field *field)
 {
-    struct place repeated;
+    struct schema_position repeated;
     TRY(enter(builder, place, &repeated));
     if (place->element->logical.kind == LOGICAL_LIST && is_two_level(place->element))
         return build_bare_list(builder, &repeated, field);
@@ -313,7 +314,7 @@ static enum status build_collection(struct builder *builder, const struct place 
 }
 
 /* Builds what one occurrence of the element at `place` holds. */
-static enum status build_value(struct builder *builder, const struct place *place,
+static enum status build_value(struct builder *builder, const struct schema_position *place,
                                struct field *field)
 {
     const struct element *element = place->element;
@@ -335,10 +336,10 @@ static enum status build_value(struct builder *builder, const struct place *plac
     return OK;
 }
 
-static enum status build_field(struct builder *builder, const struct place *parent,
+static enum status build_field(struct builder *builder, const struct schema_position *parent,
                                struct field *field)
 {
-    struct place place;
+    struct schema_position place;
     TRY(enter(builder, parent, &place));
     if (place.element->repetition != REPEATED)
         return build_value(builder, &place, field);
@@ -358,7 +359,7 @@ static enum status build_root(const struct element *elements, size_t count, stru
 
     struct builder builder = {elements + 1, schema, &footer->arena, error};
     struct field *columns;
-    TRY(build_members(&builder, &(struct place){.element = elements}, &columns));
+    TRY(build_members(&builder, &(struct schema_position){.element = elements}, &columns));
     footer->root = (struct field){.name = elements->name, .id = FIELD_NO_ID};
     adopt(&footer->root, SHAPE_STRUCT, columns, (size_t)elements->child_count);
     footer->leaves = schema->leaves;

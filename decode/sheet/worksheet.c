@@ -49,7 +49,7 @@ static void make_tags(void)
 }
 
 /* A batch on its way to XML. `cells` hold the text between the tags, or `sizes` its length. */
-struct job {
+struct worksheet_batch {
     const struct style *style;
     const struct type *type;
     const void *values;
@@ -61,14 +61,14 @@ struct job {
     uint32_t *sizes;    /* NULL if text is wanted */
 };
 
-static enum status write_scalars(const struct job *job)
+static enum status write_scalars(const struct worksheet_batch *job)
 {
     return scalar_write(job->type, &job->style->options.scalar, job->values, job->count, job->arena,
                         job->cells, job->error);
 }
 
 /* Sets the cells or the sizes, whichever the job is for. */
-static enum status spell(const struct job *job)
+static enum status spell(const struct worksheet_batch *job)
 {
     if (!job->sizes)
         return write_scalars(job);
@@ -76,7 +76,7 @@ static enum status spell(const struct job *job)
                           job->arena, job->sizes, job->error);
 }
 
-static enum status plan_booleans(const struct job *job)
+static enum status plan_booleans(const struct worksheet_batch *job)
 {
     static const uint8_t digits[2 + SLACK] = "01";
     const uint8_t *values = job->values;
@@ -90,7 +90,7 @@ static enum status plan_booleans(const struct job *job)
     return OK;
 }
 
-static enum status plan_numbers(const struct job *job)
+static enum status plan_numbers(const struct worksheet_batch *job)
 {
     bool needs_text = cell_format_needs_text(job->type);
     TRY(needs_text ? write_scalars(job) : spell(job));
@@ -100,7 +100,7 @@ static enum status plan_numbers(const struct job *job)
     return OK;
 }
 
-static enum status plan_moments(const struct job *job)
+static enum status plan_moments(const struct worksheet_batch *job)
 {
     struct type serial_type;
     int64_t *serials = ARENA_ARRAY(job->arena, int64_t, job->count);
@@ -108,7 +108,7 @@ static enum status plan_moments(const struct job *job)
         return arena_error(job->arena, job->error);
     cell_formats_of_moments(job->type, &job->style->options.scalar, job->values, job->count,
                             job->formats, serials, &serial_type);
-    struct job numbers = *job;
+    struct worksheet_batch numbers = *job;
     numbers.type = &serial_type;
     numbers.values = serials;
     return spell(&numbers);
@@ -120,8 +120,8 @@ static bool is_spaced(struct span text)
 }
 
 /* Escapes the awkward texts into `escaped`, and leaves their cells empty for the kernel. */
-static enum status set_aside(const struct job *job, const uint32_t *awkward, size_t count,
-                             struct span *escaped)
+static enum status set_aside(const struct worksheet_batch *job, const uint32_t *awkward,
+                             size_t count, struct span *escaped)
 {
     struct buffer text = {0};
     enum status status = OK;
@@ -139,7 +139,7 @@ static enum status set_aside(const struct job *job, const uint32_t *awkward, siz
     return status;
 }
 
-static enum status plan_texts(const struct job *job)
+static enum status plan_texts(const struct worksheet_batch *job)
 {
     TRY(write_scalars(job));
     for (size_t i = 0; i < job->count; i++)
@@ -170,7 +170,7 @@ static enum status plan_texts(const struct job *job)
     return OK;
 }
 
-static enum status plan(struct job *job)
+static enum status plan(struct worksheet_batch *job)
 {
     job->formats = ARENA_ARRAY(job->arena, uint8_t, job->count);
     if (!job->formats || !job->cells)
@@ -191,7 +191,7 @@ static enum status write_cells(const struct style *style, const struct type *typ
                                const void *values, size_t count, struct arena *arena,
                                struct span *cells, struct error *error)
 {
-    struct job job = {style, type, values, count, arena, error, .cells = cells};
+    struct worksheet_batch job = {style, type, values, count, arena, error, .cells = cells};
     TRY(plan(&job));
     size_t total = SLACK;
     for (size_t i = 0; i < count; i++)
@@ -215,7 +215,7 @@ static enum status measure_cells(const struct style *style, const struct type *t
                                  const void *values, size_t count, struct arena *arena,
                                  uint32_t *sizes, bool *done, struct error *error)
 {
-    struct job job = {style, type, values, count, arena, error, .sizes = sizes};
+    struct worksheet_batch job = {style, type, values, count, arena, error, .sizes = sizes};
     job.cells = ARENA_ARRAY(arena, struct span, count);
     TRY(plan(&job));
     for (size_t i = 0; i < count; i++)

@@ -27,7 +27,7 @@ struct row_range {
 struct filter {
     struct filter *next;
     /*
-     * Optional. Narrows rows [*first, *end), all in one row group, to their first stretch that
+     * Optional. Narrows rows [*first, *end), all in one row group, to their first run that
      * may hold a match. If none may, it sets *first to *end.
      */
     enum status (*narrow)(struct filter *filter, struct scan *scan, uint64_t *first, uint64_t *end,

@@ -6,115 +6,116 @@
 
 #include "base/bounds.h"
 #include "value/document.h"
-#include "value/draft.h"
 #include "value/escape.h"
 #include "value/json.h"
+#include "value/template.h"
 
 #define UUID_BYTES 16
 #define OBJECT_ID_TEXT_BYTES 25
 
-struct writer {
+struct bson_writer {
     const struct span *values;
-    struct draft draft;
-    struct draft_lane strings, binaries, integers, doubles, instants, uuids;
+    struct template template;
+    struct template_lane strings, binaries, integers, doubles, instants, uuids;
 };
 
-static enum status write_container(struct writer *writer, struct span bytes, bool keyed,
+static enum status write_container(struct bson_writer *writer, struct span bytes, bool keyed,
                                    unsigned depth, struct error *error);
 
-static ALWAYS_INLINE void write_string(struct writer *writer, const char *text, size_t size)
+static ALWAYS_INLINE void write_string(struct bson_writer *writer, const char *text, size_t size)
 {
-    draft_string(&writer->draft, &writer->strings, (struct span){(const uint8_t *)text, size});
+    template_string(&writer->template, &writer->strings,
+                    (struct span){(const uint8_t *)text, size});
 }
 
-static void write_int64(struct writer *writer, struct draft_lane *lane, int64_t value)
+static void write_int64(struct bson_writer *writer, struct template_lane *lane, int64_t value)
 {
-    draft_scalar(&writer->draft, lane, &value, sizeof value);
+    template_scalar(&writer->template, lane, &value, sizeof value);
 }
 
-static void write_binary(struct writer *writer, const bson_iter_t *item)
+static void write_binary(struct bson_writer *writer, const bson_iter_t *item)
 {
     bson_subtype_t subtype;
     uint32_t size;
     const uint8_t *data;
     bson_iter_binary(item, &subtype, &size, &data);
     if (subtype == BSON_SUBTYPE_UUID && size == UUID_BYTES)
-        draft_scalar(&writer->draft, &writer->uuids, data, UUID_BYTES);
+        template_scalar(&writer->template, &writer->uuids, data, UUID_BYTES);
     else
-        draft_bytes(&writer->draft, &writer->binaries, (struct span){data, size});
+        template_bytes(&writer->template, &writer->binaries, (struct span){data, size});
 }
 
-static void write_object_id(struct writer *writer, const bson_oid_t *id)
+static void write_object_id(struct bson_writer *writer, const bson_oid_t *id)
 {
     char text[OBJECT_ID_TEXT_BYTES];
     bson_oid_to_string(id, text);
-    escape_append(escaping_json(false), span_of(text), &writer->draft.text);
+    escape_append(escaping_json(false), span_of(text), &writer->template.text);
 }
 
-static void write_decimal(struct writer *writer, const bson_iter_t *item)
+static void write_decimal(struct bson_writer *writer, const bson_iter_t *item)
 {
     bson_decimal128_t value;
     char text[BSON_DECIMAL128_STRING];
     bson_iter_decimal128(item, &value);
     bson_decimal128_to_string(&value, text);
     if (strchr(text, 'N'))
-        draft_text(&writer->draft, "\"nan\"");
+        template_text(&writer->template, "\"nan\"");
     else if (strchr(text, 'I'))
-        draft_text(&writer->draft, text[0] == '-' ? "\"-inf\"" : "\"inf\"");
+        template_text(&writer->template, text[0] == '-' ? "\"-inf\"" : "\"inf\"");
     else
-        draft_text(&writer->draft, text);
+        template_text(&writer->template, text);
 }
 
-static void write_regex(struct writer *writer, const bson_iter_t *item)
+static void write_regex(struct bson_writer *writer, const bson_iter_t *item)
 {
     const char *flags;
     const char *pattern = bson_iter_regex(item, &flags);
-    draft_text(&writer->draft, "{\"$regularExpression\":{\"pattern\":");
+    template_text(&writer->template, "{\"$regularExpression\":{\"pattern\":");
     write_string(writer, pattern, strlen(pattern));
-    draft_text(&writer->draft, ",\"options\":");
+    template_text(&writer->template, ",\"options\":");
     write_string(writer, flags, strlen(flags));
-    draft_text(&writer->draft, "}}");
+    template_text(&writer->template, "}}");
 }
 
-static void write_log_position(struct writer *writer, const bson_iter_t *item)
+static void write_log_position(struct bson_writer *writer, const bson_iter_t *item)
 {
     uint32_t seconds, increment;
     bson_iter_timestamp(item, &seconds, &increment);
-    draft_text(&writer->draft, "{\"$timestamp\":{\"t\":");
+    template_text(&writer->template, "{\"$timestamp\":{\"t\":");
     write_int64(writer, &writer->integers, seconds);
-    draft_text(&writer->draft, ",\"i\":");
+    template_text(&writer->template, ",\"i\":");
     write_int64(writer, &writer->integers, increment);
-    draft_text(&writer->draft, "}}");
+    template_text(&writer->template, "}}");
 }
 
-static void write_pointer(struct writer *writer, const bson_iter_t *item)
+static void write_pointer(struct bson_writer *writer, const bson_iter_t *item)
 {
     uint32_t size;
     const char *collection;
     const bson_oid_t *id;
     bson_iter_dbpointer(item, &size, &collection, &id);
-    draft_text(&writer->draft, "{\"$dbPointer\":{\"$ref\":");
+    template_text(&writer->template, "{\"$dbPointer\":{\"$ref\":");
     write_string(writer, collection, size);
-    draft_text(&writer->draft, ",\"$id\":");
+    template_text(&writer->template, ",\"$id\":");
     write_object_id(writer, id);
-    draft_text(&writer->draft, "}}");
+    template_text(&writer->template, "}}");
 }
 
-static enum status write_closure(struct writer *writer, const bson_iter_t *item, unsigned depth,
-                                 struct error *error)
+static enum status write_closure(struct bson_writer *writer, const bson_iter_t *item,
+                                 unsigned depth, struct error *error)
 {
     uint32_t code_size, scope_size;
     const uint8_t *scope;
     const char *code = bson_iter_codewscope(item, &code_size, &scope_size, &scope);
-    draft_text(&writer->draft, "{\"$code\":");
+    template_text(&writer->template, "{\"$code\":");
     write_string(writer, code, code_size);
-    draft_text(&writer->draft, ",\"$scope\":");
+    template_text(&writer->template, ",\"$scope\":");
     TRY(write_container(writer, (struct span){scope, scope_size}, true, depth + 1, error));
-    draft_text(&writer->draft, "}");
+    template_text(&writer->template, "}");
     return OK;
 }
 
-static enum status write_item(struct writer *writer, const bson_iter_t *item, unsigned depth,
+static enum status write_item(struct bson_writer *writer, const bson_iter_t *item, unsigned depth,
                               struct error *error)
 {
     uint32_t size;
@@ -151,10 +152,10 @@ static enum status write_item(struct writer *writer, const bson_iter_t *item, un
         break;
     case BSON_TYPE_DOUBLE:
         number = bson_iter_double(item);
-        draft_scalar(&writer->draft, &writer->doubles, &number, sizeof number);
+        template_scalar(&writer->template, &writer->doubles, &number, sizeof number);
         break;
     case BSON_TYPE_BOOL:
-        draft_text(&writer->draft, bson_iter_bool(item) ? "true" : "false");
+        template_text(&writer->template, bson_iter_bool(item) ? "true" : "false");
         break;
     case BSON_TYPE_BINARY:
         write_binary(writer, item);
@@ -175,18 +176,18 @@ static enum status write_item(struct writer *writer, const bson_iter_t *item, un
         write_pointer(writer, item);
         break;
     case BSON_TYPE_MINKEY:
-        draft_text(&writer->draft, "{\"$minKey\":1}");
+        template_text(&writer->template, "{\"$minKey\":1}");
         break;
     case BSON_TYPE_MAXKEY:
-        draft_text(&writer->draft, "{\"$maxKey\":1}");
+        template_text(&writer->template, "{\"$maxKey\":1}");
         break;
     default: /* null and undefined: the iterator stops at a type that it does not know */
-        draft_text(&writer->draft, "null");
+        template_text(&writer->template, "null");
     }
     return OK;
 }
 
-static enum status write_container(struct writer *writer, struct span bytes, bool keyed,
+static enum status write_container(struct bson_writer *writer, struct span bytes, bool keyed,
                                    unsigned depth, struct error *error)
 {
     if (depth > MAX_NESTING)
@@ -197,27 +198,27 @@ static enum status write_container(struct writer *writer, struct span bytes, boo
         !bson_iter_init(&item, &document))
         return FAIL(error, ERR_CORRUPT, "a value of %zu bytes is not a BSON document", bytes.size);
 
-    struct draft *draft = &writer->draft;
-    buffer_append_byte(&draft->text, keyed ? '{' : '[');
+    struct template *template = &writer->template;
+    buffer_append_byte(&template->text, keyed ? '{' : '[');
     for (bool first = true; bson_iter_next(&item); first = false) {
         if (!first)
-            draft_text(draft, ",");
+            template_text(template, ",");
         if (keyed) {
             write_string(writer, bson_iter_key_unsafe(&item), bson_iter_key_len(&item));
-            draft_text(draft, ":");
+            template_text(template, ":");
         }
         TRY(write_item(writer, &item, depth, error));
-        TRY(draft_check(draft, error));
+        TRY(template_check(template, error));
     }
     if (item.err_off)
         return FAIL(error, ERR_CORRUPT, "a BSON document is damaged at byte %u", item.err_off);
-    buffer_append_byte(&draft->text, keyed ? '}' : ']');
+    buffer_append_byte(&template->text, keyed ? '}' : ']');
     return OK;
 }
 
 static enum status write_value(void *context, size_t index, struct error *error)
 {
-    struct writer *writer = context;
+    struct bson_writer *writer = context;
     return write_container(writer, writer->values[index], true, 0, error);
 }
 
@@ -225,9 +226,9 @@ enum status bson_json_write(const struct span *values, size_t count,
                             const struct scalar_options *options, struct arena *arena,
                             struct span *cells, struct error *error)
 {
-    struct writer writer = {
+    struct bson_writer writer = {
         .values = values,
-        .draft = {.render = json_write_scalars, .options = options},
+        .template = {.render = json_write_scalars, .options = options},
         .strings.type = TYPE_OF_STRING,
         .binaries.type = {.kind = TYPE_BINARY, .physical = PHYSICAL_BYTE_ARRAY},
         .integers.type = {.kind = TYPE_SIGNED, .physical = PHYSICAL_INT64, .precision = 64},
@@ -235,5 +236,5 @@ enum status bson_json_write(const struct span *values, size_t count,
         .instants.type = {TYPE_TIMESTAMP, PHYSICAL_INT64, .unit = UNIT_MILLIS, .utc = true},
         .uuids.type = {.kind = TYPE_UUID, .physical = PHYSICAL_FIXED, .length = UUID_BYTES},
     };
-    return draft_write(&writer.draft, write_value, &writer, count, arena, cells, error);
+    return template_write(&writer.template, write_value, &writer, count, arena, cells, error);
 }

@@ -11,7 +11,7 @@
 #define SLACK_PADDING "................................................................"
 _Static_assert(sizeof SLACK_PADDING > SLACK, "the padding must cover SLACK");
 
-struct writer {
+struct json_writer {
     const struct scalar_options *options;
     struct arena *arena;
     struct error *error;
@@ -24,16 +24,17 @@ struct joined {
     uint32_t *starts; /* one more than there are rows */
 };
 
-static enum status write_entries(const struct writer *writer, const struct vector *vector,
+static enum status write_entries(const struct json_writer *writer, const struct vector *vector,
                                  struct span *cells);
 
-static const struct escaping *string_escaping(const struct writer *writer, bool binary)
+static const struct escaping *string_escaping(const struct json_writer *writer, bool binary)
 {
     return writer->doubled ? escaping_doubled_json(binary) : escaping_json(binary);
 }
 
 /* For JSON that was written elsewhere. */
-static enum status double_if_needed(const struct writer *writer, struct span *cells, size_t count)
+static enum status double_if_needed(const struct json_writer *writer, struct span *cells,
+                                    size_t count)
 {
     return writer->doubled
                ? escape_cells(escaping_doubled(), cells, count, writer->arena, writer->error)
@@ -41,7 +42,8 @@ static enum status double_if_needed(const struct writer *writer, struct span *ce
 }
 
 /* "nan", "inf" and "-inf" are the only floats that do not end in a digit. */
-static enum status quote_non_finite(const struct writer *writer, struct span *cells, size_t count)
+static enum status quote_non_finite(const struct json_writer *writer, struct span *cells,
+                                    size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         if (UNLIKELY(cells[i].data[cells[i].size - 1] > '9'))
@@ -66,7 +68,7 @@ bool json_is_always_bare(const struct type *type)
     }
 }
 
-static enum status write_scalars(const struct writer *writer, const struct type *type,
+static enum status write_scalars(const struct json_writer *writer, const struct type *type,
                                  const void *values, size_t count, struct span *cells)
 {
     TRY(scalar_write(type, writer->options, values, count, writer->arena, cells, writer->error));
@@ -84,12 +86,12 @@ enum status json_write_scalars(const struct type *type, const struct scalar_opti
                                const void *values, size_t count, struct arena *arena,
                                struct span *cells, struct error *error)
 {
-    return write_scalars(&(struct writer){options, arena, error, false}, type, values, count,
+    return write_scalars(&(struct json_writer){options, arena, error, false}, type, values, count,
                          cells);
 }
 
 /* A map's key is a JSON string of the text that it would have as a column. */
-static enum status write_keys(const struct writer *writer, const struct vector *keys,
+static enum status write_keys(const struct json_writer *writer, const struct vector *keys,
                               struct span *cells)
 {
     const struct field *field = keys->field;
@@ -103,7 +105,7 @@ static enum status write_keys(const struct writer *writer, const struct vector *
                         keys->entries + 1, writer->arena, writer->error);
 }
 
-static enum status write_column(const struct writer *writer, struct vector vector, bool as_key,
+static enum status write_column(const struct json_writer *writer, struct vector vector, bool as_key,
                                 struct column_text *column)
 {
     TRY(vector_trim(&vector, writer->arena, writer->error));
@@ -117,7 +119,7 @@ static enum status write_column(const struct writer *writer, struct vector vecto
 }
 
 /* Joins rows in the arena, one after another. */
-static enum status join(const struct writer *writer, const struct column_text *columns,
+static enum status join(const struct json_writer *writer, const struct column_text *columns,
                         const struct span *glue, size_t count, size_t rows, struct joined *joined)
 {
     size_t total = rows * glue[count].size;
@@ -155,7 +157,7 @@ static struct span member_glue(struct arena *arena, struct span name, size_t ind
 }
 
 /* One object per entry of a struct; with `in_list`, a comma after each. */
-static enum status join_objects(const struct writer *writer, const struct vector *vector,
+static enum status join_objects(const struct json_writer *writer, const struct vector *vector,
                                 bool in_list, struct joined *joined)
 {
     size_t count = vector->field->child_count;
@@ -176,7 +178,7 @@ static enum status join_objects(const struct writer *writer, const struct vector
 }
 
 /* The elements of all lists, or the pairs of all maps, each with a comma after it. */
-static enum status join_elements(const struct writer *writer, const struct vector *vector,
+static enum status join_elements(const struct json_writer *writer, const struct vector *vector,
                                  struct joined *joined)
 {
     const struct vector *first = &vector->children[0];
@@ -196,7 +198,7 @@ static enum status join_elements(const struct writer *writer, const struct vecto
 }
 
 /* A list's elements lie side by side, so its text is one more copy, and no loop over them. */
-static enum status write_collections(const struct writer *writer, const struct vector *vector,
+static enum status write_collections(const struct json_writer *writer, const struct vector *vector,
                                      bool quoted, struct span *cells)
 {
     struct joined joined = {0};
@@ -213,7 +215,7 @@ static enum status write_collections(const struct writer *writer, const struct v
     return join_enclose(before, after, cells, vector->entries, writer->arena, writer->error);
 }
 
-static enum status write_entries(const struct writer *writer, const struct vector *vector,
+static enum status write_entries(const struct json_writer *writer, const struct vector *vector,
                                  struct span *cells)
 {
     if (!vector->entries)
@@ -240,11 +242,12 @@ static enum status write_entries(const struct writer *writer, const struct vecto
 enum status json_write(const struct vector *vector, const struct scalar_options *options,
                        struct arena *arena, struct span *cells, struct error *error)
 {
-    return write_entries(&(struct writer){options, arena, error, false}, vector, cells);
+    return write_entries(&(struct json_writer){options, arena, error, false}, vector, cells);
 }
 
 enum status json_write_quoted(const struct vector *vector, const struct scalar_options *options,
                               struct arena *arena, struct span *cells, struct error *error)
 {
-    return write_collections(&(struct writer){options, arena, error, true}, vector, true, cells);
+    return write_collections(&(struct json_writer){options, arena, error, true}, vector, true,
+                             cells);
 }

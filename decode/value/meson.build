@@ -1,7 +1,6 @@
 decode_sources += files(
   'bson.c',
   'conversion.c',
-  'draft.c',
   'escape.c',
   'field.c',
   'file_type.c',
@@ -14,6 +13,7 @@ decode_sources += files(
   'plain_text.c',
   'rank.c',
   'scalar.c',
+  'template.c',
   'type_name.c',
   'variant.c',
   'variant_encoding.c',

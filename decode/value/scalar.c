@@ -49,45 +49,48 @@ static enum status write_geometry(const struct scalar_chunk *chunk, struct span 
     return wkt_write((const void *)chunk->values, chunk->count, chunk->arena, cells, chunk->error);
 }
 
-struct writer {
+struct scalar_writer {
     chunk_write *write;
     chunk_measure *measure; /* NULL where the text itself is the way to its size */
 };
 
-static struct writer writer_for(const struct type *type, const struct scalar_options *options)
+static struct scalar_writer writer_for(const struct type *type,
+                                       const struct scalar_options *options)
 {
     switch (type->kind) {
     case TYPE_BOOLEAN:
-        return (struct writer){write_booleans, measure_booleans};
+        return (struct scalar_writer){write_booleans, measure_booleans};
     case TYPE_SIGNED:
     case TYPE_UNSIGNED:
     case TYPE_DECIMAL:
-        return (struct writer){KERNEL(number_kernels)->write, KERNEL(number_kernels)->measure};
+        return (struct scalar_writer){KERNEL(number_kernels)->write,
+                                      KERNEL(number_kernels)->measure};
     case TYPE_FLOAT:
-        return (struct writer){KERNEL(float_kernels)->write, NULL};
+        return (struct scalar_writer){KERNEL(float_kernels)->write, NULL};
     case TYPE_DATE:
     case TYPE_TIME:
     case TYPE_TIMESTAMP:
-        return (struct writer){KERNEL(time_kernels)->write, KERNEL(time_kernels)->measure};
+        return (struct scalar_writer){KERNEL(time_kernels)->write, KERNEL(time_kernels)->measure};
     case TYPE_INTERVAL:
-        return (struct writer){time_write_intervals, NULL};
+        return (struct scalar_writer){time_write_intervals, NULL};
     case TYPE_PERIOD:
-        return (struct writer){period_write, NULL};
+        return (struct scalar_writer){period_write, NULL};
     case TYPE_UUID:
-        return (struct writer){KERNEL(binary_kernels)->write_uuids, NULL};
+        return (struct scalar_writer){KERNEL(binary_kernels)->write_uuids, NULL};
     case TYPE_BSON:
-        return (struct writer){write_bson, NULL};
+        return (struct scalar_writer){write_bson, NULL};
     case TYPE_GEOMETRY:
-        return (struct writer){write_geometry, NULL};
+        return (struct scalar_writer){write_geometry, NULL};
     case TYPE_BINARY:
         if (options->binary != BINARY_ESCAPED)
-            return (struct writer){KERNEL(binary_kernels)->write, KERNEL(binary_kernels)->measure};
+            return (struct scalar_writer){KERNEL(binary_kernels)->write,
+                                          KERNEL(binary_kernels)->measure};
         break;
     case TYPE_STRING:
     case TYPE_JSON_TEXT:
         break;
     }
-    return (struct writer){write_raw, NULL};
+    return (struct scalar_writer){write_raw, NULL};
 }
 
 static enum status check_scale(const struct type *type, struct error *error)
@@ -129,7 +132,7 @@ enum status scalar_measure(const struct type *type, const struct scalar_options 
                            struct error *error)
 {
     TRY(check_scale(type, error));
-    struct writer writer = writer_for(type, options);
+    struct scalar_writer writer = writer_for(type, options);
     for (size_t first = 0; first < count; first += CHUNK_VALUES) {
         struct scalar_chunk chunk =
             chunk_at((struct scalar_chunk){type, options, values, count, arena, error}, first);

@@ -7,21 +7,21 @@
 #include "value/variant_encoding.h"
 
 /* A group of `value` and `typed_value`: the variant itself, an object's field or an element. */
-struct node {
+struct variant_node {
     struct span name;
     struct span key; /* the name as JSON */
     const struct vector *group;
-    const struct vector *encoded; /* `value`, or NULL */
-    const struct vector *typed;   /* `typed_value`, or NULL */
-    const struct span *cells;     /* the text of each entry of a typed leaf */
-    struct node *children;        /* a list's element, or an object's fields in order of name */
+    const struct vector *encoded;  /* `value`, or NULL */
+    const struct vector *typed;    /* `typed_value`, or NULL */
+    const struct span *cells;      /* the text of each entry of a typed leaf */
+    struct variant_node *children; /* a list's element, or an object's fields in order of name */
     size_t child_count;
 };
 
 struct assembler {
     struct variant_writer writer;
     const struct vector *metadata;
-    struct node root;
+    struct variant_node root;
     size_t row;
 };
 
@@ -49,16 +49,17 @@ static struct span bytes_at(const struct vector *vector, size_t row)
 
 static int compare_names(const void *a, const void *b)
 {
-    return span_compare(((const struct node *)a)->name, ((const struct node *)b)->name);
+    return span_compare(((const struct variant_node *)a)->name,
+                        ((const struct variant_node *)b)->name);
 }
 
 /* Planning: finds the columns, and renders the typed ones whole. */
 
-static enum status plan_node(struct node *node, const struct vector *group,
+static enum status plan_node(struct variant_node *node, const struct vector *group,
                              const struct scalar_options *options, struct arena *arena,
                              struct error *error);
 
-static enum status plan_leaf(struct node *node, const struct scalar_options *options,
+static enum status plan_leaf(struct variant_node *node, const struct scalar_options *options,
                              struct arena *arena, struct error *error)
 {
     const struct type *type = &node->typed->field->type;
@@ -81,16 +82,16 @@ static enum status plan_leaf(struct node *node, const struct scalar_options *opt
                               cells, error);
 }
 
-static enum status plan_children(struct node *node, const struct scalar_options *options,
+static enum status plan_children(struct variant_node *node, const struct scalar_options *options,
                                  struct arena *arena, struct error *error)
 {
     const struct field *field = node->typed->field;
     node->child_count = field->child_count;
-    node->children = ARENA_ZEROED(arena, struct node, node->child_count);
+    node->children = ARENA_ZEROED(arena, struct variant_node, node->child_count);
     if (!node->children)
         return arena_error(arena, error);
     for (size_t i = 0; i < node->child_count; i++) {
-        struct node *child = &node->children[i];
+        struct variant_node *child = &node->children[i];
         child->name = arena_copy(arena, field->children[i].name);
         if (!child->name.data)
             return arena_error(arena, error);
@@ -102,7 +103,7 @@ static enum status plan_children(struct node *node, const struct scalar_options 
     return OK;
 }
 
-static enum status plan_node(struct node *node, const struct vector *group,
+static enum status plan_node(struct variant_node *node, const struct vector *group,
                              const struct scalar_options *options, struct arena *arena,
                              struct error *error)
 {
@@ -127,10 +128,10 @@ static enum status plan_node(struct node *node, const struct vector *group,
 
 /* Writing: `entry` is an entry of the node's group, so a row of its two columns. */
 
-static enum status write_node(struct assembler *assembler, const struct node *node, size_t entry,
-                              unsigned depth, struct error *error);
+static enum status write_node(struct assembler *assembler, const struct variant_node *node,
+                              size_t entry, unsigned depth, struct error *error);
 
-static bool is_present(const struct node *node, size_t entry)
+static bool is_present(const struct variant_node *node, size_t entry)
 {
     return entry != node->group->entries &&
            (has_row(node->typed, entry) || has_row(node->encoded, entry));
@@ -145,62 +146,62 @@ static enum status begin_encoded(struct assembler *assembler, struct span value,
                          error);
 }
 
-static enum status write_array(struct assembler *assembler, const struct node *node, size_t entry,
-                               unsigned depth, struct error *error)
+static enum status write_array(struct assembler *assembler, const struct variant_node *node,
+                               size_t entry, unsigned depth, struct error *error)
 {
-    struct draft *draft = &assembler->writer.draft;
-    const struct node *element = node->children;
+    struct template *template = &assembler->writer.template;
+    const struct variant_node *element = node->children;
     const uint32_t *range = node->typed->offsets + vector_entry(node->typed, entry);
-    draft_text(draft, "[");
+    template_text(template, "[");
     for (size_t row = range[0]; row < range[1]; row++) {
         if (row != range[0])
-            draft_text(draft, ",");
+            template_text(template, ",");
         TRY(write_node(assembler, element, vector_entry(element->group, row), depth + 1, error));
-        TRY(draft_check(draft, error));
+        TRY(template_check(template, error));
     }
-    draft_text(draft, "]");
+    template_text(template, "]");
     return OK;
 }
 
 /* How far an object has been written. */
-struct merge {
-    const struct node *node;
+struct object_merge {
+    const struct variant_node *node;
     size_t row; /* of the shredded fields */
     size_t next_field;
     bool started;
     unsigned depth;
 };
 
-static void separate(struct draft *draft, struct merge *merge)
+static void separate(struct template *template, struct object_merge *merge)
 {
     if (merge->started)
-        draft_text(draft, ",");
+        template_text(template, ",");
     merge->started = true;
 }
 
 /* Writes the shredded fields that sort before `key`, or all that are left if it is NULL. */
-static enum status write_fields_before(struct assembler *assembler, struct merge *merge,
+static enum status write_fields_before(struct assembler *assembler, struct object_merge *merge,
                                        const struct span *key, struct error *error)
 {
-    struct draft *draft = &assembler->writer.draft;
+    struct template *template = &assembler->writer.template;
     for (; merge->next_field < merge->node->child_count; merge->next_field++) {
-        const struct node *field = &merge->node->children[merge->next_field];
+        const struct variant_node *field = &merge->node->children[merge->next_field];
         if (key && span_compare(field->name, *key) > 0)
             break;
         size_t entry = vector_entry(field->group, merge->row);
         if (!is_present(field, entry))
             continue;
-        separate(draft, merge);
-        draft_cell(draft, field->key);
-        draft_text(draft, ":");
+        separate(template, merge);
+        template_cell(template, field->key);
+        template_text(template, ":");
         TRY(write_node(assembler, field, entry, merge->depth + 1, error));
-        TRY(draft_check(draft, error));
+        TRY(template_check(template, error));
     }
     return OK;
 }
 
-static enum status write_object(struct assembler *assembler, const struct node *node, size_t entry,
-                                unsigned depth, struct error *error)
+static enum status write_object(struct assembler *assembler, const struct variant_node *node,
+                                size_t entry, unsigned depth, struct error *error)
 {
     struct variant_writer *writer = &assembler->writer;
     struct variant_container rest = {0};
@@ -208,29 +209,30 @@ static enum status write_object(struct assembler *assembler, const struct node *
         TRY(begin_encoded(assembler, bytes_at(node->encoded, entry), error));
         TRY(variant_open_object(writer, bytes_at(node->encoded, entry), &rest, error));
     }
-    struct merge merge = {.node = node, .row = vector_entry(node->typed, entry), .depth = depth};
-    draft_text(&writer->draft, "{");
+    struct object_merge merge = {
+        .node = node, .row = vector_entry(node->typed, entry), .depth = depth};
+    template_text(&writer->template, "{");
     for (size_t i = 0; i < rest.count; i++) {
-        struct node member;
+        struct variant_node member;
         TRY(variant_key(writer, &rest, i, &member.name, error));
         /* Where a writer has stored a field both ways, the shredded one counts. */
         if (bsearch(&member, node->children, node->child_count, sizeof member, compare_names))
             continue;
         TRY(write_fields_before(assembler, &merge, &member.name, error));
-        separate(&writer->draft, &merge);
+        separate(&writer->template, &merge);
         TRY(variant_write_member(writer, &rest, i, member.name, depth, error));
     }
     TRY(write_fields_before(assembler, &merge, NULL, error));
-    draft_text(&writer->draft, "}");
+    template_text(&writer->template, "}");
     return OK;
 }
 
-static enum status write_node(struct assembler *assembler, const struct node *node, size_t entry,
-                              unsigned depth, struct error *error)
+static enum status write_node(struct assembler *assembler, const struct variant_node *node,
+                              size_t entry, unsigned depth, struct error *error)
 {
     struct variant_writer *writer = &assembler->writer;
     if (!is_present(node, entry)) {
-        draft_text(&writer->draft, "null");
+        template_text(&writer->template, "null");
         return OK;
     }
     if (!has_row(node->typed, entry)) {
@@ -243,7 +245,7 @@ static enum status write_node(struct assembler *assembler, const struct node *no
         return FAIL(error, ERR_CORRUPT, "a variant has both a value and a typed_value");
     if (node->typed->field->shape == SHAPE_LIST)
         return write_array(assembler, node, entry, depth, error);
-    draft_cell(&writer->draft, node->cells[vector_entry(node->typed, entry)]);
+    template_cell(&writer->template, node->cells[vector_entry(node->typed, entry)]);
     return OK;
 }
 
@@ -266,6 +268,6 @@ enum status variant_write(const struct vector *variant, const struct scalar_opti
     TRY(plan_node(&assembler.root, variant, options, arena, error));
     variant_writer_init(&assembler.writer, options, assembler.metadata->field->type.infinities,
                         arena);
-    return draft_write(&assembler.writer.draft, write_variant, &assembler, variant->entries, arena,
-                       cells, error);
+    return template_write(&assembler.writer.template, write_variant, &assembler, variant->entries,
+                          arena, cells, error);
 }

@@ -61,8 +61,8 @@ static const struct type primitive_types[VARIANT_PRIMITIVES] = {
 void variant_writer_init(struct variant_writer *writer, const struct scalar_options *options,
                          bool infinities, struct arena *arena)
 {
-    *writer = (struct variant_writer){.draft = {.render = json_write_scalars, .options = options},
-                                      .arena = arena};
+    *writer = (struct variant_writer){
+        .template = {.render = json_write_scalars, .options = options}, .arena = arena};
     for (size_t i = 0; i < VARIANT_PRIMITIVES; i++) {
         struct type *type = &writer->primitives[i].type;
         *type = primitive_types[i];
@@ -134,10 +134,10 @@ static inline enum status consume(struct variant_writer *writer, struct span byt
     return OK;
 }
 
-static inline void write_int64(struct variant_writer *writer, struct draft_lane *lane,
+static inline void write_int64(struct variant_writer *writer, struct template_lane *lane,
                                int64_t value)
 {
-    draft_scalar(&writer->draft, lane, &value, sizeof value);
+    template_scalar(&writer->template, lane, &value, sizeof value);
 }
 
 static inline enum status write_decimal(struct variant_writer *writer, enum primitive primitive,
@@ -151,7 +151,7 @@ static inline enum status write_decimal(struct variant_writer *writer, enum prim
         uint64_t big_endian[2];
         big_endian[1] = __builtin_bswap64(cursor_u64(input));
         big_endian[0] = __builtin_bswap64(cursor_u64(input));
-        draft_scalar(&writer->draft, &writer->wide_decimals[scale], big_endian, WIDE_BYTES);
+        template_scalar(&writer->template, &writer->wide_decimals[scale], big_endian, WIDE_BYTES);
     } else {
         int64_t unscaled =
             primitive == DECIMAL4 ? (int32_t)cursor_u32(input) : (int64_t)cursor_u64(input);
@@ -165,18 +165,18 @@ static inline enum status write_primitive(struct variant_writer *writer, unsigne
 {
     if (primitive >= VARIANT_PRIMITIVES)
         return FAIL(error, ERR_UNSUPPORTED, "a variant holds the unknown type %u", primitive);
-    struct draft *draft = &writer->draft;
-    struct draft_lane *lane = &writer->primitives[primitive];
-    struct draft_lane *integers = &writer->primitives[INT64];
+    struct template *template = &writer->template;
+    struct template_lane *lane = &writer->primitives[primitive];
+    struct template_lane *integers = &writer->primitives[INT64];
     switch (primitive) {
     case NULL_VALUE:
-        draft_text(draft, "null");
+        template_text(template, "null");
         break;
     case TRUE_VALUE:
-        draft_text(draft, "true");
+        template_text(template, "true");
         break;
     case FALSE_VALUE:
-        draft_text(draft, "false");
+        template_text(template, "false");
         break;
     case INT8:
         write_int64(writer, integers, (int8_t)cursor_u8(input));
@@ -193,17 +193,17 @@ static inline enum status write_primitive(struct variant_writer *writer, unsigne
         return write_decimal(writer, primitive, input, error);
     case BINARY:
     case STRING:
-        draft_bytes(draft, lane, cursor_take(input, cursor_u32(input)));
+        template_bytes(template, lane, cursor_take(input, cursor_u32(input)));
         break;
     case DATE:
     case FLOAT:
-        draft_scalar(draft, lane, &(uint32_t){cursor_u32(input)}, sizeof(uint32_t));
+        template_scalar(template, lane, &(uint32_t){cursor_u32(input)}, sizeof(uint32_t));
         break;
     case UUID: {
         uint64_t halves[2];
         halves[0] = cursor_u64(input);
         halves[1] = cursor_u64(input);
-        draft_scalar(draft, lane, halves, sizeof halves);
+        template_scalar(template, lane, halves, sizeof halves);
         break;
     }
     default:
@@ -261,9 +261,9 @@ static enum status order_members(struct variant_writer *writer, struct variant_c
         TRY(variant_key(writer, object, i, &key, error));
         /* One long key may serve any number of members, so comparing needs a bound. */
         key_bytes += key.size;
-        if (key_bytes > writer->draft.room)
+        if (key_bytes > writer->template.room)
             return FAIL(error, ERR_LIMIT, "a variant's keys need more than %zu MiB",
-                        writer->draft.room / MIB);
+                        writer->template.room / MIB);
         in_order = in_order && span_compare(previous, key) <= 0;
         previous = key;
     }
@@ -319,15 +319,15 @@ static inline enum status write_element(struct variant_writer *writer,
     struct cursor input = cursor_over(container->values);
     cursor_take(&input, number_at(container->offsets, index));
     TRY(variant_write_encoded(writer, cursor_rest(&input), depth + 1, error));
-    return draft_check(&writer->draft, error);
+    return template_check(&writer->template, error);
 }
 
 enum status variant_write_member(struct variant_writer *writer,
                                  const struct variant_container *object, size_t index,
                                  struct span key, unsigned depth, struct error *error)
 {
-    draft_string(&writer->draft, &writer->primitives[STRING], key);
-    draft_text(&writer->draft, ":");
+    template_string(&writer->template, &writer->primitives[STRING], key);
+    template_text(&writer->template, ":");
     return write_element(writer, object, index, depth, error);
 }
 
@@ -338,10 +338,10 @@ static enum status write_container(struct variant_writer *writer, struct span by
         return FAIL(error, ERR_LIMIT, "a variant is nested more than %d deep", MAX_NESTING);
     struct variant_container container;
     TRY(open_container(writer, bytes, &container, error));
-    buffer_append_byte(&writer->draft.text, is_object ? '{' : '[');
+    buffer_append_byte(&writer->template.text, is_object ? '{' : '[');
     for (size_t i = 0; i < container.count; i++) {
         if (i)
-            draft_text(&writer->draft, ",");
+            template_text(&writer->template, ",");
         if (is_object) {
             struct span key;
             TRY(variant_key(writer, &container, i, &key, error));
@@ -350,7 +350,7 @@ static enum status write_container(struct variant_writer *writer, struct span by
             TRY(write_element(writer, &container, i, depth, error));
         }
     }
-    buffer_append_byte(&writer->draft.text, is_object ? '}' : ']');
+    buffer_append_byte(&writer->template.text, is_object ? '}' : ']');
     return OK;
 }
 
@@ -363,7 +363,8 @@ enum status variant_write_encoded(struct variant_writer *writer, struct span byt
     if (basic == BASIC_OBJECT || basic == BASIC_ARRAY)
         return write_container(writer, bytes, basic == BASIC_OBJECT, depth, error);
     if (basic == BASIC_SHORT_STRING)
-        draft_string(&writer->draft, &writer->primitives[STRING], cursor_take(&input, header >> 2));
+        template_string(&writer->template, &writer->primitives[STRING],
+                        cursor_take(&input, header >> 2));
     else
         TRY(write_primitive(writer, header >> 2, &input, error));
     return consume(writer, bytes, &input, error);

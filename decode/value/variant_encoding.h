@@ -1,7 +1,7 @@
-/* The binary encoding of VARIANT values, written to a draft as JSON. */
+/* The binary encoding of VARIANT values, written to a template as JSON. */
 #pragma once
 
-#include "value/draft.h"
+#include "value/template.h"
 
 #define VARIANT_PRIMITIVES 21
 #define VARIANT_MAX_SCALE 38
@@ -21,11 +21,11 @@ struct variant_container {
 };
 
 struct variant_writer {
-    struct draft draft;
+    struct template template;
     struct arena *arena;
-    struct draft_lane primitives[VARIANT_PRIMITIVES];
-    struct draft_lane narrow_decimals[VARIANT_MAX_SCALE + 1];
-    struct draft_lane wide_decimals[VARIANT_MAX_SCALE + 1];
+    struct template_lane primitives[VARIANT_PRIMITIVES];
+    struct template_lane narrow_decimals[VARIANT_MAX_SCALE + 1];
+    struct template_lane wide_decimals[VARIANT_MAX_SCALE + 1];
 
     /* The current row's metadata. */
     size_t key_count;

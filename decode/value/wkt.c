@@ -4,7 +4,7 @@
 #include "base/bounds.h"
 #include "base/cursor.h"
 #include "value/document.h"
-#include "value/draft.h"
+#include "value/template.h"
 
 #define EWKB_Z 0x80000000U
 #define EWKB_M 0x40000000U
@@ -40,7 +40,7 @@ struct word {
         text, sizeof(text) - 1                                                                     \
     }
 
-enum layout {
+enum geometry_layout {
     ONE_POSITION,
     POSITIONS,
     RINGS,
@@ -49,7 +49,7 @@ enum layout {
 
 static const struct {
     struct word name;
-    enum layout layout;
+    enum geometry_layout layout;
     enum geometry implied; /* members of this type are written without their name */
 } geometries[] = {
     [POINT] = {WORD("POINT"), ONE_POSITION, 0},
@@ -88,26 +88,26 @@ struct header {
     enum dimensions dimensions;
 };
 
-struct writer {
+struct wkt_writer {
     const struct span *values;
     struct cursor input;
-    struct draft draft;
-    struct draft_lane coordinates;
+    struct template template;
+    struct template_lane coordinates;
 };
 
-static inline enum status check_input(const struct writer *writer, struct error *error)
+static inline enum status check_input(const struct wkt_writer *writer, struct error *error)
 {
     if (writer->input.failed)
         return FAIL(error, ERR_CORRUPT, "a geometry's WKB ends early");
-    return draft_check(&writer->draft, error);
+    return template_check(&writer->template, error);
 }
 
-static inline void write_word(struct writer *writer, const struct word *word)
+static inline void write_word(struct wkt_writer *writer, const struct word *word)
 {
-    draft_cell(&writer->draft, (struct span){word->text, word->size});
+    template_cell(&writer->template, (struct span){word->text, word->size});
 }
 
-static inline uint32_t read_u32(struct writer *writer, const struct header *header)
+static inline uint32_t read_u32(struct wkt_writer *writer, const struct header *header)
 {
     return header->big_endian ? cursor_u32_big(&writer->input) : cursor_u32(&writer->input);
 }
@@ -120,7 +120,8 @@ static double load_coordinate(const struct header *header, struct span bytes, si
     return load_double(&bits, 0);
 }
 
-static enum status read_header(struct writer *writer, struct header *header, struct error *error)
+static enum status read_header(struct wkt_writer *writer, struct header *header,
+                               struct error *error)
 {
     uint8_t order = cursor_u8(&writer->input);
     if (order > 1)
@@ -153,58 +154,58 @@ static bool is_empty_point(const struct header *header, struct span bytes)
     return true;
 }
 
-static enum status write_positions(struct writer *writer, const struct header *header, size_t count,
-                                   struct error *error)
+static enum status write_positions(struct wkt_writer *writer, const struct header *header,
+                                   size_t count, struct error *error)
 {
-    struct draft *draft = &writer->draft;
+    struct template *template = &writer->template;
     size_t axes = dimensions[header->dimensions].axes;
     struct span bytes = cursor_take(&writer->input, count * axes * sizeof(double));
     TRY(check_input(writer, error));
     if (!count || (header->geometry == POINT && is_empty_point(header, bytes))) {
-        draft_text(draft, "EMPTY");
+        template_text(template, "EMPTY");
         return OK;
     }
-    draft_text(draft, "(");
+    template_text(template, "(");
     for (size_t position = 0; position < count; position++) {
         if (position)
-            draft_text(draft, ", ");
+            template_text(template, ", ");
         for (size_t axis = 0; axis < axes; axis++) {
             if (axis)
-                draft_text(draft, " ");
+                template_text(template, " ");
             double coordinate = load_coordinate(header, bytes, position * axes + axis);
-            draft_scalar(draft, &writer->coordinates, &coordinate, sizeof coordinate);
+            template_scalar(template, &writer->coordinates, &coordinate, sizeof coordinate);
         }
-        TRY(draft_check(draft, error));
+        TRY(template_check(template, error));
     }
-    draft_text(draft, ")");
+    template_text(template, ")");
     return OK;
 }
 
-static enum status write_geometry(struct writer *writer, const struct header *parent,
+static enum status write_geometry(struct wkt_writer *writer, const struct header *parent,
                                   unsigned depth, struct error *error);
 
 /* The rings or the members of a geometry. */
-static enum status write_parts(struct writer *writer, const struct header *header, size_t count,
+static enum status write_parts(struct wkt_writer *writer, const struct header *header, size_t count,
                                unsigned depth, struct error *error)
 {
     if (!count) {
-        draft_text(&writer->draft, "EMPTY");
+        template_text(&writer->template, "EMPTY");
         return check_input(writer, error);
     }
-    draft_text(&writer->draft, "(");
+    template_text(&writer->template, "(");
     for (size_t i = 0; i < count; i++) {
         if (i)
-            draft_text(&writer->draft, ", ");
+            template_text(&writer->template, ", ");
         if (geometries[header->geometry].layout == RINGS)
             TRY(write_positions(writer, header, read_u32(writer, header), error));
         else
             TRY(write_geometry(writer, header, depth + 1, error));
     }
-    draft_text(&writer->draft, ")");
+    template_text(&writer->template, ")");
     return OK;
 }
 
-static enum status write_geometry(struct writer *writer, const struct header *parent,
+static enum status write_geometry(struct wkt_writer *writer, const struct header *parent,
                                   unsigned depth, struct error *error)
 {
     if (depth > MAX_NESTING)
@@ -228,7 +229,7 @@ static enum status write_geometry(struct writer *writer, const struct header *pa
 
 static enum status write_value(void *context, size_t index, struct error *error)
 {
-    struct writer *writer = context;
+    struct wkt_writer *writer = context;
     if (!writer->values[index].size)
         return OK;
     writer->input = cursor_over(writer->values[index]);
@@ -255,10 +256,10 @@ enum status wkt_write(const struct span *values, size_t count, struct arena *are
                       struct span *cells, struct error *error)
 {
     static const struct scalar_options defaults;
-    struct writer writer = {
+    struct wkt_writer writer = {
         .values = values,
-        .draft = {.render = render_coordinates, .options = &defaults},
+        .template = {.render = render_coordinates, .options = &defaults},
         .coordinates.type = {.kind = TYPE_FLOAT, .physical = PHYSICAL_DOUBLE},
     };
-    return draft_write(&writer.draft, write_value, &writer, count, arena, cells, error);
+    return template_write(&writer.template, write_value, &writer, count, arena, cells, error);
 }

@@ -3,12 +3,12 @@
 #include <stdlib.h>
 
 #include "base/cursor.h"
-#include "parquet/landmarks.h"
+#include "parquet/seek_points.h"
 #include "view/store.h"
 
 /*
  * A record is: the column count and the entry count, 8 bytes each; a digest per column; the
- * entries, each followed by a `struct column_size` per column; and the file's landmarks.
+ * entries, each followed by a `struct column_size` per column; and the file's seek points.
  */
 struct record_entry {
     uint64_t first_row;
@@ -20,7 +20,7 @@ struct record {
     size_t column_count;
     struct span columns;
     struct span entries;
-    struct span landmarks;
+    struct span seek_points;
 };
 
 /* The record of a part's own columns is where every selection from them looks first. */
@@ -113,7 +113,7 @@ void record_save(const struct renderer *renderer, struct span entries, struct st
     }
     buffer_append_span(bytes, entries);
     if (renderer->part.file)
-        landmarks_save(renderer->part.file->landmarks, bytes);
+        seek_points_save(renderer->part.file->seek_points, bytes);
     if (bytes->failed) {
         destroy_bytes(bytes);
         return;
@@ -143,7 +143,7 @@ static bool parse(struct span bytes, struct record *record)
         return false;
     record->columns = cursor_take(&cursor, record->column_count * sizeof(struct digest));
     record->entries = cursor_take(&cursor, entry_count * entry_bytes(record->column_count));
-    record->landmarks = cursor_rest(&cursor);
+    record->seek_points = cursor_rest(&cursor);
     return !cursor.failed;
 }
 
@@ -224,7 +224,8 @@ bool record_read(const struct renderer *renderer, struct span bytes, struct buff
     }
     struct parquet_file *file = renderer->part.file;
     if (file)
-        cache_charge(file->entry, (ptrdiff_t)landmarks_load(file->landmarks, record.landmarks));
+        cache_charge(file->entry,
+                     (ptrdiff_t)seek_points_load(file->seek_points, record.seek_points));
     return true;
 }
 

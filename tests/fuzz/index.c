@@ -72,7 +72,7 @@ static void read_blocks(struct renderer *renderer, const struct block *blocks, s
         REQUIRE(blocks[i].first_row < blocks[i].end_row);
         REQUIRE(blocks[i].end_row <= renderer->part.end_row);
     }
-    /* The last rows of a block are found through the record's landmarks, so they may fail. */
+    /* The last rows of a block are found through the record's seek points, so they may fail. */
     for (size_t i = 0; i < MIN(count, MOST_BLOCKS); i++) {
         struct error error;
         uint64_t row = blocks[i].end_row - MIN(blocks[i].end_row, ROWS_READ);

@@ -11,7 +11,7 @@
 __extension__ typedef __int128 int128;
 __extension__ typedef unsigned __int128 uint128;
 
-enum method {
+enum cast_method {
     IMPOSSIBLE,
     KEEP,    /* the text is the same */
     RELABEL, /* the same bytes have another meaning */
@@ -31,7 +31,7 @@ static bool is_plain_count(const struct type *type)
 }
 
 /* Files that were taken over from Hive or Impala often lack their logical types. */
-static enum method method_for_bytes(const struct type *stored, const struct type *wanted)
+static enum cast_method method_for_bytes(const struct type *stored, const struct type *wanted)
 {
     if (!is_bytes(stored->kind))
         return IMPOSSIBLE;
@@ -43,7 +43,7 @@ static enum method method_for_bytes(const struct type *stored, const struct type
     return RELABEL;
 }
 
-static enum method method_for_float(const struct type *stored, const struct type *wanted)
+static enum cast_method method_for_float(const struct type *stored, const struct type *wanted)
 {
     if (stored->kind == TYPE_FLOAT && stored->physical == wanted->physical)
         return KEEP;
@@ -52,7 +52,7 @@ static enum method method_for_float(const struct type *stored, const struct type
     return fits_double && wanted->physical == PHYSICAL_DOUBLE ? CONVERT : IMPOSSIBLE;
 }
 
-static enum method method_for_decimal(const struct type *stored, const struct type *wanted)
+static enum cast_method method_for_decimal(const struct type *stored, const struct type *wanted)
 {
     if (stored->kind == TYPE_SIGNED)
         return CONVERT;
@@ -61,7 +61,7 @@ static enum method method_for_decimal(const struct type *stored, const struct ty
     return stored->scale == wanted->scale ? KEEP : CONVERT;
 }
 
-static enum method method_for_temporal(const struct type *stored, const struct type *wanted)
+static enum cast_method method_for_temporal(const struct type *stored, const struct type *wanted)
 {
     if (stored->kind == wanted->kind ||
         (stored->kind == TYPE_SIGNED && stored->physical == wanted->physical))
@@ -69,7 +69,7 @@ static enum method method_for_temporal(const struct type *stored, const struct t
     return stored->kind == TYPE_DATE && wanted->kind == TYPE_TIMESTAMP ? CONVERT : IMPOSSIBLE;
 }
 
-static enum method method_for(const struct type *stored, const struct type *wanted)
+static enum cast_method method_for(const struct type *stored, const struct type *wanted)
 {
     if (is_bytes(wanted->kind))
         return method_for_bytes(stored, wanted);
@@ -186,7 +186,7 @@ enum status cast_field(struct field *field, const struct type *wanted, struct ar
                        struct error *error)
 {
     field->type = as_stored(&field->type);
-    enum method method = method_for(&field->type, wanted);
+    enum cast_method method = method_for(&field->type, wanted);
     if (is_plain_count(wanted)) {
         field->type = *wanted;
     } else if (method == RELABEL) {
@@ -215,7 +215,7 @@ static enum status resize_integer(int64_t value, const struct type *wanted, stru
 enum status cast_constant(const struct type *stored, const void *value, const struct type *wanted,
                           struct arena *arena, const void **constant, struct error *error)
 {
-    enum method method = method_for(stored, wanted);
+    enum cast_method method = method_for(stored, wanted);
     if (method == IMPOSSIBLE)
         return FAIL(error, ERR_CORRUPT, "the value is not of the column's type");
     if (method == CONVERT || wanted->kind == TYPE_DECIMAL) {

@@ -16,7 +16,7 @@
 #define FLOAT_WORDS 3
 #define LONGEST_TEXT 24 /* -1.2345678901234567e-308 */
 
-struct format {
+struct float_format {
     int size; /* in bytes */
     int fraction_bits;
     int fewest_digits; /* of a normal value, counted in units of 10^k */
@@ -30,27 +30,27 @@ struct format {
  * For k < 0, a step is 5^(-k-1) times a power of two. The exact range is where all that estimate()
  * makes of it fits 53 bits. Ties, such as 0.125 to two places, are common there.
  */
-static const struct format halves = {.size = 2,
-                                     .fraction_bits = 10,
-                                     .fewest_digits = 4,
-                                     .most_digits = 5,
-                                     .words = 2,
-                                     .least_exact_k = -7,
-                                     .tolerance = 0x1p-24};
-static const struct format singles = {.size = 4,
-                                      .fraction_bits = 23,
-                                      .fewest_digits = 7,
-                                      .most_digits = 9,
-                                      .words = 2,
-                                      .least_exact_k = -13,
-                                      .tolerance = 0x1p-24};
-static const struct format doubles = {.size = 8,
-                                      .fraction_bits = 52,
-                                      .fewest_digits = 16,
-                                      .most_digits = 17,
-                                      .words = 3,
-                                      .least_exact_k = -21,
-                                      .tolerance = 0x1p-44};
+static const struct float_format halves = {.size = 2,
+                                           .fraction_bits = 10,
+                                           .fewest_digits = 4,
+                                           .most_digits = 5,
+                                           .words = 2,
+                                           .least_exact_k = -7,
+                                           .tolerance = 0x1p-24};
+static const struct float_format singles = {.size = 4,
+                                            .fraction_bits = 23,
+                                            .fewest_digits = 7,
+                                            .most_digits = 9,
+                                            .words = 2,
+                                            .least_exact_k = -13,
+                                            .tolerance = 0x1p-24};
+static const struct float_format doubles = {.size = 8,
+                                            .fraction_bits = 52,
+                                            .fewest_digits = 16,
+                                            .most_digits = 17,
+                                            .words = 3,
+                                            .least_exact_k = -21,
+                                            .tolerance = 0x1p-44};
 
 /* Each value of a chunk is (high * 10^8 + low) * 10^k. */
 struct decimals {
@@ -75,13 +75,13 @@ static ALWAYS_INLINE void pick(struct picks *picks, lanes mask, size_t first, si
 }
 
 /* The exponent field of infinity and NaN. */
-static ALWAYS_INLINE int top_exponent(const struct format *format)
+static ALWAYS_INLINE int top_exponent(const struct float_format *format)
 {
     return (1 << (8 * format->size - 1 - format->fraction_bits)) - 1;
 }
 
 /* A normal value's q is its exponent field less this. */
-static ALWAYS_INLINE int exponent_bias(const struct format *format)
+static ALWAYS_INLINE int exponent_bias(const struct float_format *format)
 {
     return top_exponent(format) / 2 + format->fraction_bits;
 }
@@ -93,8 +93,8 @@ struct fields {
     lanes fraction;
 };
 
-static ALWAYS_INLINE struct fields fields_at(const struct format *format, const uint8_t *values,
-                                             size_t index)
+static ALWAYS_INLINE struct fields fields_at(const struct float_format *format,
+                                             const uint8_t *values, size_t index)
 {
     const uint8_t *from = values + index * (size_t)format->size;
 #define HALF(i) load_u16(from, i)
@@ -110,7 +110,7 @@ static ALWAYS_INLINE struct fields fields_at(const struct format *format, const 
 }
 
 /* The part of each step that `table` holds. Indexes come quicker from memory than from lanes. */
-static ALWAYS_INLINE real_lanes steps_at(const struct format *format, const double *table,
+static ALWAYS_INLINE real_lanes steps_at(const struct float_format *format, const double *table,
                                          const uint8_t *values, size_t index)
 {
     table += -exponent_bias(format) - SHORTEST_MIN_EXPONENT;
@@ -123,14 +123,14 @@ static ALWAYS_INLINE real_lanes steps_at(const struct format *format, const doub
 }
 
 /* The c of normal values: the fraction becomes the low bits of 2^52, then the hidden bit is set. */
-static ALWAYS_INLINE real_lanes significands(const struct format *format, lanes fraction)
+static ALWAYS_INLINE real_lanes significands(const struct float_format *format, lanes fraction)
 {
     double hidden_bit = (double)((int64_t)1 << format->fraction_bits);
     return (real_lanes)(fraction | (lanes)reals_splat(0x1p52)) - (0x1p52 - hidden_bit);
 }
 
 /* The k that goes with each exponent field. */
-static ALWAYS_INLINE lanes decimal_exponents(const struct format *format, lanes exponent)
+static ALWAYS_INLINE lanes decimal_exponents(const struct float_format *format, lanes exponent)
 {
     int64_t bias = (int64_t)exponent_bias(format) * LOG10_OF_2;
     return (lanes_multiply(exponent, LOG10_OF_2) - bias) >> LOG10_BITS;
@@ -147,8 +147,9 @@ static ALWAYS_INLINE void store_decimals(struct decimals *decimals, size_t index
 }
 
 /* Sets LANES decimals from `index` on. Returns a mask of those that may be wrong. */
-static ALWAYS_INLINE lanes estimate(const struct format *format, const struct shortest_steps *steps,
-                                    const uint8_t *values, size_t index, struct decimals *decimals)
+static ALWAYS_INLINE lanes estimate(const struct float_format *format,
+                                    const struct shortest_steps *steps, const uint8_t *values,
+                                    size_t index, struct decimals *decimals)
 {
     /* Zero goes through as 0 * 2^q, with the q of 1.0. */
     struct fields fields = fields_at(format, values, index);
@@ -188,8 +189,8 @@ static ALWAYS_INLINE lanes estimate(const struct format *format, const struct sh
 }
 
 /* Replaces one doubtful estimate by the exact answer. */
-static ALWAYS_INLINE void settle(const struct format *format, const uint8_t *values, size_t index,
-                                 struct decimals *decimals)
+static ALWAYS_INLINE void settle(const struct float_format *format, const uint8_t *values,
+                                 size_t index, struct decimals *decimals)
 {
     struct fields fields = fields_at(format, values, index);
     int exponent = (int)fields.exponent[0];
@@ -204,7 +205,7 @@ static ALWAYS_INLINE void settle(const struct format *format, const uint8_t *val
     decimals->k[index] = shortest.exponent - padding;
 }
 
-static ALWAYS_INLINE void find_decimals(const struct format *format, const uint8_t *values,
+static ALWAYS_INLINE void find_decimals(const struct float_format *format, const uint8_t *values,
                                         size_t count, struct decimals *decimals)
 {
     const struct shortest_steps *steps = shortest_steps();
@@ -216,7 +217,7 @@ static ALWAYS_INLINE void find_decimals(const struct format *format, const uint8
         settle(format, values, doubts.indexes[i], decimals);
 }
 
-static ALWAYS_INLINE lanes count_digits(const struct format *format, lanes high, lanes low)
+static ALWAYS_INLINE lanes count_digits(const struct float_format *format, lanes high, lanes low)
 {
     lanes count = lanes_of(format->fewest_digits);
     for (int digits = format->fewest_digits; digits < format->most_digits; digits++) {
@@ -229,7 +230,8 @@ static ALWAYS_INLINE lanes count_digits(const struct format *format, lanes high,
 }
 
 /* Spells the digits, of which the first word holds at most one. Returns how many end in zeros. */
-static ALWAYS_INLINE lanes spell(const struct format *format, lanes high, lanes low, lanes *words)
+static ALWAYS_INLINE lanes spell(const struct float_format *format, lanes high, lanes low,
+                                 lanes *words)
 {
     words[format->words - 1] = digits_spell(low);
     lanes last = words[format->words - 1];
@@ -251,9 +253,9 @@ static ALWAYS_INLINE lanes spell(const struct format *format, lanes high, lanes 
  * Writes each value whose point falls among or just before its digits. The others are picked, get
  * a point after their first digit, and have their k replaced by the exponent that goes with that.
  */
-static ALWAYS_INLINE void lay_out(const struct format *format, const uint8_t *values, size_t count,
-                                  struct decimals *decimals, uint8_t *slots, struct span *cells,
-                                  struct picks *unfinished)
+static ALWAYS_INLINE void lay_out(const struct float_format *format, const uint8_t *values,
+                                  size_t count, struct decimals *decimals, uint8_t *slots,
+                                  struct span *cells, struct picks *unfinished)
 {
     const int slot_size = format->words * WORD_DIGITS;
     for (size_t i = 0; i < count; i += LANES, slots += (size_t)slot_size * LANES) {
@@ -305,7 +307,7 @@ static uint8_t *move_point(uint8_t *point, struct span fraction, int places)
 }
 
 /* Gives the values that lay_out() picked their final text, in new slots. */
-static ALWAYS_INLINE enum status finish(const struct format *format,
+static ALWAYS_INLINE enum status finish(const struct float_format *format,
                                         const struct scalar_chunk *chunk,
                                         const struct picks *unfinished, const int64_t *exponents,
                                         struct span *cells)
@@ -335,7 +337,7 @@ static ALWAYS_INLINE enum status finish(const struct format *format,
     return OK;
 }
 
-static ALWAYS_INLINE enum status write_format(const struct format *format,
+static ALWAYS_INLINE enum status write_format(const struct float_format *format,
                                               const struct scalar_chunk *chunk, struct span *cells)
 {
     uint8_t *slots = slots_new(chunk, (size_t)format->words * WORD_DIGITS);

@@ -103,16 +103,16 @@ static bool read_numbers(const struct scalar_chunk *chunk, int64_t *scratch,
     return longest_size(numbers) <= NUMBER_WORDS * WORD_DIGITS;
 }
 
-struct shape {
+struct number_shape {
     unsigned_lanes magnitude;
     lanes negative; /* a mask */
     lanes size;     /* without the sign */
 };
 
-static ALWAYS_INLINE struct shape shape_at(const struct numbers *numbers, size_t index)
+static ALWAYS_INLINE struct number_shape shape_at(const struct numbers *numbers, size_t index)
 {
     lanes value = lanes_load(numbers->values + index * sizeof(int64_t));
-    struct shape shape = {.magnitude = (unsigned_lanes)value};
+    struct number_shape shape = {.magnitude = (unsigned_lanes)value};
     if (numbers->any_negative) {
         shape.negative = value < 0;
         shape.magnitude = (unsigned_lanes)(value ^ shape.negative) - (unsigned_lanes)shape.negative;
@@ -129,7 +129,7 @@ static ALWAYS_INLINE void write_words(struct numbers numbers, int groups, int co
 {
     const int slot_size = count * WORD_DIGITS;
     for (size_t i = 0; i < numbers.count; i += LANES, slots += (size_t)slot_size * LANES) {
-        struct shape shape = shape_at(&numbers, i);
+        struct number_shape shape = shape_at(&numbers, i);
         lanes words[NUMBER_WORDS] = {0};
         digits_group(shape.magnitude, words + count - groups, groups);
         for (int word = 0; word < count; word++)
@@ -198,7 +198,7 @@ static enum status measure_numbers(const struct scalar_chunk *chunk, uint32_t *s
         return KERNEL(decimal_kernels)->measure(chunk, sizes);
 
     for (size_t i = 0; i < numbers.count; i += LANES) {
-        struct shape shape = shape_at(&numbers, i);
+        struct number_shape shape = shape_at(&numbers, i);
         sizes_store(sizes + i, numbers.count - i, shape.size - shape.negative);
     }
     if (chunk->type->duration && numbers.scale) {

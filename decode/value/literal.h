@@ -17,6 +17,7 @@ MUST_CHECK enum status literal_parse(const struct type *type, struct span text, 
 struct moment {
     int64_t seconds; /* since 1970, on the clock that the text uses */
     uint32_t nanos;
+    bool has_clock; /* it is more than a date */
     bool has_offset;
     int32_t offset; /* seconds east of UTC */
 };

@@ -66,7 +66,8 @@ bool literal_parse_moment(struct span text, struct moment *moment)
 {
     struct cursor cursor = cursor_over(text);
     *moment = (struct moment){.seconds = read_date(&cursor) * SECONDS_PER_DAY};
-    if (read_if(&cursor, "Tt ")) {
+    moment->has_clock = read_if(&cursor, "Tt ");
+    if (moment->has_clock) {
         struct instant clock = read_clock(&cursor, 2, 23);
         moment->seconds += clock.seconds;
         moment->nanos = clock.nanos;

@@ -113,6 +113,27 @@ def test_partitions_compare_as_numbers_where_both_sides_are(source, parquetfs):
     check_matches(parquetfs, source / "_all", conditions)
 
 
+def test_partitions_compare_as_times_and_booleans_however_they_are_spelled(source, parquetfs):
+    values = ["2024-02-29", "2024-02-29T10:00:00", "2024-02-29 10%3A00%3A00.500000"]
+    values += ["2024-03-01 00%3A00%3A00+0900", "2024-2-3", "True", "false"]
+    for row, value in enumerate(values):
+        write(source / f"k={value}/t.parquet", schema.Table(("id", INT32, [row])))
+    conditions = {
+        "k=2024-02-29": [0, 1, 2],
+        "k!=2024-02-29": [3, 4, 5, 6],
+        "k=2024-02-29 00:00": [0],
+        "k=2024-02-29 10:00:00.5": [2],
+        "k<2024-02-29 10:00:00.5": [0, 1, 4],
+        "k<=2024-02-29": [0, 4],
+        "k=2024-03-01": [3],
+        "k=2024-02-29T15:00Z": [3],
+        "k={true,FALSE}": [5, 6],
+    }
+    for step, rows in conditions.items():
+        found = parquetfs.cat(source / "_all/where" / step / "columns/id.txt").split()
+        assert sorted(map(int, found)) == rows, step
+
+
 def test_each_file_compares_by_its_own_type(source, parquetfs):
     for row, (type_, value) in enumerate([(INT32, 10), (DOUBLE, 9.5), (STRING, "10.0")]):
         write(source / f"{row}.parquet", schema.Table(("id", INT32, [row]), ("a", type_, [value])))

@@ -34,7 +34,7 @@ bool day_ranks_find(struct span literal, const struct type *type,
 {
     struct moment midnight;
     if (type->kind != TYPE_TIMESTAMP || !literal_parse_moment(literal, &midnight) ||
-        memchr(literal.data, ':', literal.size))
+        midnight.has_clock)
         return false;
     int64_t first = midnight.seconds;
     int64_t end = first + SECONDS_PER_DAY;

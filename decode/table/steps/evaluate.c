@@ -1,7 +1,9 @@
 /* Runs predicates. */
 #include "table/steps/predicate.h"
+#include "value/literal.h"
 #include "value/numeral.h"
 #include "value/plain_text.h"
+#include "value/reading.h"
 
 static void mark_equal(struct span literal, const struct type *type, const void *values,
                        size_t count, uint8_t *restrict passes)
@@ -30,16 +32,40 @@ static void mark_bytes(enum relation relation, struct span literal, const struct
         passes[i] |= relation_accepts(relation, span_compare(type_bytes(type, values, i), literal));
 }
 
-static void mark_numerals(enum relation relation, struct span literal, const struct type *type,
-                          const struct span *texts, size_t count, uint8_t *restrict passes)
+/* A literal with no offset goes by the clock that the value shows. */
+static int compare_moments(struct moment value, const struct moment *literal, bool is_whole_day)
+{
+    int64_t seconds = value.seconds - literal->seconds;
+    if (literal->has_offset)
+        seconds -= value.offset - literal->offset;
+    if (is_whole_day && seconds >= 0 && seconds < SECONDS_PER_DAY)
+        return 0;
+    int64_t lead = seconds ? seconds : (int64_t)value.nanos - literal->nanos;
+    return (lead > 0) - (lead < 0);
+}
+
+/* Writers spell a partition's value in their own ways: 1.0, True, 2024-02-29T00:00:00. */
+static void mark_by_meaning(enum relation relation, struct span literal, const struct type *type,
+                            const struct span *texts, size_t count, uint8_t *restrict passes)
 {
     struct numeral number;
+    struct moment moment;
     bool is_number = numeral_parse(literal, &number);
+    bool is_moment = literal_parse_moment(literal, &moment);
+    bool is_whole_day = is_moment && !moment.has_clock && relation == RELATION_EQUAL;
+    const char *boolean = text_is_word(literal, "true")    ? "true"
+                          : text_is_word(literal, "false") ? "false"
+                                                           : NULL;
     for (size_t i = 0; i < count; i++) {
-        struct numeral value;
-        int order = is_number && numeral_parse(type_numeral_in(type, texts[i]), &value)
-                        ? numeral_compare(&value, &number)
-                        : span_compare(texts[i], literal);
+        struct numeral as_number;
+        struct moment as_moment;
+        int order = 0;
+        if (is_number && numeral_parse(type_numeral_in(type, texts[i]), &as_number))
+            order = numeral_compare(&as_number, &number);
+        else if (is_moment && literal_parse_moment(texts[i], &as_moment))
+            order = compare_moments(as_moment, &moment, is_whole_day);
+        else if (!boolean || !text_is_word(texts[i], boolean))
+            order = span_compare(texts[i], literal);
         passes[i] |= relation_accepts(relation, order);
     }
 }
@@ -88,9 +114,9 @@ static enum status mark_entries(const struct predicate *predicate, struct regex_
     enum relation relation =
         relation_is_negated(condition->relation) ? RELATION_EQUAL : condition->relation;
     for (size_t i = 0; i < predicate->count; i++) {
-        if (predicate->method == BY_NUMERAL)
-            mark_numerals(relation, predicate->bytes[i], &vector->field->type, values,
-                          vector->entries, passes);
+        if (predicate->method == BY_MEANING)
+            mark_by_meaning(relation, predicate->bytes[i], &vector->field->type, values,
+                            vector->entries, passes);
         else
             mark_bytes(relation, predicate->bytes[i], &type, values, vector->entries, passes);
     }

@@ -152,7 +152,7 @@ static enum status make_for_leaf(struct predicate *predicate, const struct type 
     if (type->kind != TYPE_DECIMAL && !type_may_be_numeral(type))
         return check_unordered(predicate->condition, error);
 
-    predicate->method = BY_NUMERAL;
+    predicate->method = BY_MEANING;
     struct numeral number;
     for (size_t i = 0; type->kind == TYPE_DECIMAL && i < predicate->count; i++) {
         if (!numeral_parse(predicate->bytes[i], &number))

@@ -10,7 +10,7 @@ enum method {
     BY_RANK,     /* in one of `ranges`; in none, if the relation is negated */
     BY_BYTES,    /* the stored bytes against `bytes` */
     BY_TEXT,     /* the text against `bytes` */
-    BY_NUMERAL,  /* as numbers where both texts are numbers; else as BY_TEXT */
+    BY_MEANING,  /* as numbers, times or booleans where both texts are such; else as BY_TEXT */
     BY_PATTERN,
 };
 
@@ -45,7 +45,7 @@ MUST_CHECK enum status predicate_evaluate(const struct predicate *predicate,
 
 static inline bool predicate_reads_text(const struct predicate *predicate)
 {
-    return predicate->method == BY_TEXT || predicate->method == BY_NUMERAL ||
+    return predicate->method == BY_TEXT || predicate->method == BY_MEANING ||
            predicate->method == BY_PATTERN;
 }
 

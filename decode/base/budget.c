@@ -34,6 +34,10 @@ size_t budget_share(const struct budget *budget, enum budget_share share)
         return budget->usual / 8;
     case SHARE_HELD_ROWS:
         return budget->most;
+    case SHARE_SMALL_BUILD:
+        return budget->most / 16;
+    case SHARE_BUILD_SCANS:
+        return budget->most / 8;
     }
     return 0;
 }
@@ -46,4 +50,11 @@ struct cache_room budget_cache_room(const struct budget *budget, struct memory_d
     size_t total = MAX(budget->usual, MIN(wanted, budget->most));
     size_t all = MAX(total - MIN(demand.outside, total), budget_padded(demand.largest) + due);
     return (struct cache_room){all, due};
+}
+
+/* Builds first take what the budget may still grow by, and leave others a little to go on with. */
+size_t budget_room_left(const struct budget *budget, size_t room, size_t reserved)
+{
+    size_t growth = budget->most - MIN(MAX(room, budget->usual), budget->most);
+    return room - MIN(reserved - MIN(growth, reserved), room - room / 16);
 }

@@ -19,6 +19,8 @@ enum budget_share {
     SHARE_RETAINED,    /* what a sizing leaves for the read that follows it */
     SHARE_SMALL_TABLE, /* a table whose pages fit in this keeps them all */
     SHARE_HELD_ROWS,   /* a table whose rows are all in memory */
+    SHARE_SMALL_BUILD, /* such a table that is built without waiting for others */
+    SHARE_BUILD_SCANS, /* the pages and batches of all the threads of a build */
 };
 
 /* `given` is the user's choice, or 0 for none. `memory` is what the process may use. */
@@ -46,3 +48,6 @@ struct cache_room {
 };
 
 struct cache_room budget_cache_room(const struct budget *budget, struct memory_demand demand);
+
+/* What is left of the cache's `room` beside builds that have reserved so much. */
+size_t budget_room_left(const struct budget *budget, size_t room, size_t reserved);

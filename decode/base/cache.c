@@ -6,11 +6,11 @@
 
 #include "base/heap.h"
 #include "base/list.h"
-#include "base/once.h"
 
 #define FIRST_BUCKET_COUNT 1024
 /* What malloc and the bucket array spend on an entry and its value. */
 #define BOOKKEEPING_BYTES 64
+#define BUILD_LEVELS 16
 
 struct cache_entry {
     struct cache *cache; /* NULL after cache_bypass() */
@@ -30,6 +30,7 @@ struct cache_entry {
 
 struct cache {
     struct budget budget;
+    struct build_turn turns[BUILD_LEVELS];
     pthread_mutex_t lock;
     struct cache_entry **buckets;
     size_t bucket_count;
@@ -37,7 +38,8 @@ struct cache {
     struct link due;
     size_t due_bytes;
     size_t due_room;
-    size_t peak; /* since memory was last given back */
+    size_t peak;           /* since memory was last given back */
+    size_t newly_reserved; /* likewise */
     struct cache_stats stats;
 };
 
@@ -152,7 +154,8 @@ static void trim_and_unlock(struct cache *cache, struct cache_entry *victims)
         list_remove(&oldest->idle);
         list_append(&cache->idle, &oldest->idle);
     }
-    while (cache->stats.used > cache->stats.limit && !list_is_empty(&cache->idle)) {
+    size_t room = budget_room_left(&cache->budget, cache->stats.limit, cache->stats.reserved);
+    while (cache->stats.used > room && !list_is_empty(&cache->idle)) {
         struct cache_entry *oldest = CONTAINER_OF(cache->idle.next, struct cache_entry, idle);
         list_remove(&oldest->idle);
         victims = remove_entry(cache, oldest, victims);
@@ -378,6 +381,28 @@ void cache_set_room(struct cache *cache, struct cache_room room)
     cache->stats.limit = room.all;
     cache->due_room = room.due;
     pthread_mutex_unlock(&cache->lock);
+}
+
+/* A build's arrays do not fit the holes that evicted values and earlier arrays have left. */
+void cache_reserve(struct cache *cache, ptrdiff_t bytes)
+{
+    pthread_mutex_lock(&cache->lock);
+    cache->stats.reserved += (size_t)bytes;
+    cache->newly_reserved += (size_t)MAX(bytes, 0);
+    size_t in_use = cache->stats.used + cache->stats.reserved;
+    bool gives_back = cache->newly_reserved > HEAP_SPARE_BYTES / 2 &&
+                      cache->peak + cache->newly_reserved > cache->budget.most;
+    cache->peak = gives_back ? in_use : MAX(cache->peak, in_use);
+    if (gives_back)
+        cache->newly_reserved = 0;
+    trim_and_unlock(cache, NULL);
+    if (gives_back)
+        heap_give_back();
+}
+
+struct build_turn *cache_build_turn(struct cache *cache, unsigned level)
+{
+    return level < BUILD_LEVELS ? &cache->turns[level] : NULL;
 }
 
 const struct budget *cache_budget(const struct cache *cache)

@@ -8,7 +8,7 @@
 
 #include "base/budget.h"
 #include "base/digest.h"
-#include "base/error.h"
+#include "base/once.h"
 
 struct cache;
 struct cache_entry;
@@ -48,6 +48,7 @@ struct cache_share {
 struct cache_stats {
     size_t limit;
     size_t used;
+    size_t reserved;
     size_t entries;
     uint64_t hits;
     uint64_t misses;
@@ -93,6 +94,20 @@ void cache_forget(struct cache_entry *entry);
 
 /* Changes what the cache may hold, from its next release or fill on. */
 void cache_set_room(struct cache *cache, struct cache_room room);
+
+/* Makes way for a value that is being built, or with a negative number takes that back. */
+void cache_reserve(struct cache *cache, ptrdiff_t bytes);
+
+/* Large values are built one at a time; see table/memory/memory_limit.h. */
+struct build_turn {
+    struct once once;
+    _Atomic uint64_t awaited_until_ns; /* the readers of earlier values */
+    _Atomic uint64_t kept_until_ns;    /* for the second stage of the last build */
+    _Atomic uint64_t kept_for;
+};
+
+/* NULL past the last level. */
+struct build_turn *cache_build_turn(struct cache *cache, unsigned level);
 
 const struct budget *cache_budget(const struct cache *cache);
 struct cache_stats cache_stats(struct cache *cache);

@@ -7,8 +7,8 @@
 
 #include "base/waiter.h"
 
-static enum status run(struct once *once, once_fn *compute, void *context, unsigned on_success,
-                       struct error *error)
+/* Returns at once, without the turn, if the work is done. */
+enum status once_begin_turn(struct once *once, struct error *error)
 {
     for (unsigned state = ONCE_IDLE;
          !atomic_compare_exchange_strong(&once->state, &state, ONCE_BUSY); state = ONCE_IDLE) {
@@ -20,9 +20,33 @@ static enum status run(struct once *once, once_fn *compute, void *context, unsig
             atomic_compare_exchange_strong(&once->state, &state, ONCE_AWAITED))
             syscall(SYS_futex, &once->state, FUTEX_WAIT_PRIVATE, ONCE_AWAITED, &patience);
     }
-    enum status status = compute(context, error);
-    if (atomic_exchange(&once->state, status == OK ? on_success : ONCE_IDLE) == ONCE_AWAITED)
+    return OK;
+}
+
+bool once_try_turn(struct once *once)
+{
+    return atomic_compare_exchange_strong(&once->state, &(unsigned){ONCE_IDLE}, ONCE_BUSY);
+}
+
+static void leave(struct once *once, unsigned state)
+{
+    if (atomic_exchange(&once->state, state) == ONCE_AWAITED)
         syscall(SYS_futex, &once->state, FUTEX_WAKE_PRIVATE, INT_MAX);
+}
+
+void once_end_turn(struct once *once)
+{
+    leave(once, ONCE_IDLE);
+}
+
+static enum status run(struct once *once, once_fn *compute, void *context, unsigned on_success,
+                       struct error *error)
+{
+    TRY(once_begin_turn(once, error));
+    if (once_is_done(once))
+        return OK;
+    enum status status = compute(context, error);
+    leave(once, status == OK ? on_success : ONCE_IDLE);
     return status;
 }
 

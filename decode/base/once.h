@@ -30,4 +30,9 @@ MUST_CHECK enum status once_run(struct once *once, once_fn *compute, void *conte
 MUST_CHECK enum status once_take_turn(struct once *once, once_fn *compute, void *context,
                                       struct error *error);
 
+/* The same, for a turn that outlasts a call. Any thread may end it. */
+MUST_CHECK enum status once_begin_turn(struct once *once, struct error *error);
+bool once_try_turn(struct once *once);
+void once_end_turn(struct once *once);
+
 bool once_is_done(const struct once *once);

@@ -11,6 +11,8 @@
 #define MOST_SPLIT_ROWS ((uint64_t)1 << 18)
 /* So that a footer which claims endless rows costs no memory. */
 #define MOST_SPLITS_PER_PART 65536
+/* However large the pages. So a small machine has nothing to measure. */
+#define LEAST_THREADS 2
 #define MAX_POSITION ((uint64_t)1 << 62)
 
 struct split_planning {
@@ -196,20 +198,103 @@ static bool has_chosen_row(const struct row_choice *choice, const struct split *
     return next < choice->count && choice->positions[next] < base + split->range.end;
 }
 
+static bool is_wanted(const struct split_scan *plan, size_t index, unsigned thread)
+{
+    return (!plan->wants || plan->wants(plan->context, index, thread)) &&
+           (!plan->choice || has_chosen_row(plan->choice, &plan->splits->items[index]));
+}
+
 static enum status scan_split(void *readers, size_t turn, unsigned thread, struct error *error)
 {
     struct split_reader *reader = (struct split_reader *)readers + thread;
     const struct split_scan *plan = reader->plan;
     size_t index = plan->order ? plan->order[turn] : turn;
     const struct split *split = &plan->splits->items[index];
-    if ((plan->wants && !plan->wants(plan->context, index, thread)) ||
-        (plan->choice && !has_chosen_row(plan->choice, split)))
+    if (!is_wanted(plan, index, thread))
         return OK;
     if (!reader->at.scan || reader->part_index != split->part)
         TRY(open_reader(reader, split->part, error));
     reader->at.split = split;
     reader->at.passed = 0;
     return scan_range(reader->at.scan, split->range, pass_batch, reader, error);
+}
+
+struct trial_batch {
+    const struct field *columns;
+    size_t count;
+    size_t bytes;
+    bool is_read; /* filters may pass over rows without a batch */
+};
+
+/* What the values take once each row has its own, which a dictionary hides. */
+static size_t spelled_out_bytes(const struct vector *vector)
+{
+    const struct field *field = vector->field;
+    size_t bytes = vector->rows * sizeof(struct span);
+    for (size_t row = 0; field->shape == SHAPE_LEAF && row < vector->rows; row++) {
+        size_t entry = vector_entry(vector, row);
+        if (entry < vector->entries)
+            bytes += type_bytes(&field->type, vector->values, entry).size;
+    }
+    for (size_t i = 0; vector->children && i < field->child_count; i++)
+        bytes += spelled_out_bytes(&vector->children[i]);
+    return bytes;
+}
+
+static enum status read_batch(void *context, struct scan *scan, const struct batch *batch,
+                              struct error *error)
+{
+    (void)batch;
+    struct trial_batch *trial = context;
+    trial->is_read = true;
+    trial->bytes = 0;
+    struct vector vector;
+    for (size_t i = 0; i < trial->count; i++) {
+        TRY(scan_read_unfiltered(scan, &trial->columns[i], &vector, error));
+        trial->bytes += spelled_out_bytes(&vector);
+    }
+    return OK;
+}
+
+unsigned splits_fit_threads(struct part *part, const struct field *columns, size_t count,
+                            uint64_t row, size_t own, unsigned threads)
+{
+    struct error ignored;
+    struct scan *scan = NULL;
+    if (threads <= LEAST_THREADS || row == part->end_row || scan_new(part, &scan, &ignored) != OK)
+        return threads;
+    scan_expect(scan, columns, count);
+    struct trial_batch trial = {columns, .count = count};
+    uint64_t next = row;
+    enum status status = OK;
+    while (status == OK && next < part->end_row && !trial.is_read)
+        status = scan_step(scan, &next, part->end_row, read_batch, &trial, &ignored);
+    struct read_memory memory = scan_memory(scan, row);
+    scan_free(scan);
+    /* A batch is coded by column, and then joined into rows. */
+    size_t each = 2 * trial.bytes + memory.own + memory.pinned + memory.passing + own + 1;
+    size_t fitting = budget_share(cache_budget(part_cache(part)), SHARE_BUILD_SCANS) / each;
+    return (unsigned)MIN(MAX(fitting, LEAST_THREADS), threads);
+}
+
+/* By the first split that will be read. */
+static unsigned fit_threads(struct split_reader *reader)
+{
+    const struct split_scan *plan = reader->plan;
+    unsigned threads = (unsigned)MIN(plan->threads, plan->splits->count);
+    for (size_t turn = 0; threads > LEAST_THREADS && turn < plan->splits->count; turn++) {
+        size_t index = plan->order ? plan->order[turn] : turn;
+        const struct split *split = &plan->splits->items[index];
+        struct error ignored;
+        if (!is_wanted(plan, index, 0))
+            continue;
+        if (open_reader(reader, split->part, &ignored) == OK)
+            threads = splits_fit_threads(&reader->part, reader->at.columns, plan->column_count,
+                                         split->range.first, 0, threads);
+        break;
+    }
+    close_reader(reader);
+    return threads;
 }
 
 enum status splits_scan(const struct split_scan *scan, struct error *error)
@@ -220,7 +305,7 @@ enum status splits_scan(const struct split_scan *scan, struct error *error)
     for (unsigned i = 0; i < scan->threads; i++)
         readers[i] = (struct split_reader){.plan = scan, .at.thread = i};
     enum status status =
-        parallel_for(scan->splits->count, scan->threads, scan_split, readers, error);
+        parallel_for(scan->splits->count, fit_threads(readers), scan_split, readers, error);
     for (unsigned i = 0; i < scan->threads; i++)
         close_reader(&readers[i]);
     free(readers);

@@ -65,7 +65,7 @@ struct split_scan {
     const struct splits *splits; /* of that table, or of one that differs only in its columns */
     const size_t *columns;       /* children of the schema; NULL for the first `column_count` */
     size_t column_count;
-    unsigned threads;
+    unsigned threads; /* at most */
     void *context;
     split_batch_fn *handle;
 
@@ -76,6 +76,13 @@ struct split_scan {
 };
 
 MUST_CHECK enum status splits_scan(const struct split_scan *scan, struct error *error);
+
+/*
+ * How many of `threads` fit the budget, if each reads as much as a first batch of `columns` from
+ * `row` of the part takes, and holds `own` bytes beside. A failure comes again in the real scan.
+ */
+unsigned splits_fit_threads(struct part *part, const struct field *columns, size_t count,
+                            uint64_t row, size_t own, unsigned threads);
 
 /* Sets `*vectors` to an array of the batch's first `count` columns. */
 MUST_CHECK enum status split_batch_read(const struct split_batch *at, size_t count,

@@ -92,6 +92,57 @@ def test_many_threads_stay_within_the_budget(source, mount, cat, shape):
     assert is_sanitized() or peak_mebibytes(mounted) < 64 + ALLOWED_OVER_BUDGET + 30
 
 
+def read_at_once(mounted, paths):
+    def read(path):
+        return subprocess.run(["cat", mounted / path], capture_output=True).stdout
+
+    with ThreadPoolExecutor(len(paths)) as pool:
+        return list(pool.map(read, paths))
+
+
+@pytest.mark.threads
+def test_large_sorts_take_turns_within_the_budget(source, mount):
+    """Each fills most of the budget."""
+    mounted = mount(write_large(source / "t.parquet", 48), cache="64M", threads=32)
+    keys = ["id", "-id", "amount", "-amount"]
+    texts = read_at_once(mounted, [f"sort/{key}/columns/note.txt" for key in keys])
+    assert is_sanitized() or peak_mebibytes(mounted) < 64 + ALLOWED_OVER_BUDGET
+    expected = sorted((mounted / "columns/note.txt").read_bytes().splitlines())
+    assert all(sorted(text.splitlines()) == expected for text in texts)
+
+
+@pytest.mark.threads
+def test_large_builds_that_need_each_other_all_end(source, mount, cat):
+    path = write_large(source / "t.parquet", 6)
+    views = [
+        "sort/note/columns/id.txt",
+        "sort/note/columns/note.txt",
+        "sort/note/sort/-amount/table.csv",
+        "sort/note/count/_row,note/table.csv",
+        "count/_row,note/sort/note/table.csv",
+    ]
+    texts = read_at_once(mount(path, cache="40M", threads=8), views)
+    assert texts == [cat(path / view) for view in views]
+
+
+@pytest.mark.threads
+def test_refused_counts_stay_within_the_budget(source, mount):
+    mounted = mount(write_large(source / "t.parquet", 120), cache="64M", threads=32)
+    steps = [f"count/_row,note,{other}" for other in ["id", "amount", "_file"]]
+    assert not any(read_at_once(mounted, [f"{step}/table.txt" for step in steps]))
+    assert "count/ needs more than the limit of 64 MiB" in mounted.log()
+    assert is_sanitized() or peak_mebibytes(mounted) < 64 + ALLOWED_OVER_BUDGET
+
+
+@pytest.mark.threads
+def test_a_reader_that_pauses_holds_up_no_other_sort(source, mount):
+    mounted = mount(write_large(source / "t.parquet", 30), cache="40M")
+    with open(mounted / "sort/id/table.csv", "rb") as paused:
+        start = paused.read(100)
+        assert len((mounted / "sort/-id/table.csv").read_bytes()) == len(large_text(30))
+        assert len(start + paused.read()) == len(large_text(30))
+
+
 @pytest.mark.threads
 def test_the_default_budget_grows_while_readers_need_it(source, mount):
     """The current pages of 200 columns are 280 MB."""

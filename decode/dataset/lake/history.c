@@ -19,8 +19,9 @@ enum status history_append(void *rows, struct history_line line, struct error *e
 }
 
 static enum status fill(const struct memory_table *history, struct packed_rows *rows,
-                        struct error *error)
+                        struct memory_limit *limit, struct error *error)
 {
+    (void)limit;
     struct buffer copy = {0};
     buffer_append_span(&copy, *(const struct span *)history->context);
     return packed_rows_take(rows, &copy, error);

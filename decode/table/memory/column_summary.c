@@ -48,6 +48,12 @@ void column_summary_release(struct column_summary *summary)
     *summary = (struct column_summary){0};
 }
 
+size_t column_summary_guess_bytes(size_t value_bytes)
+{
+    const size_t group_and_slots = 64;
+    return MOST_EXACT_VALUES * (MIN(value_bytes, LONGEST_TEXT) + group_and_slots);
+}
+
 static size_t longest_kept(const struct type *type)
 {
     if (type->physical != PHYSICAL_BYTE_ARRAY || type->kind == TYPE_DECIMAL)

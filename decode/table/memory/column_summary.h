@@ -32,6 +32,9 @@ void column_summary_init(struct column_summary *summary, const struct field *col
                          const struct scalar_options *options);
 void column_summary_release(struct column_summary *summary);
 
+/* About the most that one holds, if a value takes `value_bytes`. */
+size_t column_summary_guess_bytes(size_t value_bytes);
+
 /* Gives a vector the form that the passes take. Of all these, only it may fill a batch's arena. */
 MUST_CHECK enum status column_summary_conform(const struct column_summary *summary,
                                               struct vector *vector, struct arena *arena,

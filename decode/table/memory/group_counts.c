@@ -26,13 +26,23 @@ static struct value_group *group_at(const struct group_counts *counts, uint32_t 
     return (struct value_group *)(counts->groups.data + (size_t)(place - 1) * PLACE_UNIT);
 }
 
+/* Moves the slots in use to the front, and counts them. A branch on each would be a coin toss. */
+static size_t gather_slots(struct group_counts *counts)
+{
+    struct group_slot *slots = counts->slots;
+    size_t used = 0;
+    for (size_t i = 0, end = slots ? (size_t)1 << counts->slot_bits : 0; i < end; i++) {
+        struct group_slot slot = slots[i];
+        slots[used] = slot;
+        used += slot.place != 0;
+    }
+    return used;
+}
+
 void group_counts_finish(struct group_counts *counts)
 {
-    for (size_t i = 0; counts->slots && i < (size_t)1 << counts->slot_bits; i++) {
-        const struct group_slot *slot = &counts->slots[i];
-        if (slot->count)
-            group_at(counts, slot->place)->count += slot->count;
-    }
+    for (size_t i = 0, used = gather_slots(counts); i < used; i++)
+        group_at(counts, counts->slots[i].place)->count += counts->slots[i].count;
     free(counts->slots);
     counts->slots = NULL;
     buffer_release(&counts->known);
@@ -61,10 +71,8 @@ static enum status grow_slots(struct group_counts *counts, struct error *error)
     /* Fresh pages from calloc() would fault twice, when read and when written, and stop all CPUs.
      */
     explicit_bzero(slots, (mask + 1) * sizeof *slots);
-    for (size_t i = 0; counts->slots && i < (size_t)1 << counts->slot_bits; i++) {
+    for (size_t i = 0, used = gather_slots(counts); i < used; i++) {
         struct group_slot slot = counts->slots[i];
-        if (!slot.place)
-            continue;
         size_t at = slot.hash >> (64 - bits);
         while (slots[at].place)
             at = (at + 1) & mask;

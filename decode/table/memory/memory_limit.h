@@ -1,23 +1,58 @@
-/* The memory that a result may take while it is made, and the refusal of one that needs more. */
+/*
+ * The memory that a result takes while it is built. The cache makes way for it, large builds take
+ * turns, and one that needs more than the budget is refused.
+ *
+ * A build's level is the number of held tables that it is made from. Each level has its own turn,
+ * and whoever has that waits only for work of lower levels, so there is no deadlock.
+ */
 #pragma once
 
+#include "base/once.h"
 #include "table/table.h"
 
-/* Threads share it. */
+/* The build's threads share it. */
 struct memory_limit {
     const char *step; /* that makes the result */
+    struct cache *cache;
+    unsigned level;
     size_t most;
     atomic_size_t used;
     atomic_bool exceeded;
+    atomic_bool is_deferred; /* it has failed because it grew large while the turn was taken */
+    struct once has_turn;
 };
 
-struct memory_limit memory_limit_of(const struct table *table, const char *step);
+struct memory_limit memory_limit_of(const struct table *table, const char *step, unsigned level);
 
-/* Counts `count` things of `size` bytes. Past the limit it is ERR_LIMIT, with what to do. */
+/* For a deferred build, which starts afresh, so that those that wait hold no memory. */
+MUST_CHECK enum status memory_await_turn(struct memory_limit *limit, struct error *error);
+
+/* Gives back all that is claimed, and the turn. Not needed after memory_check() alone. */
+void memory_limit_release(struct memory_limit *limit);
+
+/* ERR_LIMIT, with what to do, unless `count` more things of `size` bytes would fit. Never waits. */
+MUST_CHECK enum status memory_check(struct memory_limit *limit, uint64_t count, size_t size,
+                                    struct error *error);
+
+/* Counts `bytes`, even if it fails. Once the build is large, it needs the turn, and waits for room.
+ */
+MUST_CHECK enum status memory_take(struct memory_limit *limit, size_t bytes, struct error *error);
+
+/* Both of those. */
 MUST_CHECK enum status memory_claim(struct memory_limit *limit, uint64_t count, size_t size,
                                     struct error *error);
 
-static inline void memory_give_back(struct memory_limit *limit, size_t bytes)
-{
-    limit->used -= bytes;
-}
+/* Says that claimed bytes have moved, which leaves a hole in the heap. */
+MUST_CHECK enum status memory_renew(struct memory_limit *limit, size_t bytes, struct error *error);
+
+void memory_give_back(struct memory_limit *limit, size_t bytes);
+
+/*
+ * For the first of two stages, so that the results of many do not pile up before the second: no
+ * other large build of this level starts until memory_end_stages(), or until the second is overdue.
+ */
+void memory_keep_turn(struct memory_limit *limit, const struct table *first);
+void memory_end_stages(struct memory_limit *limit, const struct table *first);
+
+/* Says that a large result is being read, so that its memory is worth waiting for. */
+void memory_note_read(struct cache *cache, unsigned level);

@@ -13,6 +13,7 @@ struct rows_to_make {
     const struct memory_table *table;
     struct row_range range;
     const bool *wanted; /* by column; NULL for all */
+    struct memory_limit *limit;
 };
 
 struct batch_column {
@@ -83,12 +84,12 @@ static enum status make_rows(const struct rows_to_make *job, struct packed_rows 
     }
     rows->columns = columns;
     rows->range = job->range;
-    return job->table->ops->fill(job->table, rows, error);
+    return job->table->ops->fill(job->table, rows, job->limit, error);
 }
 
-static enum status fill_rows(void *context, struct cache_value *value, struct error *error)
+static enum status build_rows(const struct rows_to_make *job, struct cache_value *value,
+                              struct error *error)
 {
-    const struct rows_to_make *job = context;
     size_t threads = table_threads(&job->table->table);
     size_t bytes = sizeof(struct packed_rows) + threads * sizeof(struct arena);
     struct packed_rows *rows = calloc(1, bytes);
@@ -103,6 +104,24 @@ static enum status fill_rows(void *context, struct cache_value *value, struct er
         bytes += rows->arenas[i].reserved;
     *value = (struct cache_value){rows, bytes + rows->bytes.capacity};
     return OK;
+}
+
+static enum status fill_rows(void *context, struct cache_value *value, struct error *error)
+{
+    struct rows_to_make job = *(const struct rows_to_make *)context;
+    const struct memory_table *table = job.table;
+    struct memory_limit limit = memory_limit_of(&table->table, table->ops->step, table->level);
+    job.limit = &limit;
+    enum status status = build_rows(&job, value, error);
+    if (status != OK && limit.is_deferred) {
+        memory_limit_release(&limit);
+        limit = memory_limit_of(&table->table, table->ops->step, table->level);
+        status = memory_await_turn(&limit, error);
+        if (status == OK)
+            status = build_rows(&job, value, error);
+    }
+    memory_limit_release(&limit);
+    return status;
 }
 
 static enum status pin_rows(struct rows_to_make job, struct cache_entry **entry,
@@ -190,14 +209,17 @@ static enum status load(struct memory_supplier *self, uint32_t column, struct er
         self->rows = NULL;
     }
     self->columns = NULL;
-    return pin_rows((struct rows_to_make){self->table, self->range, self->wanted}, &self->rows,
-                    error);
+    return pin_rows((struct rows_to_make){self->table, self->range, .wanted = self->wanted},
+                    &self->rows, error);
 }
 
 static enum status find_values(struct memory_supplier *self, struct arena *arena,
                                struct error *error)
 {
     const struct packed_rows *packed = cache_data(self->rows);
+    struct cache *cache = self->table->table.cache;
+    if (cache_bytes(self->rows) > budget_share(cache_budget(cache), SHARE_SMALL_BUILD))
+        memory_note_read(cache, self->table->level);
     const uint8_t **rows = packed->rows + (self->batch.first - packed->range.first);
     size_t count = self->batch.end - self->batch.first;
     size_t column_count = packed->column_count;
@@ -338,6 +360,10 @@ enum status memory_table_new(struct memory_table *plan, struct table **table, st
     *self = *plan;
     table_init(&self->table, &ops, plan->table.cache, plan->table.id, plan->table.input);
     self->table.schema = plan->table.schema;
+    struct table *below = self->helper ? self->helper : self->table.input;
+    while (below && below->ops != &ops)
+        below = below->input;
+    self->level = below ? memory_table_of(below)->level + 1 : 0;
     *table = &self->table;
     return OK;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "table/table.h"
+#include "table/memory/memory_limit.h"
 #include "value/scalar.h"
 
 /* Some rows and columns of a table. */
@@ -31,9 +31,10 @@ struct memory_table_ops {
                          struct error *error);
     /* The columns are set, and with `by_range` the range. It may give more columns. */
     enum status (*fill)(const struct memory_table *table, struct packed_rows *rows,
-                        struct error *error);
-    bool by_range;  /* fewer rows are less work */
-    bool by_column; /* and so are fewer columns */
+                        struct memory_limit *limit, struct error *error);
+    const char *step; /* for a refusal */
+    bool by_range;    /* fewer rows are less work */
+    bool by_column;   /* and so are fewer columns */
 };
 
 struct memory_table {
@@ -43,6 +44,7 @@ struct memory_table {
     const void *context;  /* for `ops` */
     struct table *helper; /* likewise, or NULL; prepared and released with the table */
     struct arena arena;
+    unsigned level; /* see memory_limit.h; memory_table_new() sets it */
 };
 
 struct memory_column {

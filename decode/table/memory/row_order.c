@@ -5,17 +5,15 @@
 #include "base/parallel.h"
 #include "table/memory/conform.h"
 #include "table/memory/key_sort.h"
-#include "table/memory/memory_limit.h"
+#include "table/memory/packing.h"
 #include "table/memory/sort_key.h"
 #include "table/memory/split_bounds.h"
 
 /* A row's key has its size before it, and ends in its position, which keeps ties in order. */
 #define SIZE_BYTES sizeof(uint32_t)
-#define POSITION_BYTES sizeof(uint64_t)
 /* With the room that key_sort() takes. */
 #define ITEM_BYTES (2 * sizeof(struct sort_item))
 #define PREFETCH_KEYS 16
-#define LEAST_ROW_BYTES (ITEM_BYTES + SIZE_BYTES + POSITION_BYTES)
 
 /* The first rows in the order among those that one thread has met. */
 struct leaders {
@@ -29,7 +27,7 @@ struct selection_job {
     const struct row_order *order;
     bool reversed; /* the range is nearer to the end, so all keys are inverted */
     uint64_t wanted;
-    struct memory_limit limit;
+    size_t position_bytes;
     struct leaders *by_thread;
     struct split_bounds bounds;
 };
@@ -55,7 +53,7 @@ static enum status reserve_leaders(struct selection_job *job, struct leaders *le
                                    size_t bytes, uint8_t **room, struct error *error)
 {
     bytes += count * SIZE_BYTES;
-    TRY(memory_claim(&job->limit, 1, bytes + count * ITEM_BYTES, error));
+    TRY(memory_claim(job->order->limit, 1, bytes + count * ITEM_BYTES, error));
     leaders->claimed += bytes + count * ITEM_BYTES;
     *room = arena_alloc(&leaders->keys, bytes + SLACK, 1);
     if (!*room || !buffer_reserve(&leaders->items, count * sizeof(struct sort_item)))
@@ -84,7 +82,7 @@ static enum status drop_laggards(struct selection_job *job, struct leaders *lead
 
     struct leaders all = *leaders;
     *leaders = (struct leaders){0};
-    memory_give_back(&job->limit, all.claimed);
+    memory_give_back(job->order->limit, all.claimed);
     uint8_t *room = NULL;
     enum status status = reserve_leaders(job, leaders, count, bytes, &room, error);
     for (size_t i = 0; status == OK && i < count; i++) {
@@ -137,8 +135,9 @@ static enum status screen(const struct selection_job *job, const struct split_ba
     return OK;
 }
 
-static enum status encode_positions(const struct split_batch *at, const uint32_t *rows,
-                                    size_t count, struct coded_column *out, struct error *error)
+static enum status encode_positions(const struct split_batch *at, size_t width,
+                                    const uint32_t *rows, size_t count, struct coded_column *out,
+                                    struct error *error)
 {
     struct arena *arena = scan_arena(at->scan);
     uint64_t *positions = ARENA_ARRAY(arena, uint64_t, count);
@@ -146,8 +145,9 @@ static enum status encode_positions(const struct split_batch *at, const uint32_t
     if (!positions || !out->codes)
         return arena_error(arena, error);
     for (size_t i = 0; i < count; i++) {
-        positions[i] = __builtin_bswap64(split_batch_position(at, rows ? rows[i] : i));
-        out->codes[i] = (struct span){(const uint8_t *)&positions[i], POSITION_BYTES};
+        positions[i] =
+            __builtin_bswap64(split_batch_position(at, rows ? rows[i] : i) << (64 - 8 * width));
+        out->codes[i] = (struct span){(const uint8_t *)&positions[i], width};
     }
     return OK;
 }
@@ -180,7 +180,7 @@ static enum status make_keys(const struct selection_job *job, const struct split
         if (order->descending[i])
             invert_codes(columns[i].codes, columns[i].entries);
     }
-    TRY(encode_positions(at, rows, count, &columns[key_count], error));
+    TRY(encode_positions(at, job->position_bytes, rows, count, &columns[key_count], error));
     TRY(row_concatenate(&encoder, columns, key_count + 1, count, keys));
     if (job->reversed)
         invert_codes(*keys, count);
@@ -234,6 +234,7 @@ static enum status sort_leaders(struct selection_job *job, struct row_range rang
         buffer_release(&job->by_thread[i].items);
     }
     TRY(buffer_check(all, error));
+    TRY(memory_renew(job->order->limit, all->size, error));
     struct sort_item *items = (struct sort_item *)all->data;
     size_t count = range.end - range.first;
     struct row_range places = {job->wanted - count, job->wanted};
@@ -244,8 +245,10 @@ static enum status sort_leaders(struct selection_job *job, struct row_range rang
     for (size_t i = 0; i < count; i++) {
         __builtin_prefetch(items[MIN(places.first + i + PREFETCH_KEYS, places.end - 1)].key);
         const uint8_t *key = items[places.first + i].key;
-        uint64_t position = __builtin_bswap64(load_u64(key + key_size(key) - POSITION_BYTES, 0));
-        positions[job->reversed ? count - 1 - i : i] = job->reversed ? ~position : position;
+        uint64_t position =
+            __builtin_bswap64(load_u64(key + key_size(key) - job->position_bytes, 0));
+        positions[job->reversed ? count - 1 - i : i] =
+            (job->reversed ? ~position : position) >> (64 - 8 * job->position_bytes);
     }
     return OK;
 }
@@ -254,7 +257,7 @@ static enum status select_rows(struct selection_job *job, struct row_range range
                                uint64_t *positions, struct error *error)
 {
     const struct row_order *order = job->order;
-    job->limit = memory_limit_of(order->table, order->step);
+    size_t used = order->limit->used;
     job->by_thread = parallel_states(threads, sizeof *job->by_thread);
     if (!job->by_thread)
         return error_memory(error);
@@ -272,6 +275,7 @@ static enum status select_rows(struct selection_job *job, struct row_range range
     for (unsigned i = 0; i < threads; i++)
         leaders_release(&job->by_thread[i]);
     free(job->by_thread);
+    memory_give_back(order->limit, order->limit->used - used);
     return status;
 }
 
@@ -279,7 +283,10 @@ static enum status find_positions(struct selection_job *job, struct row_range ra
                                   uint64_t **positions, struct error *error)
 {
     const struct row_order *order = job->order;
-    TRY(memory_claim(&job->limit, job->wanted, LEAST_ROW_BYTES, error));
+    /* If it has to wait or fail, it had better do so before its threads hold any pages. */
+    size_t least_bytes = ITEM_BYTES + SIZE_BYTES + job->position_bytes;
+    TRY(memory_claim(order->limit, job->wanted, least_bytes, error));
+    memory_give_back(order->limit, job->wanted * least_bytes);
     *positions = malloc((range.end - range.first) * sizeof **positions);
     if (!*positions)
         return error_memory(error);
@@ -290,7 +297,7 @@ static enum status find_positions(struct selection_job *job, struct row_range ra
     unsigned threads = table_threads(order->table);
     enum status status = select_rows(job, range, threads, *positions, error);
     /* Each thread has leaders of its own, so what does not fit may still do so on one. */
-    if (job->limit.exceeded && drops_rows && threads > 1)
+    if (order->limit->exceeded && drops_rows && threads > 1)
         status = select_rows(job, range, 1, *positions, error);
     return status;
 }
@@ -299,10 +306,11 @@ enum status row_order_find(const struct row_order *order, struct row_range range
                            uint64_t **positions, struct error *error)
 {
     uint64_t from_end = order->splits->rows - range.first;
-    struct selection_job job = {.order = order,
-                                .reversed = from_end < range.end,
-                                .wanted = MIN(from_end, range.end),
-                                .limit = memory_limit_of(order->table, order->step)};
+    struct selection_job job = {
+        .order = order,
+        .reversed = from_end < range.end,
+        .wanted = MIN(from_end, range.end),
+        .position_bytes = packing_word_size(order->splits->bases[order->table->part_count])};
     uint64_t *found = NULL;
     enum status status = find_positions(&job, range, &found, error);
     split_bounds_release(&job.bounds);

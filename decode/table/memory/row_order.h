@@ -1,6 +1,7 @@
 /* Finds which rows of a table come where in a sorted order, from its keys alone. */
 #pragma once
 
+#include "table/memory/memory_limit.h"
 #include "table/splits.h"
 #include "value/scalar.h"
 
@@ -10,7 +11,7 @@ struct row_order {
     const bool *descending;      /* by key */
     const struct splits *splits; /* counted */
     const struct scalar_options *options;
-    const char *step; /* for a refusal */
+    struct memory_limit *limit; /* it gets back all that is claimed */
 };
 
 /*

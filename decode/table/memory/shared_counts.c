@@ -5,6 +5,7 @@
 #include "base/parallel.h"
 #include "table/memory/group_counts.h"
 #include "table/memory/packing.h"
+#include "table/memory/sort_key.h"
 
 #define PARTITIONS 64
 #define MOST_OWN_BYTES (16 * MIB)
@@ -22,6 +23,8 @@ struct partition {
 
 struct counting_thread {
     PARALLEL_STATE struct group_counts own;
+    size_t claimed; /* for that, or for what is pending */
+    bool is_dealing;
     /* Keys, each packed as bytes. A null and a count come before one that stands for many rows. */
     struct buffer pending[PARTITIONS];
 };
@@ -69,11 +72,21 @@ void shared_counts_free(struct shared_counts *counts)
     free(counts);
 }
 
+static enum status claim_growth(struct shared_counts *counts, size_t bytes, size_t *claimed,
+                                struct error *error)
+{
+    size_t growth = bytes - *claimed;
+    TRY(memory_check(counts->limit, 1, growth, error));
+    *claimed = bytes;
+    return memory_take(counts->limit, growth, error);
+}
+
 static enum status drain_pending(void *context, struct error *error)
 {
     const struct drain *drain = context;
     struct partition *partition = drain->partition;
     struct span pending = buffer_span(drain->pending);
+    const struct buffer before = partition->groups.groups;
     for (const uint8_t *at = pending.data; (size_t)(at - pending.data) < pending.size;) {
         struct span keys[DRAINED_KEYS];
         uint64_t weights[DRAINED_KEYS];
@@ -90,9 +103,12 @@ static enum status drain_pending(void *context, struct error *error)
         TRY(group_counts_add_keys(&partition->groups, keys, weights, count, error));
     }
     drain->pending->size = 0;
-    size_t before = partition->claimed;
-    partition->claimed = group_counts_bytes(&partition->groups);
-    return memory_claim(drain->counts->limit, 1, partition->claimed - before, error);
+    /* All partitions outgrow their buffers at about the same time, and leave the old ones behind.
+     */
+    if (partition->groups.groups.capacity != before.capacity)
+        TRY(memory_renew(drain->counts->limit, before.size, error));
+    return claim_growth(drain->counts, group_counts_bytes(&partition->groups), &partition->claimed,
+                        error);
 }
 
 /* By other bits of the hash than those that choose a slot. False if memory is short. */
@@ -110,20 +126,46 @@ static ALWAYS_INLINE bool deal_key(struct counting_thread *thread, struct span k
     return true;
 }
 
+static enum status deal_own_groups(void *context, size_t index, unsigned thread,
+                                   struct error *error)
+{
+    (void)thread;
+    struct shared_counts *counts = context;
+    struct counting_thread *own = &counts->threads[index];
+    group_counts_finish(&own->own);
+    for (const struct value_group *group = NULL; (group = group_counts_next(&own->own, group));) {
+        if (!deal_key(own, (struct span){group->key, group->key_size}, group->count))
+            return error_memory(error);
+    }
+    group_counts_release(&own->own);
+    memory_give_back(counts->limit, own->claimed);
+    own->claimed = 0;
+    own->is_dealing = true;
+    return OK;
+}
+
 enum status shared_counts_add(struct shared_counts *counts, unsigned thread,
                               const struct vector *vectors, const struct field *wanted, size_t rows,
                               const struct scalar_options *options, struct arena *arena,
                               struct error *error)
 {
     struct counting_thread *own = &counts->threads[thread];
-    if (group_counts_bytes(&own->own) < counts->own_bytes)
-        return group_counts_add(&own->own, vectors, wanted, rows, options, arena, error);
+    if (!own->is_dealing) {
+        TRY(group_counts_add(&own->own, vectors, wanted, rows, options, arena, error));
+        TRY(claim_growth(counts, group_counts_bytes(&own->own), &own->claimed, error));
+        return own->claimed < counts->own_bytes ? OK
+                                                : deal_own_groups(counts, thread, thread, error);
+    }
+    TRY(claim_growth(counts, PARTITIONS * counts->pending_bytes, &own->claimed, error));
 
     struct span *keys = NULL;
     TRY(row_encode(&(struct row_encoder){&packing_canonical, options, arena, error}, vectors,
                    wanted, rows, &keys));
-    for (size_t i = 0; i < rows; i++) {
-        if (!deal_key(own, keys[i], 1))
+    for (size_t first = 0, end = 1; first < rows; first = end++) {
+        /* Tables are often in the order of what is counted. */
+        while (end < rows && sort_key_compare(keys[first], keys[end]) == 0)
+            end++;
+        if (!deal_key(own, keys[first], end - first))
             return error_memory(error);
     }
     for (size_t i = 0; i < PARTITIONS; i++) {
@@ -133,20 +175,6 @@ enum status shared_counts_add(struct shared_counts *counts, unsigned thread,
         if (drain.pending->size >= counts->pending_bytes)
             TRY(once_take_turn(&drain.partition->turn, drain_pending, &drain, error));
     }
-    return OK;
-}
-
-static enum status deal_own_groups(void *context, size_t index, unsigned thread,
-                                   struct error *error)
-{
-    (void)thread;
-    struct counting_thread *own = &((struct shared_counts *)context)->threads[index];
-    group_counts_finish(&own->own);
-    for (const struct value_group *group = NULL; (group = group_counts_next(&own->own, group));) {
-        if (!deal_key(own, (struct span){group->key, group->key_size}, group->count))
-            return error_memory(error);
-    }
-    group_counts_release(&own->own);
     return OK;
 }
 
@@ -161,7 +189,9 @@ static enum status complete_partition(void *context, size_t index, unsigned thre
         TRY(drain_pending(&drain, error));
         buffer_release(drain.pending);
     }
-    group_counts_finish(&counts->partitions[index].groups);
+    struct partition *partition = &counts->partitions[index];
+    group_counts_finish(&partition->groups);
+    memory_give_back(counts->limit, partition->claimed - group_counts_bytes(&partition->groups));
     return OK;
 }
 
@@ -191,14 +221,14 @@ enum status shared_counts_finish(struct shared_counts *counts, struct packed_row
                                  struct error *error)
 {
     /* A few groups are done with before a thread would have started. */
-    unsigned threads =
-        group_counts_bytes(&counts->threads->own) < LEAST_PARALLEL_BYTES ? 1 : counts->thread_count;
+    unsigned threads = counts->limit->used < LEAST_PARALLEL_BYTES ? 1 : counts->thread_count;
     TRY(parallel_for(counts->thread_count, threads, deal_own_groups, counts, error));
     TRY(parallel_for(PARTITIONS, threads, complete_partition, counts, error));
     for (size_t i = 0; i < PARTITIONS; i++) {
         counts->partitions[i].first_row = rows->range.end;
         rows->range.end += counts->partitions[i].groups.count;
     }
+    TRY(memory_claim(counts->limit, rows->range.end, sizeof *rows->rows, error));
     rows->rows = ARENA_ARRAY(rows->arenas, const uint8_t *, rows->range.end);
     if (!rows->rows)
         return error_memory(error);

@@ -26,17 +26,16 @@ static enum status group_batch(void *context, const struct split_batch *at, stru
 }
 
 static enum status fill_groups(const struct memory_table *groups, struct packed_rows *rows,
-                               struct error *error)
+                               struct memory_limit *limit, struct error *error)
 {
     struct cache_entry *splits;
     TRY(splits_get(groups->table.input, false, &splits, error));
     const struct field *schema = &groups->table.schema;
     unsigned threads = table_threads(&groups->table);
-    struct memory_limit limit = memory_limit_of(&groups->table, "count");
     struct grouping grouping = {
         {.children = schema->children + 1, .child_count = schema->child_count - 1},
         groups->options,
-        shared_counts_new(threads, &limit)};
+        shared_counts_new(threads, limit)};
     const struct split_scan scan = {.table = groups->table.input,
                                     .splits = cache_data(splits),
                                     .column_count = grouping.keys.child_count,
@@ -46,6 +45,8 @@ static enum status fill_groups(const struct memory_table *groups, struct packed_
     enum status status = grouping.counts ? splits_scan(&scan, error) : error_memory(error);
     if (status == OK)
         status = shared_counts_finish(grouping.counts, rows, error);
+    if (status == OK)
+        memory_keep_turn(limit, &groups->table);
     shared_counts_free(grouping.counts);
     cache_release(&splits, CACHE_KEEP);
     return status;
@@ -61,11 +62,15 @@ static enum status count_groups(const struct memory_table *count, uint64_t *rows
 }
 
 static enum status sort_groups(const struct memory_table *count, const struct splits *splits,
-                               struct packed_rows *rows, struct error *error)
+                               struct packed_rows *rows, struct memory_limit *limit,
+                               struct error *error)
 {
     const struct packed_rows *groups = cache_data(rows->pin);
     size_t column_count = groups->column_count;
     size_t row_count = rows->range.end - rows->range.first;
+    /* The groups are part of the result, though the cache counts them already. */
+    for (size_t i = 0; i < groups->arena_count; i++)
+        limit->most -= MIN(groups->arenas[i].used, limit->most);
     size_t *columns = ARENA_ARRAY(rows->arenas, size_t, column_count);
     bool *descending = ARENA_ARRAY(rows->arenas, bool, column_count);
     rows->rows = ARENA_ARRAY(rows->arenas, const uint8_t *, row_count);
@@ -78,7 +83,7 @@ static enum status sort_groups(const struct memory_table *count, const struct sp
     rows->columns = columns;
 
     const struct row_order order = {count->helper, &count->helper->schema, descending,
-                                    splits,        count->options,         "count"};
+                                    splits,        count->options,         limit};
     uint64_t *positions = NULL;
     TRY(row_order_find(&order, rows->range, &positions, error));
     for (size_t i = 0; i < row_count; i++)
@@ -88,13 +93,14 @@ static enum status sort_groups(const struct memory_table *count, const struct sp
 }
 
 static enum status fill_sorted(const struct memory_table *count, struct packed_rows *rows,
-                               struct error *error)
+                               struct memory_limit *limit, struct error *error)
 {
     /* Pinned first, since groups that are made again come in another order. */
     TRY(memory_table_pin_rows(count->helper, &rows->pin, error));
     struct cache_entry *splits;
     TRY(splits_get(count->helper, true, &splits, error));
-    enum status status = sort_groups(count, cache_data(splits), rows, error);
+    enum status status = sort_groups(count, cache_data(splits), rows, limit, error);
+    memory_end_stages(limit, count->helper);
     cache_release(&splits, CACHE_KEEP);
     return status;
 }
@@ -127,7 +133,8 @@ static enum status make_columns(const struct field *selected, struct arena *aren
 static enum status stack_tables(struct memory_table *groups, struct digest id, struct table **table,
                                 struct error *error)
 {
-    static const struct memory_table_ops ops = {count_groups, fill_sorted, .by_range = true};
+    static const struct memory_table_ops ops = {count_groups, fill_sorted, "count",
+                                                .by_range = true};
     struct table *selection = groups->table.input;
     if (table_prepare(selection, error) != OK ||
         make_columns(&selection->schema, &groups->arena, &groups->table.schema, error) != OK) {
@@ -145,7 +152,7 @@ enum status count_new(struct table *input, struct step_text *in, struct digest i
                       const struct scalar_options *options, struct table **table,
                       struct error *error)
 {
-    static const struct memory_table_ops ops = {.fill = fill_groups};
+    static const struct memory_table_ops ops = {.fill = fill_groups, .step = "count"};
     struct memory_table groups = {
         .table = {.id = id, .cache = input->cache}, .ops = &ops, .options = options};
     digest_add_text(&groups.table.id, "groups");

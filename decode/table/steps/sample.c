@@ -125,8 +125,8 @@ static enum status fill_drawn(void *context, struct cache_value *value, struct e
     bool takes_all = sample->size >= splits->rows;
     size_t count = takes_all ? 0 : sample->size;
 
-    struct memory_limit limit = memory_limit_of(&sample->table, "sample");
-    enum status status = memory_claim(&limit, count, 2 * sizeof(uint64_t), error);
+    struct memory_limit limit = memory_limit_of(&sample->table, "sample", 0);
+    enum status status = memory_check(&limit, count, 2 * sizeof(uint64_t), error);
     size_t bytes = sizeof(struct drawn_rows) + count * sizeof(uint64_t);
     struct drawn_rows *drawn = status == OK ? malloc(bytes) : NULL;
     if (!drawn) {

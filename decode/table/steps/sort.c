@@ -20,6 +20,8 @@
 #define LEAST_PROBED_ROWS ((uint64_t)1 << 21)
 #define PROBES 16
 #define PROBE_ROWS 256
+/* Beside its values, a row has a position, a place and a pointer. */
+#define ROW_BYTES (2 * sizeof(uint64_t) + sizeof(uint8_t *))
 
 struct sort_keys {
     struct field fields;
@@ -35,7 +37,7 @@ struct row_fetch {
     const struct memory_table *sort;
     struct packed_rows *rows;
     struct field columns; /* as in `rows` */
-    struct memory_limit limit;
+    struct memory_limit *limit;
     struct row_choice choice;
     const size_t *places; /* in `rows`, of each chosen row */
     atomic_size_t probed_rows;
@@ -57,9 +59,12 @@ static enum status fill_order(void *context, struct cache_value *value, struct e
     size_t count = job->range.end - job->range.first;
     uint64_t *sorted = NULL;
     TRY(row_order_find(&job->order, job->range, &sorted, error));
+    size_t bytes = count * (sizeof *sorted + 2 * sizeof(struct sort_item));
+    enum status status = memory_take(job->order.limit, bytes, error);
     struct sort_item *items = malloc(count * sizeof *items);
     uint64_t *rising = malloc(2 * count * sizeof *rising);
-    enum status status = items && rising ? OK : error_memory(error);
+    if (status == OK && (!items || !rising))
+        status = error_memory(error);
     for (size_t i = 0; status == OK && i < count; i++)
         items[i] = (struct sort_item){sorted[i], (const uint8_t *)&sorted[i]};
     if (status == OK)
@@ -71,6 +76,7 @@ static enum status fill_order(void *context, struct cache_value *value, struct e
     }
     free(items);
     free(sorted);
+    memory_give_back(job->order.limit, bytes);
     if (status == OK)
         *value = (struct cache_value){rising, 2 * count * sizeof *rising};
     else
@@ -96,7 +102,7 @@ static enum status keep_batch(void *context, const struct split_batch *at, struc
     struct span *rows = NULL;
     size_t bytes = 0;
     TRY(pack_batch(fetch, at, &rows, &bytes, error));
-    TRY(memory_claim(&fetch->limit, 1, bytes, error));
+    TRY(memory_claim(fetch->limit, 1, bytes, error));
     struct span copy =
         arena_copy(&fetch->rows->arenas[at->thread], (struct span){rows->data, bytes});
     if (!copy.data)
@@ -151,9 +157,7 @@ static enum status probe(struct row_fetch *fetch, uint64_t count, struct error *
     TRY(scan_chosen(fetch, probe_batch, error));
     size_t least_bytes =
         fetch->probed_rows < PROBE_ROWS ? 0 : fetch->probed_bytes / fetch->probed_rows * 2 / 3;
-    TRY(memory_claim(&fetch->limit, count, least_bytes, error));
-    memory_give_back(&fetch->limit, count * least_bytes);
-    return OK;
+    return memory_check(fetch->limit, count, ROW_BYTES + least_bytes, error);
 }
 
 static enum status fetch_rows(struct row_fetch *fetch, struct cache_entry **order,
@@ -164,7 +168,7 @@ static enum status fetch_rows(struct row_fetch *fetch, struct cache_entry **orde
     const struct sort_keys *keys = sort->context;
     struct packed_rows *rows = fetch->rows;
     size_t count = rows->range.end - rows->range.first;
-    TRY(memory_claim(&fetch->limit, count, 2 * sizeof(uint64_t) + sizeof *rows->rows, error));
+    TRY(memory_check(fetch->limit, count, ROW_BYTES, error));
 
     struct field *columns = ARENA_ARRAY(rows->arenas, struct field, rows->column_count);
     if (!columns)
@@ -175,10 +179,11 @@ static enum status fetch_rows(struct row_fetch *fetch, struct cache_entry **orde
     TRY(probe(fetch, count, error));
 
     struct order_to_find job = {{sort->helper, &keys->fields, keys->descending,
-                                 fetch->choice.splits, sort->options, "sort"},
+                                 fetch->choice.splits, sort->options, fetch->limit},
                                 rows->range};
     struct cache_key key = {&type, sort->table.id, rows->range.first, rows->range.end};
     TRY(cache_get(sort->table.cache, key, &job, order, error));
+    TRY(memory_claim(fetch->limit, count, ROW_BYTES, error));
     fetch->choice.positions = cache_data(*order);
     fetch->choice.count = count;
     fetch->places = fetch->choice.positions + count;
@@ -187,15 +192,13 @@ static enum status fetch_rows(struct row_fetch *fetch, struct cache_entry **orde
 }
 
 static enum status fill(const struct memory_table *sort, struct packed_rows *rows,
-                        struct error *error)
+                        struct memory_limit *limit, struct error *error)
 {
     struct cache_entry *splits;
     struct cache_entry *order = NULL;
     TRY(splits_get(sort->table.input, true, &splits, error));
-    struct row_fetch fetch = {.sort = sort,
-                              .rows = rows,
-                              .limit = memory_limit_of(&sort->table, "sort"),
-                              .choice.splits = cache_data(splits)};
+    struct row_fetch fetch = {
+        .sort = sort, .rows = rows, .limit = limit, .choice.splits = cache_data(splits)};
     enum status status = fetch_rows(&fetch, &order, error);
     cache_release(&order, CACHE_KEEP);
     cache_release(&splits, CACHE_KEEP);
@@ -259,7 +262,7 @@ enum status sort_new(struct table *input, struct step_text *in, struct digest id
                      const struct scalar_options *options, struct table **table,
                      struct error *error)
 {
-    static const struct memory_table_ops ops = {count_rows, fill, .by_range = true,
+    static const struct memory_table_ops ops = {count_rows, fill, "sort", .by_range = true,
                                                 .by_column = true};
     struct memory_table sort = {.table = {.id = id, .input = input, .cache = input->cache},
                                 .ops = &ops,

@@ -8,7 +8,7 @@
 #include "table/memory/column_summary.h"
 #include "table/memory/memory_table.h"
 #include "table/memory/packing.h"
-#include "table/scan.h"
+#include "table/splits.h"
 #include "table/step.h"
 #include "table/steps/reshape.h"
 #include "value/type_name.h"
@@ -29,6 +29,8 @@ struct summary_run {
     size_t column_count;
     size_t job_columns;
     size_t job_count;
+    unsigned threads;
+    struct memory_limit *limit;
     struct job_turn *turns;
     struct buffer *rows; /* by job */
 };
@@ -42,7 +44,20 @@ struct summary_job {
     struct column_summary *readers[MOST_JOB_COLUMNS];
     size_t field_count;
     struct arena scratch;
+    struct memory_limit *limit;
+    size_t claimed;
 };
+
+/* The most that the job has held. A summary is never refused. */
+static enum status claim_counts(struct summary_job *job, struct error *error)
+{
+    size_t bytes = 0;
+    for (size_t i = 0; i < job->count; i++)
+        bytes += group_counts_bytes(&job->summaries[i].counts);
+    size_t growth = bytes - MIN(job->claimed, bytes);
+    job->claimed += growth;
+    return memory_take(job->limit, growth, error);
+}
 
 static enum status summarize_batch(void *context, struct scan *scan, const struct batch *batch,
                                    struct error *error)
@@ -59,7 +74,7 @@ static enum status summarize_batch(void *context, struct scan *scan, const struc
         TRY((job->is_second_pass ? column_summary_add_again : column_summary_add)(
             job->readers[i], vectors[i], &job->scratch, error));
     }
-    return OK;
+    return claim_counts(job, error);
 }
 
 static enum status summarize_part(struct summary_job *job, struct part *part, struct error *error)
@@ -131,11 +146,12 @@ static enum status run_job(void *context, size_t turn, unsigned thread, struct e
 {
     (void)thread;
     const struct summary_run *run = context;
-    struct summary_job job = {0};
+    struct summary_job job = {.limit = run->limit};
     enum status status = summarize_columns(&job, run, run->turns[turn].job, error);
     for (size_t i = 0; i < job.count; i++)
         column_summary_release(&job.summaries[i]);
     arena_release(&job.scratch);
+    memory_give_back(job.limit, job.claimed);
     table_release(&job.table);
     return status;
 }
@@ -193,19 +209,26 @@ static enum status plan_jobs(struct summary_run *run, struct part *first, struct
         field_visit_leaves(&columns[i], add_chunk_size, &sizes);
     }
     qsort(run->turns, jobs, sizeof *run->turns, compare_turns);
+    size_t largest = run->turns->job * run->job_columns;
+    count = MIN(run->job_columns, count - largest);
+    uint64_t rows = footer->groups[footer_group_of(footer, first->first_row)].rows;
+    run->threads = splits_fit_threads(
+        first, columns + largest, count, first->first_row,
+        count * column_summary_guess_bytes(run->turns->bytes / count / MAX(rows, 1)), run->threads);
     return OK;
 }
 
 static enum status fill(const struct memory_table *summary, struct packed_rows *rows,
-                        struct error *error)
+                        struct memory_limit *limit, struct error *error)
 {
     const struct field *columns = summary->context;
-    struct summary_run run = {summary, columns->children, .column_count = columns->child_count};
+    struct summary_run run = {summary, columns->children, .column_count = columns->child_count,
+                              .threads = table_threads(&summary->table), .limit = limit};
     struct part first = {0};
     enum status status = run.column_count ? plan_jobs(&run, &first, error) : OK;
     part_release(&first);
     if (status == OK)
-        status = parallel_for(run.job_count, table_threads(&summary->table), run_job, &run, error);
+        status = parallel_for(run.job_count, run.threads, run_job, &run, error);
     struct buffer all = {0};
     for (size_t i = 0; i < run.job_count; i++) {
         buffer_append_span(&all, buffer_span(&run.rows[i]));

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from support.checks import check_random_reads
+from support.mounts import write_endless
 from support.oracle import render
 from support.program import assert_same, is_sanitized, wait_until
 from support.schema import DOUBLE, INT32, INT64, STRING, Table, list_of, required, struct
@@ -141,6 +142,23 @@ def test_a_reader_that_pauses_holds_up_no_other_sort(source, mount):
         start = paused.read(100)
         assert len((mounted / "sort/-id/table.csv").read_bytes()) == len(large_text(30))
         assert len(start + paused.read()) == len(large_text(30))
+
+
+@pytest.mark.threads
+def test_a_small_sort_does_not_wait_for_a_large_build(source, mount):
+    """The large one has its turn for good: the rows of its second file never end."""
+    notes = [f"{n:07}" + "x" * 500 for n in range(8000)]
+    write(source / "a.parquet", Table(("n", INT64, range(3))))
+    write(source / "all/1.parquet", Table(("note", STRING, notes)))
+    write_endless(source / "all/2.parquet")
+    mounted = mount(source, cache="40M")
+    with subprocess.Popen(["cat", mounted / "all/_all/count/note,n/table.csv"]) as large:
+        try:
+            wait_until(lambda: mounted.status()["bytes_read"] > 4_000_000)
+            assert (mounted / "a.parquet/sort/-n/table.txt").read_text() == "2\n1\n0\n"
+            assert large.poll() is None
+        finally:
+            large.kill()
 
 
 @pytest.mark.threads

@@ -58,7 +58,8 @@ void group_counts_release(struct group_counts *counts)
 
 size_t group_counts_bytes(const struct group_counts *counts)
 {
-    return counts->groups.size + (counts->slots ? sizeof *counts->slots << counts->slot_bits : 0);
+    return counts->groups.capacity +
+           (counts->slots ? sizeof *counts->slots << counts->slot_bits : 0);
 }
 
 static enum status grow_slots(struct group_counts *counts, struct error *error)

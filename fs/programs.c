@@ -150,11 +150,11 @@ static bool is_run_safely(const struct program *program, pid_t thread, struct bu
 
 unsigned program_traits(pid_t thread)
 {
-    char link[sizeof "/proc/2147483647/exe"], path[PATH_MAX];
-    snprintf(link, sizeof link, "/proc/%d/exe", thread);
-    ssize_t size = readlink(link, path, sizeof path - 1);
-    path[MAX(size, 0)] = '\0';
-    const char *name = strrchr(path, '/');
+    char path[sizeof "/proc/2147483647/exe"], program[PATH_MAX];
+    snprintf(path, sizeof path, "/proc/%d/exe", thread);
+    ssize_t size = readlink(path, program, sizeof program - 1);
+    program[MAX(size, 0)] = '\0';
+    const char *name = strrchr(program, '/');
     for (size_t i = 0; name && i < COUNT_OF(programs); i++) {
         if (strcmp(name + 1, programs[i].name) != 0)
             continue;

@@ -363,6 +363,7 @@ void cache_charge(struct cache_entry *entry, ptrdiff_t bytes)
     struct cache *cache = entry->cache;
     pthread_mutex_lock(&cache->lock);
     assert(entry->pins > 0);
+    assert(bytes >= 0 || (size_t)-bytes <= entry->value.bytes);
     entry->value.bytes += (size_t)bytes;
     count_bytes(cache, entry);
     trim_and_unlock(cache, NULL);

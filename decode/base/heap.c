@@ -18,11 +18,12 @@ static size_t heap_bytes;
  */
 static void ask_for_huge_pages(void)
 {
-    mallopt(M_MMAP_MAX, 0);
+    if (!heap_bytes || !mallopt(M_MMAP_MAX, 0))
+        return; /* another allocator is in use */
     char *room = malloc(heap_bytes);
     mallopt(M_MMAP_MAX, DEFAULT_MAPPINGS);
     size_t skipped = -(uintptr_t)room % HUGE_PAGE_BYTES;
-    if (room && heap_bytes)
+    if (room)
         madvise(room + skipped, heap_bytes - skipped, MADV_HUGEPAGE);
     free(room);
 }

@@ -146,8 +146,8 @@ static void begin_task(struct task *task, struct job_hold hold)
     post(job);
 }
 
-/* Returns by how much the job has grown. */
-static ptrdiff_t end_task(struct task *task)
+/* Returns by how much the job has grown. It never shrinks: tasks tell the cache in any order. */
+static size_t end_task(struct task *task)
 {
     struct job *job = task->hold.job;
     struct scheduler *scheduler = job->scheduler;
@@ -163,8 +163,9 @@ static ptrdiff_t end_task(struct task *task)
     fit_cache(job);
     pthread_cond_broadcast(&scheduler->room_made);
 
-    ptrdiff_t growth = (ptrdiff_t)(block_map_bytes(&job->map) - job->charged);
-    job->charged += (size_t)growth;
+    size_t bytes = block_map_bytes(&job->map);
+    size_t growth = bytes - MIN(job->charged, bytes);
+    job->charged += growth;
     return growth;
 }
 
@@ -178,7 +179,7 @@ static enum status run_task(struct task *task, struct job_hold hold, struct erro
     enum status status = job->setup.run(task, error);
 
     lock(scheduler);
-    ptrdiff_t growth = end_task(task);
+    size_t growth = end_task(task);
     post(job);
     if (!list_is_empty(&scheduler->ready))
         wake_worker(scheduler);
@@ -186,7 +187,7 @@ static enum status run_task(struct task *task, struct job_hold hold, struct erro
 
     renderer_free(task->renderer);
     table_release(&task->hold.table);
-    cache_charge(task->hold.entry, growth);
+    cache_charge(task->hold.entry, (ptrdiff_t)growth);
     cache_release(&task->hold.entry, CACHE_KEEP);
     lock(scheduler);
     return status;

@@ -133,3 +133,8 @@ void worklist_release(struct worklist *worklist)
     }
     buffer_release(&worklist->files);
 }
+
+struct node *worklist_file(const struct worklist *worklist, size_t index)
+{
+    return ((struct node **)worklist->files.data)[index];
+}

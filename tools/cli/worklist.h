@@ -23,7 +23,4 @@ static inline size_t worklist_count(const struct worklist *worklist)
     return worklist->files.size / sizeof(struct node *);
 }
 
-static inline struct node *worklist_file(const struct worklist *worklist, size_t index)
-{
-    return ((struct node **)worklist->files.data)[index];
-}
+struct node *worklist_file(const struct worklist *worklist, size_t index);

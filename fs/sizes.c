@@ -121,9 +121,8 @@ static enum status lengthen(struct caller *caller, uint64_t size)
     int result = fuse_lowlevel_notify_store(session, number, (off_t)size - 1, &last_byte, 0);
     if (result == 0)
         result = fuse_lowlevel_notify_inval_inode(session, number, (off_t)size - 1, 1);
-    if (result == 0)
+    if (result == 0 || !caller->watched.fuse) /* once the caller has gone, so may its inode */
         return OK;
-    TRY(waiter_check(&caller->error));
     return FAIL(&caller->error, ERR_IO, "the kernel did not take a file's size: %s",
                 strerror(-result));
 }

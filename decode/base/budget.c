@@ -1,5 +1,7 @@
 #include "base/budget.h"
 
+#include <stdbool.h>
+
 #include "base/compiler.h"
 
 #define DEFAULT_BYTES (256 * MIB)
@@ -11,6 +13,12 @@ struct budget budget_make(size_t given, size_t memory, unsigned threads)
     size_t usual = given ? given : DEFAULT_BYTES;
     size_t most = MAX(usual, given ? LEAST_WORKING_BYTES : memory / 8);
     return (struct budget){usual, most, MAX(threads, 1)};
+}
+
+size_t budget_now(const struct budget *budget, size_t room)
+{
+    bool grows = budget->most > MAX(budget->usual, LEAST_WORKING_BYTES);
+    return grows ? MAX(budget->usual, room) : budget->usual;
 }
 
 size_t budget_share(const struct budget *budget, enum budget_share share)

@@ -28,6 +28,9 @@ struct budget budget_make(size_t given, size_t memory, unsigned threads);
 
 size_t budget_share(const struct budget *budget, enum budget_share share);
 
+/* The budget as users know it, while the cache has this much room: the one given, or as grown. */
+size_t budget_now(const struct budget *budget, size_t room);
+
 /* Values of all sizes come and go, which leaves holes in the heap. */
 static inline size_t budget_padded(size_t bytes)
 {

@@ -30,8 +30,8 @@ static void append_status(struct tree *tree, struct buffer *out)
                   "\"hits\": %" PRIu64 ", \"misses\": %" PRIu64 ", \"evictions\": %" PRIu64 "},\n"
                   "  \"bytes_read\": %" PRIu64 ",\n"
                   "  \"sizings\": [",
-                  getpid(), cache.limit, cache.used, cache.entries, cache.hits, cache.misses,
-                  cache.evictions, source_bytes_read());
+                  getpid(), budget_now(cache_budget(tree->cache), cache.limit), cache.used,
+                  cache.entries, cache.hits, cache.misses, cache.evictions, source_bytes_read());
     buffer_append_span(out, buffer_span(&sizings));
     buffer_append_text(out, sizings.size > 0 ? "\n  ]\n}\n" : "]\n}\n");
     out->failed |= sizings.failed;

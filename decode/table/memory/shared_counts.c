@@ -14,7 +14,7 @@
 #define LEAST_PARALLEL_BYTES (256 * KIB)
 #define DRAINED_KEYS 256
 
-struct partition {
+struct count_partition {
     PARALLEL_STATE struct once turn;
     struct group_counts groups;
     size_t claimed;
@@ -30,7 +30,7 @@ struct counting_thread {
 };
 
 struct shared_counts {
-    struct partition partitions[PARTITIONS];
+    struct count_partition partitions[PARTITIONS];
     struct memory_limit *limit;
     size_t own_bytes;
     size_t pending_bytes;
@@ -41,7 +41,7 @@ struct shared_counts {
 
 struct drain {
     struct shared_counts *counts;
-    struct partition *partition;
+    struct count_partition *partition;
     struct buffer *pending;
 };
 
@@ -84,7 +84,7 @@ static enum status claim_growth(struct shared_counts *counts, size_t bytes, size
 static enum status drain_pending(void *context, struct error *error)
 {
     const struct drain *drain = context;
-    struct partition *partition = drain->partition;
+    struct count_partition *partition = drain->partition;
     struct span pending = buffer_span(drain->pending);
     const struct buffer before = partition->groups.groups;
     for (const uint8_t *at = pending.data; (size_t)(at - pending.data) < pending.size;) {
@@ -189,7 +189,7 @@ static enum status complete_partition(void *context, size_t index, unsigned thre
         TRY(drain_pending(&drain, error));
         buffer_release(drain.pending);
     }
-    struct partition *partition = &counts->partitions[index];
+    struct count_partition *partition = &counts->partitions[index];
     group_counts_finish(&partition->groups);
     memory_give_back(counts->limit, partition->claimed - group_counts_bytes(&partition->groups));
     return OK;
@@ -199,7 +199,7 @@ static enum status complete_partition(void *context, size_t index, unsigned thre
 static enum status move_partition(void *context, size_t index, unsigned thread, struct error *error)
 {
     struct shared_counts *counts = context;
-    struct partition *partition = &counts->partitions[index];
+    struct count_partition *partition = &counts->partitions[index];
     const struct group_counts *groups = &partition->groups;
     size_t bytes = 0;
     for (const struct value_group *group = NULL; (group = group_counts_next(groups, group));)

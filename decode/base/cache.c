@@ -155,8 +155,9 @@ static void trim_and_unlock(struct cache *cache, struct cache_entry *victims)
         list_append(&cache->idle, &oldest->idle);
     }
     size_t room = budget_room_left(&cache->budget, cache->stats.limit, cache->stats.reserved);
-    while (cache->stats.used > room && !list_is_empty(&cache->idle)) {
-        struct cache_entry *oldest = CONTAINER_OF(cache->idle.next, struct cache_entry, idle);
+    for (struct link *link = cache->idle.next; cache->stats.used > room && link != &cache->idle;) {
+        struct cache_entry *oldest = CONTAINER_OF(link, struct cache_entry, idle);
+        link = link->next;
         list_remove(&oldest->idle);
         victims = remove_entry(cache, oldest, victims);
         cache->stats.evictions++;

@@ -20,7 +20,8 @@ struct open_column {
 struct column_set {
     struct page_loader loader;
     struct arena arena;
-    struct open_column *first; /* of the columns in use */
+    struct open_column *first; /* of the columns in use, whose order is mostly that of the file */
+    struct open_column *last;
     size_t count;
     size_t pinned; /* their sum */
     size_t peak_pinned;
@@ -74,9 +75,9 @@ static struct open_column *column_of(struct column_set *set, uint32_t leaf)
     if (!column)
         return NULL;
     column_reader_init(&column->reader, &set->loader, leaf);
-    column->next = set->first;
+    *(set->last ? &set->last->next : &set->first) = column;
     set->count++;
-    return set->first = set->columns[leaf] = column;
+    return set->last = set->columns[leaf] = column;
 }
 
 /* Without memory the estimates are just lower; reading the column reports it. */

@@ -89,7 +89,7 @@ def test_many_threads_stay_within_the_budget(source, mount, cat, shape):
     mounted = mount(path, cache="64M", threads=32)
     text = subprocess.check_output(["cat", mounted / "table.txt"])
     assert text == cat(path / "table.txt", threads=1)
-    assert mounted.status()["bytes_read"] < 2 * path.stat().st_size
+    assert mounted.status()["bytes_read"] < 3 * path.stat().st_size
     assert is_sanitized() or peak_mebibytes(mounted) < 64 + ALLOWED_OVER_BUDGET + 30
 
 

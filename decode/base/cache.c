@@ -45,7 +45,6 @@ struct cache {
 
 static void count_bytes(struct cache *cache, struct cache_entry *entry)
 {
-
     cache->stats.used -= entry->counted;
     entry->counted = budget_padded(entry->value.bytes) + sizeof *entry + BOOKKEEPING_BYTES;
     cache->stats.used += entry->counted;

@@ -7,17 +7,6 @@
 /* Raise it with any change to any value's text, so that stored sizes are worked out again. */
 #define TEXT_RULES_VERSION 2
 
-const struct dialect *dialect_find(const char *extension)
-{
-    static const struct dialect *const formats[] = {&dialect_csv, &dialect_tsv, &dialect_txt,
-                                                    &dialect_jsonl};
-    for (size_t i = 0; i < COUNT_OF(formats); i++) {
-        if (strcmp(formats[i]->name, extension) == 0)
-            return formats[i];
-    }
-    return NULL;
-}
-
 static struct digest identify(const struct style *style)
 {
     const struct text_options *options = &style->options;

@@ -53,9 +53,6 @@ struct dialect {
 
 extern const struct dialect dialect_csv, dialect_tsv, dialect_txt, dialect_jsonl;
 
-/* One of those four by its extension, without the dot; or NULL. */
-const struct dialect *dialect_find(const char *extension);
-
 /* Immutable once made. */
 struct style {
     const struct dialect *dialect;

@@ -121,6 +121,12 @@ static bool wake_worker(struct scheduler *scheduler)
     return scheduler->worker_count > 0;
 }
 
+static void wake_if_ready(struct scheduler *scheduler)
+{
+    if (!list_is_empty(&scheduler->ready))
+        wake_worker(scheduler);
+}
+
 static bool post(struct job *job)
 {
     assert(locked);
@@ -181,8 +187,7 @@ static enum status run_task(struct task *task, struct job_hold hold, struct erro
     lock(scheduler);
     size_t growth = end_task(task);
     post(job);
-    if (!list_is_empty(&scheduler->ready))
-        wake_worker(scheduler);
+    wake_if_ready(scheduler);
     unlock(scheduler);
 
     renderer_free(task->renderer);
@@ -440,8 +445,8 @@ static enum status wait_for_room(struct job *job, struct error *error)
     scheduler->callers_blocked += blocked;
     enum status status = wait_on(scheduler, &scheduler->room_made, error);
     scheduler->callers_blocked -= blocked;
-    if (blocked && !list_is_empty(&scheduler->ready))
-        wake_worker(scheduler);
+    if (blocked)
+        wake_if_ready(scheduler);
     return status;
 }
 
@@ -512,8 +517,7 @@ enum status scheduler_admit(struct task *task, struct read_memory declared,
         pthread_cond_broadcast(&scheduler->room_made);
     task->admitting = false;
     fit_cache(job);
-    if (!list_is_empty(&scheduler->ready))
-        wake_worker(scheduler);
+    wake_if_ready(scheduler);
     unlock(scheduler);
     return status;
 }

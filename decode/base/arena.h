@@ -33,6 +33,11 @@ MUST_CHECK bool arena_charge(struct arena *arena, size_t bytes);
 struct span arena_copy(struct arena *arena, struct span bytes);
 char *arena_printf(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 
+static inline char *arena_string(struct arena *arena, struct span text)
+{
+    return (char *)arena_copy(arena, text).data;
+}
+
 /* Explains a failed allocation: ERR_BATCH_FULL, ERR_LIMIT or ERR_MEMORY. */
 static inline enum status arena_error(const struct arena *arena, struct error *error)
 {

@@ -124,9 +124,8 @@ enum status path_resolve(const char **path, bool in_real_folder, struct arena *a
     struct place place;
     TRY(place_find(&(struct place_query){.path = *path, .in_real_folder = in_real_folder}, &place,
                    error));
-    const char *real = strcmp(place.path, *path) == 0
-                           ? *path
-                           : (const char *)arena_copy(arena, span_of(place.path)).data;
+    const char *real =
+        strcmp(place.path, *path) == 0 ? *path : arena_string(arena, span_of(place.path));
     if (!real)
         return arena_error(arena, error);
     *path = real;

@@ -135,7 +135,7 @@ static enum status name_columns(struct naming *naming, const struct field *schem
 
     for (size_t i = 0; i < names->count; i++) {
         TRY(choose_name(naming, names->columns[i].name, i + 1, error));
-        names->names[i] = (const char *)arena_copy(&names->arena, buffer_span(&naming->name)).data;
+        names->names[i] = arena_string(&names->arena, buffer_span(&naming->name));
         if (!names->names[i] ||
             !digest_map_insert(&names->positions, digest_key(0, buffer_span(&naming->name)), i,
                                &names->arena))

@@ -229,7 +229,7 @@ static char *split_first(char *list)
 
 enum status options_apply_list(struct options *options, const char *list, struct error *error)
 {
-    char *option = arena_printf(&options->arena, "%s", list);
+    char *option = arena_string(&options->arena, span_of(list));
     if (!option)
         return error_memory(error);
     for (char *rest; option; option = rest) {

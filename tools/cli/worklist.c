@@ -20,7 +20,7 @@ static enum status add_name(void *context, const char *name, mode_t type, struct
 {
     (void)type;
     struct names *names = context;
-    const char *copy = arena_printf(&names->arena, "%s", name);
+    const char *copy = arena_string(&names->arena, span_of(name));
     buffer_append(&names->list, &copy, sizeof copy);
     return copy ? buffer_check(&names->list, error) : error_memory(error);
 }

@@ -21,7 +21,7 @@ enum status delta_decode_path(const char *folder, const char *base, struct span 
 {
     if (uri.size == 0)
         return FAIL(error, ERR_CORRUPT, "an action has no path");
-    char *text = (char *)arena_copy(arena, uri).data;
+    char *text = arena_string(arena, uri);
     if (!text)
         return arena_error(arena, error);
     struct location location = location_split(text);

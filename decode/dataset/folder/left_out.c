@@ -29,7 +29,7 @@ enum status left_out_add(struct left_out *left_out, const char *folder, const ch
     while (at > 0 && comes_before(path, left_out->first[at - 1]))
         at--;
     if (at < most) {
-        const char *copy = (const char *)arena_copy(arena, span_of(path)).data;
+        const char *copy = arena_string(arena, span_of(path));
         if (!copy)
             return arena_error(arena, error);
         for (size_t i = most - 1; i > at; i--)
@@ -62,7 +62,7 @@ enum status left_out_describe(const struct left_out *left_out, struct arena *are
     if (count > COUNT_OF(left_out->first))
         buffer_append_text(&text, ", ...");
     if (!text.failed)
-        *line = (const char *)arena_copy(arena, buffer_span(&text)).data;
+        *line = arena_string(arena, buffer_span(&text));
     buffer_release(&text);
     return *line ? OK : error_memory(error);
 }

@@ -153,7 +153,7 @@ static struct type merge_types(const struct type *a, const struct type *b)
 static bool merge_note(struct merge *merge, bool is_first, const char *note, const char **merged)
 {
     if (is_first && note)
-        return (*merged = (const char *)arena_copy(&merge->arena, span_of(note)).data) != NULL;
+        return (*merged = arena_string(&merge->arena, span_of(note))) != NULL;
     if (*merged && (!note || strcmp(note, *merged) != 0))
         *merged = NULL;
     return true;

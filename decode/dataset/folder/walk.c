@@ -56,8 +56,7 @@ static enum status add_source(void *context, const char *path, const struct file
                               struct error *error)
 {
     struct folder_walk *walk = ((struct walker *)context)->walk;
-    struct walk_source source = {.path =
-                                     (const char *)arena_copy(&walk->arena, span_of(path)).data};
+    struct walk_source source = {.path = arena_string(&walk->arena, span_of(path))};
     if (!source.path)
         return arena_error(&walk->arena, error);
     if (facts)

@@ -94,7 +94,7 @@ static enum status read_hint(struct lake_reader *reader, const char **hint, stru
     if (lake_files_read(&reader->snapshot->files, ICEBERG_LOG_FOLDER "/" ICEBERG_VERSION_HINT,
                         &file, &reader->bytes, error) != OK)
         return error->status == ERR_CORRUPT || error->status == ERR_CHANGED ? OK : error->status;
-    char *text = (char *)arena_copy(&reader->scratch, buffer_span(&reader->bytes)).data;
+    char *text = arena_string(&reader->scratch, buffer_span(&reader->bytes));
     if (!text)
         return arena_error(&reader->scratch, error);
     text[strcspn(text, " \t\r\n")] = '\0';

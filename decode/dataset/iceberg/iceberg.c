@@ -143,7 +143,7 @@ static enum status fill_snapshot(struct lake_reader *reader, const struct choice
     snapshot->rules = (struct binding_rules){.by_id = true};
     snapshot->remark = make_remark(choice, &snapshot->arena);
     const char *location = log_json_text(choice->metadata.root, "location");
-    snapshot->location = arena_printf(&snapshot->arena, "%s", location ? location : "");
+    snapshot->location = arena_string(&snapshot->arena, span_of(location ? location : ""));
     if (!snapshot->remark || !snapshot->location)
         return arena_error(&snapshot->arena, error);
 

@@ -29,7 +29,7 @@ static enum status copy_location(const struct avro_value *record, const char *na
     struct span text = avro_bytes(record, name);
     if (text.size == 0 || memchr(text.data, '\0', text.size))
         return FAIL(error, ERR_CORRUPT, "a record has no valid %s", name);
-    *location = (const char *)arena_copy(arena, text).data;
+    *location = arena_string(arena, text);
     if (!*location)
         return arena_error(arena, error);
     if (avro_bytes(record, "key_metadata").size)

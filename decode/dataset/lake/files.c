@@ -41,15 +41,14 @@ enum status lake_files_init(struct lake_files *files, const char *folder, const 
                             struct arena *arena, struct error *error)
 {
     *files = (struct lake_files){.arena = arena};
-    struct lake_file top = {.name = span_of(""),
-                            .path = (const char *)arena_copy(arena, span_of(folder)).data};
+    struct lake_file top = {.name = span_of(""), .path = arena_string(arena, span_of(folder))};
     if (!top.path)
         return arena_error(arena, error);
     if (path_resolve(&top.path, false, arena, &top.facts, error) != OK)
         return error_prefix(error, "%s", folder);
     files->folder = files->boundary = top.path;
     if (source && path_below(source, top.path))
-        files->boundary = (const char *)arena_copy(arena, span_of(source)).data;
+        files->boundary = arena_string(arena, span_of(source));
     if (!files->boundary)
         return arena_error(arena, error);
     files->reaches_out = source != NULL;
@@ -96,7 +95,7 @@ static enum status find(struct lake_files *files, struct span name, const struct
     if (last.size == 0 || span_is(last, "."))
         return OK;
 
-    const char *last_name = (const char *)arena_copy(files->arena, last).data;
+    const char *last_name = arena_string(files->arena, last);
     struct lake_file found = {.name = name};
     found.path = last_name ? path_join((*file)->path, last_name, files->arena) : NULL;
     if (!found.path)

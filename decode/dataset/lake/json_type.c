@@ -101,7 +101,7 @@ static enum status parse_named(const struct type_grammar *grammar, const char *n
         return make_group(column, SHAPE_VARIANT, 0, grammar->arena, error);
     if (!json_type_parse_name(grammar, name, &column->field.type))
         return FAIL(error, ERR_UNSUPPORTED, "the type \"%.200s\" is not supported", name);
-    column->type_name = (const char *)arena_copy(grammar->arena, span_of(name)).data;
+    column->type_name = arena_string(grammar->arena, span_of(name));
     return column->type_name ? OK : arena_error(grammar->arena, error);
 }
 

@@ -38,8 +38,7 @@ static const struct character_class {
     {"xdigit", .members = "0-9A-Fa-f"},
 };
 
-/* POSIX leaves the escapes open. They mean what they do in GNU grep, and \d what it does in Perl.
- */
+/* POSIX leaves the escapes open. They mean what they do in GNU grep; \d is Perl's. */
 static const struct {
     const char *pattern;
     const char *for_ascii;
@@ -74,8 +73,7 @@ static enum status translate_branches(struct translator *in, struct error *error
 
 static bool sees(const struct translator *in, const char *text)
 {
-    size_t size = strlen(text);
-    return in->rest.size >= size && memcmp(in->rest.data, text, size) == 0;
+    return span_starts_with(in->rest, text);
 }
 
 static bool sees_digit(const struct translator *in)

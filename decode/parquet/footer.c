@@ -3,8 +3,10 @@
 #include <inttypes.h>
 
 #include "base/bounds.h"
+#include "base/search.h"
 #include "parquet/convention/convention.h"
 #include "parquet/row_group.h"
+#include "parquet/schema.h"
 #include "parquet/statistics.h"
 #include "parquet/thrift.h"
 #include "value/reading.h"
@@ -27,7 +29,6 @@
 struct parser {
     struct footer *footer;
     uint64_t data_end;
-    struct schema schema;
     struct cursor row_groups;
     struct cursor column_orders;
 };
@@ -56,13 +57,13 @@ static enum status read_key_values(struct cursor *in, struct footer *footer, str
 }
 
 /* A list that does not match the leaves says nothing about any of them. */
-static void read_column_orders(struct cursor *in, struct schema *schema)
+static void read_column_orders(struct cursor *in, struct footer *footer)
 {
-    if (thrift_list(in, THRIFT_TYPE_STRUCT) != schema->leaf_count)
+    if (thrift_list(in, THRIFT_TYPE_STRUCT) != footer->leaf_count)
         return;
-    for (size_t i = 0; i < schema->leaf_count; i++) {
+    for (size_t i = 0; i < footer->leaf_count; i++) {
         unsigned order = thrift_union_member(in);
-        schema->leaves[i].column_order = (uint8_t)MIN(order, UINT8_MAX);
+        footer->leaves[i].column_order = (uint8_t)MIN(order, UINT8_MAX);
     }
 }
 
@@ -74,7 +75,7 @@ static enum status read_field(struct cursor *in, const struct thrift_field *fiel
     case THRIFT_LIST(2):
         if (footer->leaves)
             break;
-        return schema_read(in, footer, &parser->schema, error);
+        return schema_read(in, footer, error);
     case THRIFT_LIST(4):
         if (footer->leaves && !footer->groups)
             return row_groups_read(in, parser->data_end, footer, error);
@@ -112,9 +113,9 @@ static enum status parse(struct footer *footer, uint64_t data_end, struct error 
         TRY(row_groups_read(&parser.row_groups, data_end, footer, error));
     if (parser.row_groups.failed)
         return FAIL(error, ERR_CORRUPT, "the footer is damaged: it has no list of row groups");
-    read_column_orders(&parser.column_orders, &parser.schema);
-    TRY(conventions_apply(footer, &parser.schema, error));
-    statistics_review(footer, parser.schema.leaves, data_end);
+    read_column_orders(&parser.column_orders, footer);
+    TRY(conventions_apply(footer, error));
+    statistics_review(footer, data_end);
     return OK;
 }
 
@@ -233,16 +234,9 @@ void footer_release(struct footer *footer)
 size_t footer_group_of(const struct footer *footer, uint64_t row)
 {
     /* The last group that starts at or before the row, which passes over empty ones. */
-    size_t low = 0;
-    size_t high = footer->group_count;
-    while (high - low > 1) {
-        size_t middle = low + (high - low) / 2;
-        if (footer->groups[middle].first_row <= row)
-            low = middle;
-        else
-            high = middle;
-    }
-    return low;
+    return count_below_strided(&footer->groups->first_row, sizeof *footer->groups,
+                               footer->group_count, row + 1) -
+           1;
 }
 
 struct span footer_value(const struct footer *footer, const char *key)

@@ -65,8 +65,8 @@ struct chunk {
 
 struct row_group {
     uint64_t first_row;
-    uint64_t rows;              /* may be 0 */
-    const struct chunk *chunks; /* one per leaf */
+    uint64_t rows;        /* may be 0 */
+    struct chunk *chunks; /* one per leaf */
 };
 
 struct key_value {
@@ -74,13 +74,14 @@ struct key_value {
     struct span value; /* data is NULL if there is none */
 };
 
+/* Immutable once it is read. */
 struct footer {
     struct arena arena; /* holds everything below */
     struct span bytes;
     struct span created_by;
     uint64_t rows;     /* the sum over the row groups */
     struct field root; /* a struct; lists and maps are in their modern form whatever the layout */
-    const struct leaf *leaves;
+    struct leaf *leaves;
     size_t leaf_count;
     const struct row_group *groups;
     size_t group_count;

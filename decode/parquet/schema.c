@@ -38,7 +38,7 @@ struct schema_position {
 
 struct builder {
     const struct element *next; /* elements are in depth-first order */
-    struct schema *schema;
+    struct footer *footer;
     struct arena *arena;
     struct error *error;
 };
@@ -106,11 +106,9 @@ static bool wraps_repeated(const struct element *element)
     return element->child_count == 1 && element[1].repetition == REPEATED;
 }
 
-/*
- * Checks that the elements form one tree, so that building it can look ahead without counting.
- * The number of leaves is put in `schema`.
+/* Counts the leaves, and checks that the elements form one tree, so that building can look ahead.
  */
-static enum status check_tree(const struct element *elements, size_t count, struct schema *schema,
+static enum status check_tree(const struct element *elements, size_t count, size_t *leaves,
                               struct error *error)
 {
     size_t awaited = 1;
@@ -125,17 +123,16 @@ static enum status check_tree(const struct element *elements, size_t count, stru
                         "schema group \"%.*s\" has %" PRId64 " fields, but only %zu follow",
                         SPAN_PRINT(element->name), element->child_count, unclaimed);
         awaited += (size_t)element->child_count;
-        schema->leaf_count += i > 0 && is_leaf(element);
+        *leaves += i > 0 && is_leaf(element);
     }
-    if (schema->leaf_count > MAX_COLUMNS)
-        return FAIL(error, ERR_LIMIT, "%zu columns are over the limit of %d", schema->leaf_count,
-                    MAX_COLUMNS);
+    if (*leaves > MAX_COLUMNS)
+        return FAIL(error, ERR_LIMIT, "%zu columns are over the limit of %d", *leaves, MAX_COLUMNS);
     return OK;
 }
 
 /* Steps down to the next element. */
 static enum status enter(struct builder *builder, const struct schema_position *parent,
-                         struct schema_position *place)
+                         struct schema_position *position)
 {
     const struct element *element = builder->next++;
     if (parent->depth == MAX_NESTING)
@@ -145,7 +142,7 @@ static enum status enter(struct builder *builder, const struct schema_position *
         return FAIL(builder->error, ERR_CORRUPT,
                     "field \"%.*s\" has the unknown repetition type %" PRId64,
                     SPAN_PRINT(element->name), element->repetition);
-    *place = (struct schema_position){
+    *position = (struct schema_position){
         .element = element,
         .parent = parent,
         .depth = parent->depth + 1,
@@ -160,17 +157,19 @@ static struct span dotted_path(const struct schema_position *leaf, struct arena 
     if (leaf->depth == 1)
         return leaf->element->name;
     size_t size = leaf->depth - 1;
-    for (const struct schema_position *place = leaf; place->parent; place = place->parent)
-        size += place->element->name.size;
+    for (const struct schema_position *position = leaf; position->parent;
+         position = position->parent)
+        size += position->element->name.size;
     uint8_t *path = arena_alloc(arena, size, 1);
     if (!path)
         return (struct span){0};
 
     uint8_t *start = path + size;
-    for (const struct schema_position *place = leaf; place->parent; place = place->parent) {
-        start -= place->element->name.size;
-        memcpy(start, place->element->name.data, place->element->name.size);
-        if (place->depth > 1)
+    for (const struct schema_position *position = leaf; position->parent;
+         position = position->parent) {
+        start -= position->element->name.size;
+        memcpy(start, position->element->name.data, position->element->name.size);
+        if (position->depth > 1)
             *--start = '.';
     }
     return (struct span){path, size};
@@ -192,24 +191,24 @@ static enum status find_type(const struct element *element, struct type *type, s
     return OK;
 }
 
-static enum status build_leaf(struct builder *builder, const struct schema_position *place,
+static enum status build_leaf(struct builder *builder, const struct schema_position *position,
                               struct field *field)
 {
-    struct span path = dotted_path(place, builder->arena);
+    struct span path = dotted_path(position, builder->arena);
     if (!path.data)
         return arena_error(builder->arena, builder->error);
-    if (find_type(place->element, &field->type, builder->error) != OK)
+    if (find_type(position->element, &field->type, builder->error) != OK)
         return error_prefix(builder->error, "column %.*s", SPAN_PRINT(path));
 
     field->shape = SHAPE_LEAF;
     field->origin = ORIGIN_FILE;
-    field->stored.leaf = (uint32_t)builder->schema->leaf_count++;
-    builder->schema->leaves[field->stored.leaf] = (struct leaf){
+    field->stored.leaf = (uint32_t)builder->footer->leaf_count++;
+    builder->footer->leaves[field->stored.leaf] = (struct leaf){
         .path = path,
         .type = field->type,
-        .max_definition = place->definition,
-        .max_repetition = place->repetition,
-        .untrusted = place->element->order_is_unknown,
+        .max_definition = position->definition,
+        .max_repetition = position->repetition,
+        .untrusted = position->element->order_is_unknown,
     };
     return OK;
 }
@@ -228,19 +227,19 @@ static void adopt(struct field *field, enum shape shape, const struct field *chi
 
 static enum status build_field(struct builder *builder, const struct schema_position *parent,
                                struct field *field);
-static enum status build_value(struct builder *builder, const struct schema_position *place,
+static enum status build_value(struct builder *builder, const struct schema_position *position,
                                struct field *field);
 
-/* Builds the fields of the group at `place`. */
-static enum status build_members(struct builder *builder, const struct schema_position *place,
+/* Builds the fields of the group at `position`. */
+static enum status build_members(struct builder *builder, const struct schema_position *position,
                                  struct field **members)
 {
-    size_t count = (size_t)place->element->child_count;
+    size_t count = (size_t)position->element->child_count;
     *members = ARENA_ARRAY(builder->arena, struct field, count);
     if (!*members)
         return arena_error(builder->arena, builder->error);
     for (size_t i = 0; i < count; i++)
-        TRY(build_field(builder, place, &(*members)[i]));
+        TRY(build_field(builder, position, &(*members)[i]));
     return OK;
 }
 
@@ -299,12 +298,12 @@ static bool is_collection(const struct element *element)
     return element->logical.kind == LOGICAL_LIST;
 }
 
-static enum status build_collection(struct builder *builder, const struct schema_position *place,
+static enum status build_collection(struct builder *builder, const struct schema_position *position,
                                     struct field *field)
 {
     struct schema_position repeated;
-    TRY(enter(builder, place, &repeated));
-    if (place->element->logical.kind == LOGICAL_LIST && is_two_level(place->element))
+    TRY(enter(builder, position, &repeated));
+    if (position->element->logical.kind == LOGICAL_LIST && is_two_level(position->element))
         return build_bare_list(builder, &repeated, field);
 
     struct field *members;
@@ -313,24 +312,24 @@ static enum status build_collection(struct builder *builder, const struct schema
     return OK;
 }
 
-/* Builds what one occurrence of the element at `place` holds. */
-static enum status build_value(struct builder *builder, const struct schema_position *place,
+/* Builds what one occurrence of the element at `position` holds. */
+static enum status build_value(struct builder *builder, const struct schema_position *position,
                                struct field *field)
 {
-    const struct element *element = place->element;
+    const struct element *element = position->element;
     *field = (struct field){
         .name = element->name,
         .id = element->id,
         .nullable = element->repetition == OPTIONAL,
-        .stored.defined = place->definition,
+        .stored.defined = position->definition,
     };
     if (is_leaf(element))
-        return build_leaf(builder, place, field);
+        return build_leaf(builder, position, field);
     if (is_collection(element))
-        return build_collection(builder, place, field);
+        return build_collection(builder, position, field);
 
     struct field *members;
-    TRY(build_members(builder, place, &members));
+    TRY(build_members(builder, position, &members));
     adopt(field, element->logical.kind == LOGICAL_VARIANT ? SHAPE_VARIANT : SHAPE_STRUCT, members,
           (size_t)element->child_count);
     return OK;
@@ -339,36 +338,32 @@ static enum status build_value(struct builder *builder, const struct schema_posi
 static enum status build_field(struct builder *builder, const struct schema_position *parent,
                                struct field *field)
 {
-    struct schema_position place;
-    TRY(enter(builder, parent, &place));
-    if (place.element->repetition != REPEATED)
-        return build_value(builder, &place, field);
-    *field = (struct field){.name = place.element->name, .id = place.element->id};
-    return build_bare_list(builder, &place, field);
+    struct schema_position position;
+    TRY(enter(builder, parent, &position));
+    if (position.element->repetition != REPEATED)
+        return build_value(builder, &position, field);
+    *field = (struct field){.name = position.element->name, .id = position.element->id};
+    return build_bare_list(builder, &position, field);
 }
 
 static enum status build_root(const struct element *elements, size_t count, struct footer *footer,
-                              struct schema *schema, struct error *error)
+                              struct error *error)
 {
-    *schema = (struct schema){0};
-    TRY(check_tree(elements, count, schema, error));
-    schema->leaves = ARENA_ARRAY(&footer->arena, struct leaf, schema->leaf_count);
-    if (!schema->leaves)
+    size_t leaves = 0;
+    TRY(check_tree(elements, count, &leaves, error));
+    footer->leaves = ARENA_ARRAY(&footer->arena, struct leaf, leaves);
+    if (!footer->leaves)
         return arena_error(&footer->arena, error);
-    schema->leaf_count = 0;
 
-    struct builder builder = {elements + 1, schema, &footer->arena, error};
+    struct builder builder = {elements + 1, footer, &footer->arena, error};
     struct field *columns;
     TRY(build_members(&builder, &(struct schema_position){.element = elements}, &columns));
     footer->root = (struct field){.name = elements->name, .id = FIELD_NO_ID};
     adopt(&footer->root, SHAPE_STRUCT, columns, (size_t)elements->child_count);
-    footer->leaves = schema->leaves;
-    footer->leaf_count = schema->leaf_count;
     return OK;
 }
 
-enum status schema_read(struct cursor *in, struct footer *footer, struct schema *schema,
-                        struct error *error)
+enum status schema_read(struct cursor *in, struct footer *footer, struct error *error)
 {
     size_t count = thrift_list(in, THRIFT_TYPE_STRUCT);
     if (count == 0)
@@ -384,7 +379,7 @@ enum status schema_read(struct cursor *in, struct footer *footer, struct schema 
 
     enum status status = in->failed
                              ? FAIL(error, ERR_CORRUPT, "the footer is damaged within its schema")
-                             : build_root(elements, count, footer, schema, error);
+                             : build_root(elements, count, footer, error);
     free(elements);
     return status;
 }

@@ -4,12 +4,5 @@
 #include "base/cursor.h"
 #include "parquet/footer.h"
 
-/* The array of footer->leaves, for the later fields of the footer to amend. */
-struct schema {
-    struct leaf *leaves;
-    size_t leaf_count;
-};
-
 /* Reads a list<SchemaElement> and sets the footer's root and leaves. */
-MUST_CHECK enum status schema_read(struct cursor *in, struct footer *footer, struct schema *schema,
-                                   struct error *error);
+MUST_CHECK enum status schema_read(struct cursor *in, struct footer *footer, struct error *error);

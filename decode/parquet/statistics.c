@@ -195,8 +195,9 @@ static bool writer_is_tested(const struct footer *footer)
     return false;
 }
 
-void statistics_review(struct footer *footer, struct leaf *leaves, uint64_t data_end)
+void statistics_review(struct footer *footer, uint64_t data_end)
 {
+    struct leaf *leaves = footer->leaves;
     bool tested = writer_is_tested(footer);
     for (size_t i = 0; i < footer->leaf_count; i++)
         leaves[i].untrusted |= !tested;
@@ -204,7 +205,7 @@ void statistics_review(struct footer *footer, struct leaf *leaves, uint64_t data
     uint64_t next_filter = data_end;
     for (size_t group = footer->group_count; group--;) {
         for (size_t i = footer->leaf_count; i--;) {
-            struct chunk *chunk = (struct chunk *)&footer->groups[group].chunks[i];
+            struct chunk *chunk = &footer->groups[group].chunks[i];
             struct byte_range *filter = &chunk->bloom_filter;
             /* Writers that give no size put their filters in a row before the footer. */
             if (filter->offset && !filter->size)

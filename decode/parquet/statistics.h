@@ -31,7 +31,7 @@ static inline int64_t statistics_count(int64_t written)
 
 /*
  * A chunk's statistics as they are written, but for bounds whose size does not fit the leaf's
- * type. Returns false, and sets nothing in them, if there are none or they are malformed.
+ * type. If there are none or they are malformed, it gives STATISTICS_NONE and returns false.
  */
 bool statistics_read(const struct leaf *leaf, const struct chunk *chunk,
                      struct statistics *statistics);
@@ -48,6 +48,6 @@ void statistics_keep_reliable(const struct footer *footer, const struct leaf *le
 
 /*
  * For a footer that is being finished. Nothing that an untested writer claims is trusted: not its
- * statistics, its Bloom filters or its list of encodings. `leaves` are the footer's.
+ * statistics, its Bloom filters or its list of encodings. It also sizes the filters.
  */
-void statistics_review(struct footer *footer, struct leaf *leaves, uint64_t data_end);
+void statistics_review(struct footer *footer, uint64_t data_end);

@@ -39,7 +39,6 @@ enum thrift_type {
 #define THRIFT_BOOL(id) THRIFT_KEY(id, THRIFT_TYPE_TRUE) /* the value is the field's `truth` */
 #define THRIFT_BYTE(id) THRIFT_KEY(id, THRIFT_TYPE_I8)   /* read with cursor_u8() */
 #define THRIFT_INT(id) THRIFT_KEY(id, THRIFT_TYPE_I64)   /* i16, i32, i64 or an enum */
-#define THRIFT_DOUBLE(id) THRIFT_KEY(id, THRIFT_TYPE_DOUBLE)
 #define THRIFT_BINARY(id) THRIFT_KEY(id, THRIFT_TYPE_BINARY)
 #define THRIFT_LIST(id) THRIFT_KEY(id, THRIFT_TYPE_LIST)
 #define THRIFT_STRUCT(id) THRIFT_KEY(id, THRIFT_TYPE_STRUCT)

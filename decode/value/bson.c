@@ -10,7 +10,6 @@
 #include "value/json.h"
 #include "value/template.h"
 
-#define UUID_BYTES 16
 #define OBJECT_ID_TEXT_BYTES 25
 
 struct bson_writer {
@@ -28,19 +27,14 @@ static ALWAYS_INLINE void write_string(struct bson_writer *writer, const char *t
                     (struct span){(const uint8_t *)text, size});
 }
 
-static void write_int64(struct bson_writer *writer, struct template_lane *lane, int64_t value)
-{
-    template_scalar(&writer->template, lane, &value, sizeof value);
-}
-
 static void write_binary(struct bson_writer *writer, const bson_iter_t *item)
 {
     bson_subtype_t subtype;
     uint32_t size;
     const uint8_t *data;
     bson_iter_binary(item, &subtype, &size, &data);
-    if (subtype == BSON_SUBTYPE_UUID && size == UUID_BYTES)
-        template_scalar(&writer->template, &writer->uuids, data, UUID_BYTES);
+    if (subtype == BSON_SUBTYPE_UUID && size == UUID_SIZE)
+        template_scalar(&writer->template, &writer->uuids, data, UUID_SIZE);
     else
         template_bytes(&writer->template, &writer->binaries, (struct span){data, size});
 }
@@ -82,9 +76,9 @@ static void write_log_position(struct bson_writer *writer, const bson_iter_t *it
     uint32_t seconds, increment;
     bson_iter_timestamp(item, &seconds, &increment);
     template_text(&writer->template, "{\"$timestamp\":{\"t\":");
-    write_int64(writer, &writer->integers, seconds);
+    template_int64(&writer->template, &writer->integers, seconds);
     template_text(&writer->template, ",\"i\":");
-    write_int64(writer, &writer->integers, increment);
+    template_int64(&writer->template, &writer->integers, increment);
     template_text(&writer->template, "}}");
 }
 
@@ -145,10 +139,10 @@ static enum status write_item(struct bson_writer *writer, const bson_iter_t *ite
         break;
     case BSON_TYPE_INT32:
     case BSON_TYPE_INT64:
-        write_int64(writer, &writer->integers, bson_iter_as_int64(item));
+        template_int64(&writer->template, &writer->integers, bson_iter_as_int64(item));
         break;
     case BSON_TYPE_DATE_TIME:
-        write_int64(writer, &writer->instants, bson_iter_date_time(item));
+        template_int64(&writer->template, &writer->instants, bson_iter_date_time(item));
         break;
     case BSON_TYPE_DOUBLE:
         number = bson_iter_double(item);
@@ -231,10 +225,10 @@ enum status bson_json_write(const struct span *values, size_t count,
         .template = {.render = json_write_scalars, .options = options},
         .strings.type = TYPE_OF_STRING,
         .binaries.type = {.kind = TYPE_BINARY, .physical = PHYSICAL_BYTE_ARRAY},
-        .integers.type = {.kind = TYPE_SIGNED, .physical = PHYSICAL_INT64, .precision = 64},
+        .integers.type = TYPE_OF_INT64,
         .doubles.type = {.kind = TYPE_FLOAT, .physical = PHYSICAL_DOUBLE},
         .instants.type = {TYPE_TIMESTAMP, PHYSICAL_INT64, .unit = UNIT_MILLIS, .utc = true},
-        .uuids.type = {.kind = TYPE_UUID, .physical = PHYSICAL_FIXED, .length = UUID_BYTES},
+        .uuids.type = {.kind = TYPE_UUID, .physical = PHYSICAL_FIXED, .length = UUID_SIZE},
     };
     return template_write(&writer.template, write_value, &writer, count, arena, cells, error);
 }

@@ -100,6 +100,12 @@ static ALWAYS_INLINE void template_scalar(struct template *template, struct temp
     template_hole(template, lane);
 }
 
+static inline void template_int64(struct template *template, struct template_lane *lane,
+                                  int64_t value)
+{
+    template_scalar(template, lane, &value, sizeof value);
+}
+
 /* For a BYTE_ARRAY lane. `bytes` must have SLACK behind them and outlive template_write(). */
 static inline void template_bytes(struct template *template, struct template_lane *lane,
                                   struct span bytes)

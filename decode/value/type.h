@@ -6,6 +6,7 @@
 #include "value/zone.h"
 
 #define INT96_SIZE 12
+#define UUID_SIZE 16
 
 /* Numbered as in parquet.thrift. Arrays of values are packed and may have any alignment. */
 enum physical_type {

@@ -7,7 +7,7 @@
 #include "value/json.h"
 
 #define METADATA_VERSION 1
-#define WIDE_BYTES 16
+#define DECIMAL16_SIZE 16
 
 /* The low two bits of a value's first byte. */
 enum basic_type {
@@ -55,7 +55,7 @@ static const struct type primitive_types[VARIANT_PRIMITIVES] = {
     [TIME_MICROS] = {TYPE_TIME, PHYSICAL_INT64, .unit = UNIT_MICROS},
     [INSTANT_NANOS] = {TYPE_TIMESTAMP, PHYSICAL_INT64, .unit = UNIT_NANOS, .utc = true},
     [LOCAL_NANOS] = {TYPE_TIMESTAMP, PHYSICAL_INT64, .unit = UNIT_NANOS},
-    [UUID] = {TYPE_UUID, PHYSICAL_FIXED, .length = WIDE_BYTES},
+    [UUID] = {TYPE_UUID, PHYSICAL_FIXED, .length = UUID_SIZE},
 };
 
 void variant_writer_init(struct variant_writer *writer, const struct scalar_options *options,
@@ -73,7 +73,7 @@ void variant_writer_init(struct variant_writer *writer, const struct scalar_opti
                             .scale = scale};
         writer->narrow_decimals[scale].type = type;
         type.physical = PHYSICAL_FIXED;
-        type.length = WIDE_BYTES;
+        type.length = DECIMAL16_SIZE;
         writer->wide_decimals[scale].type = type;
     }
 }
@@ -134,12 +134,6 @@ static inline enum status consume(struct variant_writer *writer, struct span byt
     return OK;
 }
 
-static inline void write_int64(struct variant_writer *writer, struct template_lane *lane,
-                               int64_t value)
-{
-    template_scalar(&writer->template, lane, &value, sizeof value);
-}
-
 static inline enum status write_decimal(struct variant_writer *writer, enum primitive primitive,
                                         struct cursor *input, struct error *error)
 {
@@ -151,11 +145,12 @@ static inline enum status write_decimal(struct variant_writer *writer, enum prim
         uint64_t big_endian[2];
         big_endian[1] = __builtin_bswap64(cursor_u64(input));
         big_endian[0] = __builtin_bswap64(cursor_u64(input));
-        template_scalar(&writer->template, &writer->wide_decimals[scale], big_endian, WIDE_BYTES);
+        template_scalar(&writer->template, &writer->wide_decimals[scale], big_endian,
+                        DECIMAL16_SIZE);
     } else {
         int64_t unscaled =
             primitive == DECIMAL4 ? (int32_t)cursor_u32(input) : (int64_t)cursor_u64(input);
-        write_int64(writer, &writer->narrow_decimals[scale], unscaled);
+        template_int64(&writer->template, &writer->narrow_decimals[scale], unscaled);
     }
     return OK;
 }
@@ -179,13 +174,13 @@ static inline enum status write_primitive(struct variant_writer *writer, unsigne
         template_text(template, "false");
         break;
     case INT8:
-        write_int64(writer, integers, (int8_t)cursor_u8(input));
+        template_int64(template, integers, (int8_t)cursor_u8(input));
         break;
     case INT16:
-        write_int64(writer, integers, (int16_t)cursor_uint(input, sizeof(int16_t)));
+        template_int64(template, integers, (int16_t)cursor_uint(input, sizeof(int16_t)));
         break;
     case INT32:
-        write_int64(writer, integers, (int32_t)cursor_u32(input));
+        template_int64(template, integers, (int32_t)cursor_u32(input));
         break;
     case DECIMAL4:
     case DECIMAL8:
@@ -207,7 +202,7 @@ static inline enum status write_primitive(struct variant_writer *writer, unsigne
         break;
     }
     default:
-        write_int64(writer, lane, (int64_t)cursor_u64(input));
+        template_int64(template, lane, (int64_t)cursor_u64(input));
     }
     return OK;
 }

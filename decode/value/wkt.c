@@ -35,7 +35,7 @@ struct word {
     size_t size;
 };
 
-#define WORD(text)                                                                                 \
+#define WKT_WORD(text)                                                                             \
     {                                                                                              \
         text, sizeof(text) - 1                                                                     \
     }
@@ -52,21 +52,21 @@ static const struct {
     enum geometry_layout layout;
     enum geometry implied; /* members of this type are written without their name */
 } geometries[] = {
-    [POINT] = {WORD("POINT"), ONE_POSITION, 0},
-    [LINE_STRING] = {WORD("LINESTRING"), POSITIONS, 0},
-    [POLYGON] = {WORD("POLYGON"), RINGS, 0},
-    [MULTI_POINT] = {WORD("MULTIPOINT"), MEMBERS, POINT},
-    [MULTI_LINE_STRING] = {WORD("MULTILINESTRING"), MEMBERS, LINE_STRING},
-    [MULTI_POLYGON] = {WORD("MULTIPOLYGON"), MEMBERS, POLYGON},
-    [COLLECTION] = {WORD("GEOMETRYCOLLECTION"), MEMBERS, 0},
-    [CIRCULAR_STRING] = {WORD("CIRCULARSTRING"), POSITIONS, 0},
-    [COMPOUND_CURVE] = {WORD("COMPOUNDCURVE"), MEMBERS, LINE_STRING},
-    [CURVE_POLYGON] = {WORD("CURVEPOLYGON"), MEMBERS, LINE_STRING},
-    [MULTI_CURVE] = {WORD("MULTICURVE"), MEMBERS, LINE_STRING},
-    [MULTI_SURFACE] = {WORD("MULTISURFACE"), MEMBERS, POLYGON},
-    [POLYHEDRAL_SURFACE] = {WORD("POLYHEDRALSURFACE"), MEMBERS, POLYGON},
-    [TIN] = {WORD("TIN"), MEMBERS, TRIANGLE},
-    [TRIANGLE] = {WORD("TRIANGLE"), RINGS, 0},
+    [POINT] = {WKT_WORD("POINT"), ONE_POSITION, 0},
+    [LINE_STRING] = {WKT_WORD("LINESTRING"), POSITIONS, 0},
+    [POLYGON] = {WKT_WORD("POLYGON"), RINGS, 0},
+    [MULTI_POINT] = {WKT_WORD("MULTIPOINT"), MEMBERS, POINT},
+    [MULTI_LINE_STRING] = {WKT_WORD("MULTILINESTRING"), MEMBERS, LINE_STRING},
+    [MULTI_POLYGON] = {WKT_WORD("MULTIPOLYGON"), MEMBERS, POLYGON},
+    [COLLECTION] = {WKT_WORD("GEOMETRYCOLLECTION"), MEMBERS, 0},
+    [CIRCULAR_STRING] = {WKT_WORD("CIRCULARSTRING"), POSITIONS, 0},
+    [COMPOUND_CURVE] = {WKT_WORD("COMPOUNDCURVE"), MEMBERS, LINE_STRING},
+    [CURVE_POLYGON] = {WKT_WORD("CURVEPOLYGON"), MEMBERS, LINE_STRING},
+    [MULTI_CURVE] = {WKT_WORD("MULTICURVE"), MEMBERS, LINE_STRING},
+    [MULTI_SURFACE] = {WKT_WORD("MULTISURFACE"), MEMBERS, POLYGON},
+    [POLYHEDRAL_SURFACE] = {WKT_WORD("POLYHEDRALSURFACE"), MEMBERS, POLYGON},
+    [TIN] = {WKT_WORD("TIN"), MEMBERS, TRIANGLE},
+    [TRIANGLE] = {WKT_WORD("TRIANGLE"), RINGS, 0},
 };
 
 /* Numbered as the thousands of an ISO type code. */
@@ -80,7 +80,8 @@ enum dimensions {
 static const struct {
     struct word tag;
     size_t axes;
-} dimensions[] = {{WORD(" "), 2}, {WORD(" Z "), 3}, {WORD(" M "), 3}, {WORD(" ZM "), 4}};
+} dimensions[] = {
+    {WKT_WORD(" "), 2}, {WKT_WORD(" Z "), 3}, {WKT_WORD(" M "), 3}, {WKT_WORD(" ZM "), 4}};
 
 struct header {
     bool big_endian;

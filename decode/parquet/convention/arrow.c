@@ -224,7 +224,7 @@ static enum status adjust_field(struct adjuster *adjuster, struct field *field,
                                 const struct arrow_field *arrow)
 {
     /* A logical type that we do not know may have changed what the bytes mean. */
-    if (field->shape == SHAPE_LEAF && adjuster->schema->leaves[field->stored.leaf].untrusted)
+    if (field->shape == SHAPE_LEAF && adjuster_leaf(adjuster, field)->untrusted)
         return OK;
     const struct arrow_field *counterpart = find_counterpart(field, arrow);
     if (!counterpart)

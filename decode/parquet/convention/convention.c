@@ -145,7 +145,7 @@ enum status adjuster_each_leaf(struct adjuster *adjuster, adjust_leaf_fn *adjust
 enum status adjuster_derive(struct adjuster *adjuster, struct field *field,
                             const struct derivation *derivation, struct type type)
 {
-    adjuster->schema->leaves[field->stored.leaf].untrusted = true;
+    adjuster_leaf(adjuster, field)->untrusted = true;
     return field_derive(field, derivation, type, &adjuster->footer->arena, adjuster->error);
 }
 
@@ -161,15 +161,15 @@ static enum status finish_leaf(struct adjuster *adjuster, struct field *field, c
 {
     (void)context;
     const struct type *type = &field->type;
-    adjuster->schema->leaves[field->stored.leaf].type = *type;
+    adjuster_leaf(adjuster, field)->type = *type;
     /* Drill and parquet-mr's callers extend the sign of unsigned integers too. */
     if ((type->kind == TYPE_SIGNED || type->kind == TYPE_UNSIGNED) &&
         type->physical == PHYSICAL_INT32 && (type->precision == 8 || type->precision == 16))
-        adjuster_correction(adjuster, field)->kind = CORRECT_WIDTH;
+        adjuster_leaf(adjuster, field)->correction.kind = CORRECT_WIDTH;
     return OK;
 }
 
-enum status conventions_apply(struct footer *footer, struct schema *schema, struct error *error)
+enum status conventions_apply(struct footer *footer, struct error *error)
 {
     /* Each sees what those before it have done. */
     static convention_fn *const conventions[] = {
@@ -177,7 +177,7 @@ enum status conventions_apply(struct footer *footer, struct schema *schema, stru
         convention_fastparquet, convention_huggingface, convention_spark,
         convention_hive,        convention_drill,       convention_duckdb,
     };
-    struct adjuster adjuster = {.footer = footer, .schema = schema, .error = error};
+    struct adjuster adjuster = {.footer = footer, .error = error};
     for (size_t i = 0; i < COUNT_OF(conventions); i++)
         TRY(conventions[i](&adjuster));
     return adjuster_each_leaf(&adjuster, finish_leaf, NULL);

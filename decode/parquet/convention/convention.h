@@ -12,15 +12,13 @@
 #pragma once
 
 #include "base/json_parse.h"
-#include "parquet/schema.h"
+#include "parquet/footer.h"
 
-/* For a footer that is whole in all else. */
-MUST_CHECK enum status conventions_apply(struct footer *footer, struct schema *schema,
-                                         struct error *error);
+/* For a footer that has its schema, its row groups and its key-value pairs. */
+MUST_CHECK enum status conventions_apply(struct footer *footer, struct error *error);
 
 struct adjuster {
     struct footer *footer;
-    struct schema *schema;
     struct error *error;
     bool has_arrow_schema; /* one that fits */
 };
@@ -43,7 +41,7 @@ MUST_CHECK enum status adjuster_misfit(struct adjuster *adjuster, const char *ke
 MUST_CHECK enum status adjuster_name_extension(struct adjuster *adjuster, struct field *field,
                                                struct span name);
 
-/* As zone_find(), but an unknown zone is UTC, with a remark. */
+/* The zone to show instants in. One that is unknown gives way to UTC, with a remark. */
 MUST_CHECK enum status adjuster_find_zone(struct adjuster *adjuster, struct span name,
                                           const struct time_zone **zone);
 
@@ -71,10 +69,9 @@ MUST_CHECK enum status adjuster_each_leaf(struct adjuster *adjuster, adjust_leaf
 MUST_CHECK enum status adjuster_derive(struct adjuster *adjuster, struct field *field,
                                        const struct derivation *derivation, struct type type);
 
-static inline struct correction *adjuster_correction(struct adjuster *adjuster,
-                                                     const struct field *leaf)
+static inline struct leaf *adjuster_leaf(struct adjuster *adjuster, const struct field *field)
 {
-    return &adjuster->schema->leaves[leaf->stored.leaf].correction;
+    return &adjuster->footer->leaves[field->stored.leaf];
 }
 
 /* Until the footer is finished, its fields can be changed. */

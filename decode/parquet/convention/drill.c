@@ -7,7 +7,7 @@
 static enum status adjust_leaf(struct adjuster *adjuster, struct field *field,
                                const void *correction)
 {
-    struct correction *current = adjuster_correction(adjuster, field);
+    struct correction *current = &adjuster_leaf(adjuster, field)->correction;
     if (field->type.kind == TYPE_DATE && current->kind == CORRECT_NOTHING)
         *current = *(const struct correction *)correction;
     return OK;
@@ -19,13 +19,12 @@ enum status convention_drill(struct adjuster *adjuster)
     if (version_number(footer_value(footer, "drill-writer.version")) >= VERSION(2, 0) ||
         span_is(footer_value(footer, "is.date.correct"), "true"))
         return OK;
-    if (footer_value(footer, "drill.version").data ||
-        footer_writer_is(footer, "parquet-mr version 1.8.1-drill"))
-        return adjuster_each_leaf(adjuster, adjust_leaf,
-                                  &(struct correction){CORRECT_DRILL, FIRST_DAY_OF_5000, NULL});
+    bool is_drill = footer_value(footer, "drill.version").data ||
+                    footer_writer_is(footer, "parquet-mr version 1.8.1-drill");
     /* The oldest files are signed as those of other programs are, for which 9999 is a real year. */
-    if (span_is(footer->created_by, "parquet-mr"))
-        return adjuster_each_leaf(adjuster, adjust_leaf,
-                                  &(struct correction){CORRECT_DRILL, LAST_DAY_OF_9999, NULL});
-    return OK;
+    if (!is_drill && !span_is(footer->created_by, "parquet-mr"))
+        return OK;
+    struct correction correction = {CORRECT_DRILL, .last_true_day = is_drill ? FIRST_DAY_OF_5000
+                                                                             : LAST_DAY_OF_9999};
+    return adjuster_each_leaf(adjuster, adjust_leaf, &correction);
 }

@@ -34,7 +34,7 @@ static enum status adjust_leaf(struct adjuster *adjuster, struct field *field, c
     bool is_int96 = field->type.physical == PHYSICAL_INT96 && !field->type.utc;
     if (is_int96 ? settings->julian_timestamps
                  : field->type.kind == TYPE_DATE && settings->julian_dates)
-        adjuster_correction(adjuster, field)->kind = CORRECT_CALENDAR;
+        adjuster_leaf(adjuster, field)->correction.kind = CORRECT_CALENDAR;
     if (!is_int96 || !settings->zone)
         return OK;
     struct type wall_clock = field->type;

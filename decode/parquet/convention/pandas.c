@@ -77,7 +77,7 @@ static enum status make_range_column(struct adjuster *adjuster, struct span name
     *column = (struct field){
         .name = name,
         .id = FIELD_NO_ID,
-        .type = {TYPE_SIGNED, PHYSICAL_INT64, .precision = 64},
+        .type = TYPE_OF_INT64,
         .origin = ORIGIN_ROW_NUMBER,
         .argument = arena_copy(arena, (struct span){(const uint8_t *)&range, sizeof range}),
     };

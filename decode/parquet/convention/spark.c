@@ -109,7 +109,7 @@ static enum status adjust_temporal(struct adjuster *adjuster, struct field *fiel
     /* A timestamp without a zone is never rebased. */
     if ((type->kind == TYPE_DATE || (type->kind == TYPE_TIMESTAMP && type->utc)) &&
         (is_int96 ? calendars->legacy_int96 : calendars->legacy_others))
-        *adjuster_correction(adjuster, field) =
+        adjuster_leaf(adjuster, field)->correction =
             (struct correction){CORRECT_CALENDAR, .zone = calendars->zone};
     return OK;
 }

@@ -2,7 +2,6 @@
 #include "value/scalar/chunk.h"
 
 #define HEX_STEP 16
-#define UUID_SIZE 16
 #define UUID_TEXT_SIZE 36
 
 typedef uint8_t hex_input __attribute__((vector_size(HEX_STEP)));

@@ -63,12 +63,11 @@ static int64_t calendar_shift(int64_t days)
     return 2 - floor_divide(year, 100) + floor_divide(year, 400);
 }
 
-/* The seconds to add, so that the zone's true clock shows what java.util's did. */
-static int64_t clock_shift(const struct time_zone *zone, int64_t seconds)
+/* The seconds to add to a time before 1900, so that the zone's clock shows what java.util's did. */
+static int64_t clock_shift(const struct correction *correction, int64_t seconds)
 {
-    if (seconds >= ZONE_JAVA_HISTORY_START)
-        return 0;
-    int64_t local = seconds + (zone ? zone_java_offset(zone, seconds) : 0);
+    const struct time_zone *zone = correction->zone;
+    int64_t local = seconds + correction->java_offset;
     local += calendar_shift(floor_divide(local, SECONDS_PER_DAY)) * SECONDS_PER_DAY;
     if (!zone)
         return local - seconds;
@@ -79,31 +78,40 @@ static int64_t clock_shift(const struct time_zone *zone, int64_t seconds)
     return local - offset - seconds;
 }
 
-static void rebase_int96(const struct time_zone *zone, uint8_t *values, size_t count)
+/* These two return whether any value was from before 1900. */
+static bool rebase_int96(const struct correction *correction, uint8_t *values, size_t count)
 {
     const int32_t first_spared = JULIAN_DAY_OF_1970 + ZONE_JAVA_HISTORY_START / SECONDS_PER_DAY;
+    bool found = false;
     for (uint8_t *value = values; value < values + count * INT96_SIZE; value += INT96_SIZE) {
         if (LIKELY(load_i32(value, 2) >= first_spared))
             continue;
         struct instant instant = instant_from_int96(value);
-        instant.seconds += clock_shift(zone, instant.seconds);
+        if (instant.seconds >= ZONE_JAVA_HISTORY_START)
+            continue; /* a far date that Spark has wrapped */
+        instant.seconds += clock_shift(correction, instant.seconds);
         instant_to_int96(instant, value);
+        found = true;
     }
+    return found;
 }
 
-static void rebase_int64(const struct time_zone *zone, const struct type *type, int64_t least,
-                         uint8_t *values, size_t count)
+static bool rebase_int64(const struct correction *correction, enum time_unit unit, uint8_t *values,
+                         size_t count)
 {
-    int64_t per_second = unit_per_second(type->unit);
+    int64_t per_second = unit_per_second(unit);
+    bool found = false;
     for (size_t i = 0; i < count; i++) {
         int64_t value = load_i64(values, i);
-        if (LIKELY(value >= least))
+        if (LIKELY(value >= ZONE_JAVA_HISTORY_START * per_second))
             continue;
         /* At the very start of the range it wraps, as it does in Spark. */
         (void)__builtin_add_overflow(
-            value, clock_shift(zone, floor_divide(value, per_second)) * per_second, &value);
+            value, clock_shift(correction, floor_divide(value, per_second)) * per_second, &value);
         memcpy(values + i * sizeof value, &value, sizeof value);
+        found = true;
     }
+    return found;
 }
 
 static void correct_dates(struct spared spared, uint8_t *values, size_t count)
@@ -117,18 +125,20 @@ static void correct_dates(struct spared spared, uint8_t *values, size_t count)
     }
 }
 
-void correction_apply(const struct correction *correction, const struct type *type, uint8_t *values,
-                      size_t count)
+enum status correction_apply(const struct correction *correction, const struct type *type,
+                             uint8_t *values, size_t count, struct error *error)
 {
     if (correction->kind == CORRECT_NOTHING)
-        return;
-    struct spared spared = find_spared(correction, type);
+        return OK;
+    bool rebased = false;
     if (correction->kind == CORRECT_WIDTH)
-        narrow(spared, values, count);
+        narrow(find_spared(correction, type), values, count);
     else if (type->kind == TYPE_DATE)
-        correct_dates(spared, values, count);
+        correct_dates(find_spared(correction, type), values, count);
     else if (type->physical == PHYSICAL_INT96)
-        rebase_int96(correction->zone, values, count);
+        rebased = rebase_int96(correction, values, count);
     else
-        rebase_int64(correction->zone, type, spared.least, values, count);
+        rebased = rebase_int64(correction, type->unit, values, count);
+    return rebased && correction->refusal ? FAIL(error, ERR_UNSUPPORTED, "%s", correction->refusal)
+                                          : OK;
 }

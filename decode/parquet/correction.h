@@ -15,11 +15,15 @@ struct correction {
         CORRECT_DRILL,    /* a date after `last_true_day`, which is 4,881,176 days late */
     } kind;
     int32_t last_true_day;
-    const struct time_zone *zone; /* the writer's, for a timestamp; NULL for UTC */
+    /* For timestamps before 1900. */
+    int32_t java_offset;          /* the one offset that java.util has for all of them */
+    const struct time_zone *zone; /* the writer's; NULL for UTC */
+    const char *refusal;          /* why they cannot be corrected; or NULL */
 };
 
-void correction_apply(const struct correction *correction, const struct type *type, uint8_t *values,
-                      size_t count);
+MUST_CHECK enum status correction_apply(const struct correction *correction,
+                                        const struct type *type, uint8_t *values, size_t count,
+                                        struct error *error);
 
 /* Whether it changes no value from `min` to `max`, which are stored INT32 or INT64 values. */
 bool correction_spares(const struct correction *correction, const struct type *type,

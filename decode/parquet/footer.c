@@ -234,9 +234,9 @@ void footer_release(struct footer *footer)
 size_t footer_group_of(const struct footer *footer, uint64_t row)
 {
     /* The last group that starts at or before the row, which passes over empty ones. */
-    return count_below_strided(&footer->groups->first_row, sizeof *footer->groups,
-                               footer->group_count, row + 1) -
-           1;
+    size_t started = count_below_strided(&footer->groups->first_row, sizeof *footer->groups,
+                                         footer->group_count, row + 1);
+    return started ? started - 1 : 0;
 }
 
 struct span footer_value(const struct footer *footer, const char *key)

@@ -181,8 +181,8 @@ static enum status read_values(struct page_reader *reader, struct error *error)
     TRY(reader->decoder.decode(&reader->in, &leaf->type, page, error));
     /* Nobody else has the page yet, and the values lie in its own memory. */
     if (!page->uses_dictionary)
-        correction_apply(&leaf->correction, &leaf->type, (uint8_t *)page->values,
-                         page->value_count);
+        TRY(correction_apply(&leaf->correction, &leaf->type, (uint8_t *)page->values,
+                             page->value_count, error));
     return OK;
 }
 

@@ -13,6 +13,9 @@ enum status conversion_apply(const struct field *field, const struct vector *inp
                            .entries = used.entries,
                            .slots = used.slots,
                            .values = values};
-    return CONTAINER_OF(field->derivation, const struct conversion, derivation)
-        ->convert(field, used.values, used.entries, values, error);
+    const struct conversion *conversion =
+        CONTAINER_OF(field->derivation, const struct conversion, derivation);
+    if (conversion->convert(field, used.values, used.entries, values, error) != OK)
+        return error_prefix(error, "column %.*s", SPAN_PRINT(field->name));
+    return OK;
 }

@@ -4,6 +4,7 @@ import base64
 import csv
 import gzip
 import json
+import re
 import struct
 import zlib
 
@@ -245,8 +246,6 @@ def endless_tree():
         (spark_keys({"a": "variant"}), 'Spark metadata of "a" does not fit'),
         ({"geo": "[]"}, "geo metadata is damaged"),
         ({"huggingface": "{"}, "huggingface metadata is damaged"),
-        ({"writer.time.zone": "Mars/Olympus"}, '"Mars/Olympus" is unknown'),
-        ({"writer.time.zone": "./Asia/Tokyo"}, "is unknown"),
     ],
 )
 def test_metadata_that_does_not_fit_is_ignored_with_a_remark(source, cat, keys, remark):
@@ -254,6 +253,46 @@ def test_metadata_that_does_not_fit_is_ignored_with_a_remark(source, cat, keys, 
     assert cat(path / "table.csv") == b"a\n1500\n2500\n3500\n"
     assert remark in cat(path / "schema.txt").decode()
     assert remark in cat(source / "_all/schema.txt").decode().partition("In t.parquet: ")[2]
+
+
+@pytest.mark.parametrize("zone", ["Mars/Olympus", "./Asia/Tokyo"])
+def test_an_instant_in_an_unknown_zone_is_shown_in_utc(source, cat, zone):
+    keys = arrow_keys(a=arrow_timestamp("us", zone))
+    path = write(source / "t.parquet", Table(("a", INSTANT, [0])), metadata=keys)
+    assert cat(path / "table.txt") == b"1970-01-01 00:00:00+00:00\n"
+    assert f'"{zone}" is unknown' in cat(path / "schema.txt").decode()
+
+
+def test_a_wall_clock_in_an_unknown_zone_fails_its_column(source, cat, cat_error):
+    table = Table(("a", INT96, [nanos("2024-01-01")]), ("b", INT32, [1]), ("c", INT96, [None]))
+    path = write(source / "t.parquet", table, metadata={"writer.time.zone": "Mars/Olympus"})
+    assert cat(path / "select/b,c/table.txt") == b"1\t\n"
+    assert re.search('column a: .*zone "Mars/Olympus"', cat_error(path / "table.txt"))
+
+
+@pytest.mark.parametrize("dictionary", [False, True])
+@pytest.mark.parametrize(
+    ("version", "zone"),
+    [
+        ("4.0.0", "Mars/Olympus"),
+        ("4.0.0", "Asia/Manila"),
+        ("4.0.0", "Africa/Harare"),
+        ("3.3.1", "Europe/Amsterdam"),
+        ("3.3.1", "Europe/Dublin"),
+    ],
+)
+def test_a_rebase_that_cannot_be_known_fails(source, cat, cat_error, version, zone, dictionary):
+    table = Table(
+        ("a", INT96, [nanos("1899-12-31")]),
+        ("b", INSTANT, [-(2**52)]),
+        ("c", INT96, [nanos("1900-01-01")]),
+        ("d", DATE, [days("1000-01-06")]),
+    )
+    keys = spark_keys(version=version, legacyDateTime="", legacyINT96="", timeZone=zone)
+    path = write(source / "t.parquet", table, dictionary=dictionary, metadata=keys)
+    assert cat(path / "select/c,d/table.txt") == b"1900-01-01 00:00:00+00:00\t1000-01-01\n"
+    for column in "ab":
+        assert f'time zone "{zone}"' in cat_error(path / f"columns/{column}.txt")
 
 
 def test_where_finds_a_string_by_its_escapes(source, parquetfs):

@@ -297,6 +297,19 @@ CASES = {
         "timestamp(ms, UTC)",
         spark_keys(version="10.0.0", legacyDateTime="", timeZone="Europe/Paris"),
     ),
+    **{
+        f"legacy in {city}": Case(
+            INT96,
+            [(nanos("1800-01-01"), f"1800-01-01 {clock}+00:00")],
+            "timestamp(ns, UTC, int96)",
+            spark_keys(version="3.4.0", legacyINT96="", timeZone=f"{area}/{city}"),
+        )
+        # Java has Brussels' past for the one. The other has changed its standard time since.
+        for area, city, clock in [
+            ("Europe", "Amsterdam", "00:42:30"),
+            ("Asia", "Almaty", "00:52:12"),
+        ]
+    },
     "legacy without a zone": Case(
         timestamp(),
         [(micros("1000-01-06"), "1000-01-06 00:00:00")],
@@ -331,6 +344,12 @@ CASES = {
         ],
         "timestamp(ns, not UTC, int96)",
         {"writer.time.zone": "America/New_York"},
+    ),
+    "Hive's merged zone": Case(
+        INT96,
+        [(nanos("1947-07-01"), "1947-07-01 02:00:00")],
+        "timestamp(ns, not UTC, int96)",
+        {"writer.time.zone": "Europe/Stockholm"},
     ),
     "Hive's calendar": Case(
         INT96,

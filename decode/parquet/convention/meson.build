@@ -8,6 +8,7 @@ decode_sources += files(
   'geoparquet.c',
   'hive.c',
   'huggingface.c',
+  'java_zone.c',
   'pandas.c',
   'spark.c',
 )

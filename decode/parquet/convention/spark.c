@@ -2,6 +2,8 @@
 #include "parquet/convention/spark.h"
 
 #include "parquet/convention/convention.h"
+#include "parquet/convention/java_zone.h"
+#include "value/calendar.h"
 
 #define PREFIX "org.apache.spark."
 #define SCHEMA_KEY PREFIX "sql.parquet.row.metadata"
@@ -96,8 +98,55 @@ static bool is_legacy(const struct footer *footer, long reformed, const char *re
 struct calendars {
     bool legacy_int96;
     bool legacy_others;
-    const struct time_zone *zone;
+    struct correction rebase;
 };
+
+/*
+ * Spark rebases timestamps by tables of its own, which it made from Java's zones in 2020 and again,
+ * for version 3.4, in 2022. The past of some zones has been revised after each.
+ */
+static bool has_known_past(const struct footer *footer, struct span name,
+                           const struct time_zone *zone)
+{
+    static const char revised_by_2022[] =
+        " Algiers Budapest Continental Currie Dawson Dublin Eire Enderbury Guyana Ho_Chi_Minh Juba "
+        "Lagos Macquarie Punta_Arenas Rarotonga Saigon Santiago Tongatapu Volgograd Whitehorse "
+        "Yukon ";
+    static const char revised_later[] =
+        " Casey Choibalsan Manila Maputo Matamoros Nipigon Rainy_River Thunder_Bay Uzhgorod Vostok "
+        "Yellowknife Zaporozhye ";
+    if (zone_is_among(span_of(zone_name(zone)), revised_later))
+        return false;
+    return version_number(footer_value(footer, PREFIX "version")) >= VERSION(3, 4) ||
+           !(java_zone_is_merged(name) || zone_is_among(name, revised_by_2022));
+}
+
+/* As it was in 2022. No zone had summer time on both of these days. */
+static int32_t standard_offset(const struct time_zone *zone)
+{
+    int32_t january = zone_offset(zone, date_to_days((struct date){2022, 1, 15}) * SECONDS_PER_DAY);
+    int32_t april = zone_offset(zone, date_to_days((struct date){2022, 4, 30}) * SECONDS_PER_DAY);
+    return MIN(january, april);
+}
+
+static enum status rebase_in_zone(struct adjuster *adjuster, struct span name,
+                                  struct correction *rebase)
+{
+    struct footer *footer = adjuster->footer;
+    enum status status = java_zone_find(name, &rebase->zone, adjuster->error);
+    if (status != ERR_USAGE)
+        TRY(status);
+    if (rebase->zone)
+        rebase->java_offset = standard_offset(rebase->zone);
+    if (status == OK && (!rebase->zone || has_known_past(footer, name, rebase->zone)))
+        return OK;
+    rebase->refusal = arena_printf(&footer->arena,
+                                   "a timestamp before 1900 needs the offsets that Spark had for "
+                                   "the time zone \"%.*s\", which the system's zones do not give; "
+                                   "have Spark write the file again with the rebase mode CORRECTED",
+                                   SPAN_PRINT(name));
+    return rebase->refusal ? OK : arena_error(&footer->arena, adjuster->error);
+}
 
 static enum status adjust_temporal(struct adjuster *adjuster, struct field *field,
                                    const void *context)
@@ -109,8 +158,7 @@ static enum status adjust_temporal(struct adjuster *adjuster, struct field *fiel
     /* A timestamp without a zone is never rebased. */
     if ((type->kind == TYPE_DATE || (type->kind == TYPE_TIMESTAMP && type->utc)) &&
         (is_int96 ? calendars->legacy_int96 : calendars->legacy_others))
-        adjuster_leaf(adjuster, field)->correction =
-            (struct correction){CORRECT_CALENDAR, .zone = calendars->zone};
+        adjuster_leaf(adjuster, field)->correction = calendars->rebase;
     return OK;
 }
 
@@ -126,9 +174,10 @@ enum status convention_spark(struct adjuster *adjuster)
     struct calendars calendars = {
         .legacy_int96 = is_legacy(footer, VERSION(3, 1), PREFIX "legacyINT96"),
         .legacy_others = is_legacy(footer, VERSION(3, 0), PREFIX "legacyDateTime"),
+        .rebase.kind = CORRECT_CALENDAR,
     };
     struct span zone = footer_value(footer, PREFIX "timeZone");
     if (zone.data)
-        TRY(adjuster_find_zone(adjuster, zone, &calendars.zone));
+        TRY(rebase_in_zone(adjuster, zone, &calendars.rebase));
     return adjuster_each_leaf(adjuster, adjust_temporal, &calendars);
 }

@@ -26,11 +26,8 @@ static enum status make_entry(struct caller *caller, struct node *node,
 /* ENOENT cannot say what is wrong with a step, so the log does. */
 static void log_mistake(struct caller *caller, const struct node *step, const char *name)
 {
-    struct buffer path = {0};
-    node_append_path(step, &path);
-    if (buffer_string(&path))
-        error_prefix(&caller->error, "%s/%s", buffer_string(&path), name);
-    buffer_release(&path);
+    char path[PATH_MAX];
+    error_prefix(&caller->error, "%s/%s", node_path(step, path), name);
     tree_report(caller->server->tree, step, &caller->error);
 }
 

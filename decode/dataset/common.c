@@ -1,5 +1,13 @@
 #include "dataset/common.h"
 
+#include <stdio.h>
+
+void error_advise(struct error *error, const char *advice)
+{
+    size_t size = strlen(error->text);
+    snprintf(error->text + size, sizeof error->text - size, ". %s", advice);
+}
+
 const struct span *constant_of_bytes(struct span bytes, struct arena *arena)
 {
     struct span *constant = ARENA_ARRAY(arena, struct span, 1);

@@ -4,6 +4,10 @@
 #include "table/provenance.h"
 
 #define TYPELESS_ANNOTATION "null"
+#define EXPORT_ADVICE "The engine that wrote the table can export it as plain Parquet"
+
+/* Ends the message with a sentence that says what to do next. */
+void error_advise(struct error *error, const char *advice);
 
 /* A copy of `bytes` that can be a byte array field's constant. NULL if the arena fails. */
 const struct span *constant_of_bytes(struct span bytes, struct arena *arena);

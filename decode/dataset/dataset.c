@@ -5,23 +5,35 @@
 #include "dataset/iceberg/current.h"
 #include "dataset/iceberg/iceberg.h"
 #include "dataset/lake/lake.h"
+#include "dataset/recognize.h"
 
-static const struct lake_format *const formats[] = {
-    [DATASET_DELTA] = &delta_format,
-    [DATASET_ICEBERG] = &iceberg_format,
-};
-
-static enum status find_format(struct lake_request *request, struct error *error)
+/* Gives NULL for a plain folder. */
+static enum status find_format(const char *folder, const struct lake_format **format,
+                               struct error *error)
 {
-    enum dataset_kind kind;
-    TRY(dataset_find_kind(request->folder, &kind, error));
-    request->format = formats[kind];
+    enum folder_layout layout;
+    TRY(recognize_lake(folder, &layout, error));
+    *format = layout == LAYOUT_DELTA     ? &delta_format
+              : layout == LAYOUT_ICEBERG ? &iceberg_format
+                                         : NULL;
     return OK;
 }
 
-static enum status fail_not_a_lake(const char *folder, struct error *error)
+static enum status require_format(struct lake_request *request, struct error *error)
 {
-    return FAIL(error, ERR_NOT_FOUND, "%s: only Delta and Iceberg tables have versions", folder);
+    TRY(find_format(request->folder, &request->format, error));
+    return request->format
+               ? OK
+               : FAIL(error, ERR_NOT_FOUND, "%s: only Delta and Iceberg tables have versions",
+                      request->folder);
+}
+
+enum status dataset_is_lake(const char *folder, bool *is_lake, struct error *error)
+{
+    const struct lake_format *format;
+    TRY(find_format(folder, &format, error));
+    *is_lake = format != NULL;
+    return OK;
 }
 
 enum status dataset_open(struct cache *cache, struct dataset_address address, struct table **table,
@@ -29,10 +41,10 @@ enum status dataset_open(struct cache *cache, struct dataset_address address, st
 {
     struct lake_request request = {
         .cache = cache, .folder = address.folder, .version = address.version};
-    TRY(find_format(&request, error));
+    TRY(address.version ? require_format(&request, error)
+                        : find_format(address.folder, &request.format, error));
     if (!request.format)
-        return address.version ? fail_not_a_lake(address.folder, error)
-                               : folder_open(cache, address, table, error);
+        return folder_open(cache, address, table, error);
     if (request.format == &iceberg_format) {
         request.source = address.source;
         if (!address.version)
@@ -45,9 +57,8 @@ enum status dataset_visit_history(struct cache *cache, const char *folder, histo
                                   void *context, struct error *error)
 {
     struct lake_request request = {.cache = cache, .folder = folder};
-    TRY(find_format(&request, error));
-    return request.format ? lake_visit_history(&request, visit, context, error)
-                          : fail_not_a_lake(folder, error);
+    TRY(require_format(&request, error));
+    return lake_visit_history(&request, visit, context, error);
 }
 
 enum status dataset_history(struct cache *cache, const char *folder, struct table **table,
@@ -65,7 +76,6 @@ enum status dataset_visit_history_sources(const char *folder, table_source_fn *v
                                           struct error *error)
 {
     struct lake_request request = {.folder = folder};
-    TRY(find_format(&request, error));
-    return request.format ? lake_visit_history_sources(&request, visit, context, error)
-                          : fail_not_a_lake(folder, error);
+    TRY(require_format(&request, error));
+    return lake_visit_history_sources(&request, visit, context, error);
 }

@@ -5,21 +5,11 @@
 #include "dataset/lake/history.h"
 #include "table/table.h"
 
-enum dataset_kind {
-    DATASET_FOLDER,
-    DATASET_DELTA,
-    DATASET_ICEBERG,
-};
-
 /*
  * Folders are given by absolute path, free of links. One that we may not look into counts as
  * plain. Any other failure is reported: a lake must never pass for a plain folder.
  */
-MUST_CHECK enum status dataset_find_kind(const char *folder, enum dataset_kind *kind,
-                                         struct error *error);
-
-/* Whether a plain folder is plainly one table, so that its _all/ is listed. */
-bool dataset_is_one_table(const char *folder);
+MUST_CHECK enum status dataset_is_lake(const char *folder, bool *is_lake, struct error *error);
 
 struct dataset_address {
     const char *folder;
@@ -28,10 +18,10 @@ struct dataset_address {
 };
 
 /*
- * The table that a folder holds now, or a version of a lake (one that does not exist is
- * ERR_NOT_FOUND). To learn the table's id it lists folders, reads a lake's
- * log unless the cache has it, and looks at each file's size and times. It leaves data files to
- * table_prepare(), which is also where a broken table fails.
+ * The table that a folder holds now, or a version of a lake (ERR_NOT_FOUND if there is none such).
+ * To learn the table's id it lists folders, reads a lake's log unless the cache has it, and looks
+ * at each file's size and times. Data files are left to table_prepare(), where a broken table
+ * fails.
  */
 MUST_CHECK enum status dataset_open(struct cache *cache, struct dataset_address address,
                                     struct table **table, struct error *error);

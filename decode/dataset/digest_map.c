@@ -22,10 +22,13 @@ static struct digest_slot *probe(const struct digest_map *map, struct digest key
     return &map->slots[at];
 }
 
-static bool grow(struct digest_map *map, struct arena *arena)
+bool digest_map_reserve(struct digest_map *map, size_t extra, struct arena *arena)
 {
-    struct digest_map grown = {.capacity = MAX(2 * map->capacity, FIRST_CAPACITY),
-                               .count = map->count};
+    struct digest_map grown = *map;
+    while (map->count + extra > grown.capacity / 4 * 3)
+        grown.capacity = MAX(2 * grown.capacity, FIRST_CAPACITY);
+    if (grown.capacity == map->capacity)
+        return true;
     grown.slots = ARENA_ZEROED(arena, struct digest_slot, grown.capacity);
     if (!grown.slots)
         return false;
@@ -35,6 +38,12 @@ static bool grow(struct digest_map *map, struct arena *arena)
     }
     *map = grown;
     return true;
+}
+
+void digest_map_prefetch(const struct digest_map *map, struct digest key)
+{
+    if (map->capacity)
+        __builtin_prefetch(&map->slots[key.low & (map->capacity - 1)]);
 }
 
 const uint64_t *digest_map_find(const struct digest_map *map, struct digest key)
@@ -48,7 +57,7 @@ const uint64_t *digest_map_find(const struct digest_map *map, struct digest key)
 uint64_t *digest_map_insert(struct digest_map *map, struct digest key, uint64_t initial,
                             struct arena *arena)
 {
-    if (map->count >= map->capacity - map->capacity / 4 && !grow(map, arena))
+    if (!digest_map_reserve(map, 1, arena))
         return NULL;
     struct digest_slot *slot = probe(map, stored_form(key));
     if (!slot->key.high) {

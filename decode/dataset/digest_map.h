@@ -20,6 +20,12 @@ const uint64_t *digest_map_find(const struct digest_map *map, struct digest key)
 uint64_t *digest_map_insert(struct digest_map *map, struct digest key, uint64_t initial,
                             struct arena *arena);
 
+/* Makes room for `extra` more keys. A map that lacks it moves, whole, into `arena`. */
+MUST_CHECK bool digest_map_reserve(struct digest_map *map, size_t extra, struct arena *arena);
+
+/* Says that `key` will soon be looked for, which pays in a map that outgrows the CPU's caches. */
+void digest_map_prefetch(const struct digest_map *map, struct digest key);
+
 /* A key for `bytes` that differs from one `scope` to another. */
 static inline struct digest digest_key(uint64_t scope, struct span bytes)
 {

@@ -1,28 +1,34 @@
 #include "dataset/listing.h"
 
-#include <dirent.h>
 #include <errno.h>
 
 #include "base/place.h"
 #include "dataset/bounds.h"
 
-static enum status read_entries(DIR *stream, struct arena *arena, struct buffer *entries,
-                                struct error *error)
+enum status listing_next(DIR *stream, const char *folder, const struct dirent **entry,
+                         struct error *error)
+{
+    do {
+        errno = 0;
+        *entry = readdir(stream);
+    } while (*entry && (strcmp((*entry)->d_name, ".") == 0 || strcmp((*entry)->d_name, "..") == 0));
+    return *entry || !errno ? OK : error_system(error, errno, "%s: cannot list", folder);
+}
+
+static enum status read_entries(DIR *stream, const char *folder, struct arena *arena,
+                                struct buffer *entries, struct error *error)
 {
     for (size_t count = 0; count <= MAX_DATASET_FILES; count++) {
-        errno = 0;
-        const struct dirent *found = readdir(stream);
+        const struct dirent *found;
+        TRY(listing_next(stream, folder, &found, error));
         if (!found)
-            return errno ? error_system(error, errno, "cannot list") : buffer_check(entries, error);
-        if (strcmp(found->d_name, ".") == 0 || strcmp(found->d_name, "..") == 0)
-            continue;
-        struct span name = arena_copy(arena, span_of(found->d_name));
-        if (!name.data)
+            return buffer_check(entries, error);
+        struct listing_entry entry = {arena_string(arena, span_of(found->d_name)), found->d_type};
+        if (!entry.name)
             return arena_error(arena, error);
-        struct listing_entry entry = {(const char *)name.data, found->d_type};
         buffer_append(entries, &entry, sizeof entry);
     }
-    return FAIL(error, ERR_LIMIT, "holds more than the limit of %d files", MAX_DATASET_FILES);
+    return fail_too_many_files(folder, error);
 }
 
 enum status listing_read(const char *folder, struct arena *arena, struct listing *listing,
@@ -32,17 +38,13 @@ enum status listing_read(const char *folder, struct arena *arena, struct listing
     if (!stream)
         return error_system(error, errno, "%s: cannot list", folder);
     struct buffer entries = {0};
-    enum status status = read_entries(stream, arena, &entries, error);
+    enum status status = read_entries(stream, folder, arena, &entries, error);
     closedir(stream);
-
-    if (status == OK) {
-        listing->entries = (struct listing_entry *)arena_copy(arena, buffer_span(&entries)).data;
-        listing->count = entries.size / sizeof *listing->entries;
-        if (!listing->entries)
-            status = arena_error(arena, error);
-    }
+    listing->entries = (struct listing_entry *)arena_copy(arena, buffer_span(&entries)).data;
+    listing->count = entries.size / sizeof *listing->entries;
     buffer_release(&entries);
-    return status == OK ? OK : error_prefix(error, "%s", folder);
+    TRY(status);
+    return listing->entries ? OK : arena_error(arena, error);
 }
 
 bool listing_has(struct listing listing, const char *name)
@@ -137,6 +139,11 @@ bool error_is_absence(const struct error *error)
 {
     return error->system_code == ENOENT || error->system_code == ENOTDIR ||
            error->system_code == ELOOP;
+}
+
+const char *name_after(const char *name, const char *prefix)
+{
+    return strncmp(name, prefix, strlen(prefix)) == 0 ? name + strlen(prefix) : NULL;
 }
 
 bool name_ends_with(const char *name, const char *suffix)

@@ -1,6 +1,8 @@
 /* The names in a folder, and what names and paths tell. */
 #pragma once
 
+#include <dirent.h>
+
 #include "base/arena.h"
 #include "base/buffer.h"
 #include "base/file_facts.h"
@@ -16,6 +18,10 @@ struct listing {
     struct listing_entry *entries; /* in no order, without `.` and `..` */
     size_t count;
 };
+
+/* The next entry but `.` and `..`, or NULL at the end. Failures name `folder`. */
+MUST_CHECK enum status listing_next(DIR *stream, const char *folder, const struct dirent **entry,
+                                    struct error *error);
 
 /* Keeps no descriptor. Failures name the folder. */
 MUST_CHECK enum status listing_read(const char *folder, struct arena *arena,
@@ -44,5 +50,8 @@ MUST_CHECK enum status path_resolve(const char **path, bool in_real_folder, stru
 
 /* Whether a failure to reach a path means that there is no such file. */
 bool error_is_absence(const struct error *error);
+
+/* What follows `prefix` in `name`, or NULL if it starts otherwise. */
+const char *name_after(const char *name, const char *prefix);
 
 bool name_ends_with(const char *name, const char *suffix);

@@ -1,6 +1,5 @@
 #include "dataset/recognize.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fnmatch.h>
 
@@ -46,8 +45,8 @@ bool recognize_partition_name(const char *name)
 
 const char *recognize_data_file_name(const char *name)
 {
-    if (strncmp(name, "ducklake-", strlen("ducklake-")) == 0 &&
-        recognize_uuid(name + strlen("ducklake-")))
+    const char *id = name_after(name, "ducklake-");
+    if (id && recognize_uuid(id))
         return "a DuckLake table";
     /* Iceberg's writers give a partition and a task, and then the UUID of the write. */
     if (strspn(name, DIGITS) != strlen("00000") || name[strlen("00000")] != '-')
@@ -123,38 +122,39 @@ typedef enum status entry_test_fn(void *context, const char *folder, const char 
                                   struct error *error);
 
 /* Stops at the first match, so that it stays quick in a large folder. */
-static enum status find_entry(const char *folder, entry_test_fn *test, void *context, bool *found,
-                              struct error *error)
+static enum status find_entry(struct candidate_folder folder, entry_test_fn *test, void *context,
+                              bool *found, struct error *error)
 {
     *found = false;
-    DIR *stream = opendir(folder);
-    if (!stream)
-        return errno == EACCES ? OK : error_system(error, errno, "%s: cannot list", folder);
-    enum status status = OK;
-    while (status == OK && !*found) {
-        errno = 0;
-        const struct dirent *entry = readdir(stream);
-        if (!entry) {
-            status = errno ? error_system(error, errno, "%s: cannot list", folder) : OK;
-            break;
-        }
-        status = test(context, folder, entry->d_name, found, error);
+    if (folder.listing) {
+        for (size_t i = 0; i < folder.listing->count && !*found; i++)
+            TRY(test(context, folder.path, folder.listing->entries[i].name, found, error));
+        return OK;
     }
+    DIR *stream = opendir(folder.path);
+    if (!stream)
+        return errno == EACCES ? OK : error_system(error, errno, "%s: cannot list", folder.path);
+    enum status status;
+    const struct dirent *entry;
+    do {
+        status = listing_next(stream, folder.path, &entry, error);
+        if (entry)
+            status = test(context, folder.path, entry->d_name, found, error);
+    } while (status == OK && entry && !*found);
     closedir(stream);
     return status;
 }
 
-static enum status find_entry_below(struct candidate_folder folder, const char *subfolder,
-                                    entry_test_fn *test, void *context, bool *found,
-                                    struct error *error)
+static enum status find_subfolder(struct candidate_folder folder, const char *name,
+                                  struct place *place, bool *found, struct error *error)
 {
-    struct place place;
     *found = false;
-    if (folder.listing && !listing_has(*folder.listing, subfolder))
+    if (folder.listing && !listing_has(*folder.listing, name))
         return OK;
-    if (find_in(folder.path, subfolder, &place, error) != OK)
+    if (find_in(folder.path, name, place, error) != OK)
         return error_is_absence(error) || error->status == ERR_DENIED ? OK : error->status;
-    return S_ISDIR(place.facts.mode) ? find_entry(place.path, test, context, found, error) : OK;
+    *found = S_ISDIR(place->facts.mode);
+    return OK;
 }
 
 static bool has_type(const char *folder, const char *name, mode_t type)
@@ -180,8 +180,11 @@ static enum status is_paimon(struct candidate_folder folder, bool *found, struct
         {"schema", "schema-[0-9]*"}, {"snapshot", "snapshot-[0-9]*"}, {"manifest", "manifest-*"}};
     unsigned count = 0;
     for (size_t i = 0; i < COUNT_OF(marks); i++) {
-        TRY(find_entry_below(folder, marks[i][0], is_paimon_file, (void *)marks[i][1], found,
-                             error));
+        struct place place;
+        TRY(find_subfolder(folder, marks[i][0], &place, found, error));
+        if (*found)
+            TRY(find_entry((struct candidate_folder){.path = place.path}, is_paimon_file,
+                           (void *)marks[i][1], found, error));
         count += *found;
     }
     *found = count >= 2;
@@ -223,7 +226,7 @@ static enum status has_iceberg_names(void *context, const char *folder, const ch
     return OK;
 }
 
-/* Without manifests there are no rows at stake, and so no call to read more than one file. */
+/* Without manifests there are no rows at stake, so one file is enough to read. */
 static enum status has_iceberg_content(void *context, const char *folder, const char *name,
                                        bool *found, struct error *error)
 {
@@ -234,85 +237,78 @@ static enum status has_iceberg_content(void *context, const char *folder, const 
     return holds_iceberg_metadata(folder, name, found, error);
 }
 
-static enum status is_iceberg(struct candidate_folder folder, bool *found, struct error *error)
-{
-    struct iceberg_marks marks = {0};
-    TRY(find_entry_below(folder, ICEBERG_LOG_FOLDER, has_iceberg_names, &marks, found, error));
-    return *found || !marks.has_metadata
-               ? OK
-               : find_entry_below(folder, ICEBERG_LOG_FOLDER, has_iceberg_content, &marks, found,
-                                  error);
-}
-
 static enum status is_iceberg_log(struct candidate_folder folder, bool *found, struct error *error)
 {
     struct iceberg_marks marks = {0};
-    *found = false;
-    for (size_t i = 0; folder.listing && i < folder.listing->count && !*found; i++)
-        TRY(has_iceberg_names(&marks, folder.path, folder.listing->entries[i].name, found, error));
+    TRY(find_entry(folder, has_iceberg_names, &marks, found, error));
     return *found || !marks.has_metadata
                ? OK
-               : find_entry(folder.path, has_iceberg_content, &marks, found, error);
+               : find_entry(folder, has_iceberg_content, &marks, found, error);
 }
 
-/* Delta and Paimon come first: their writers can also keep Iceberg metadata, which lags behind. */
-static enum status find_lake(struct candidate_folder folder, enum folder_layout *layout,
-                             struct error *error)
+/* Paimon's writers, like Delta's, can also keep Iceberg metadata, which lags behind. */
+static enum status is_iceberg(struct candidate_folder folder, bool *found, struct error *error)
 {
-    bool found;
-    TRY(holds(folder, DELTA_LOG_FOLDER, &found, error));
-    *layout = found ? LAYOUT_DELTA : LAYOUT_PLAIN;
-    if (found)
-        return OK;
-    TRY(is_iceberg(folder, &found, error));
-    if (!found)
-        return OK;
-    TRY(is_paimon(folder, &found, error));
-    *layout = found ? LAYOUT_PAIMON : LAYOUT_ICEBERG;
+    struct place log;
+    bool paimon = false;
+    TRY(find_subfolder(folder, ICEBERG_LOG_FOLDER, &log, found, error));
+    if (*found)
+        TRY(is_iceberg_log((struct candidate_folder){.path = log.path}, found, error));
+    if (*found)
+        TRY(is_paimon(folder, &paimon, error));
+    *found &= !paimon;
     return OK;
 }
 
-static enum status is_hudi(struct candidate_folder folder, bool *found, struct error *error)
+static enum status has_layout(struct candidate_folder folder, enum folder_layout layout,
+                              bool *found, struct error *error)
 {
-    return holds(folder, ".hoodie", found, error);
+    *found = false;
+    switch (layout) {
+    case LAYOUT_DELTA:
+        return holds(folder, DELTA_LOG_FOLDER, found, error);
+    case LAYOUT_ICEBERG:
+        return is_iceberg(folder, found, error);
+    case LAYOUT_HUDI:
+        return holds(folder, ".hoodie", found, error);
+    case LAYOUT_PAIMON:
+        return is_paimon(folder, found, error);
+    case LAYOUT_ICEBERG_LOG:
+        return folder.listing ? is_iceberg_log(folder, found, error) : OK;
+    case LAYOUT_SPARK_STREAM:
+        return holds(folder, SPARK_LOG_FOLDER, found, error);
+    case LAYOUT_HIVE_TRANSACTION:
+        *found = is_hive_transaction(path_last_name(folder.path));
+        break;
+    case LAYOUT_PLAIN:
+        break;
+    }
+    return OK;
 }
 
-static enum status is_spark_stream(struct candidate_folder folder, bool *found, struct error *error)
+static enum status find_layout(struct candidate_folder folder, enum folder_layout last,
+                               enum folder_layout *layout, struct error *error)
 {
-    return holds(folder, SPARK_LOG_FOLDER, found, error);
+    for (*layout = LAYOUT_DELTA; *layout <= last; ++*layout) {
+        bool found;
+        TRY(has_layout(folder, *layout, &found, error));
+        if (found)
+            return OK;
+    }
+    *layout = LAYOUT_PLAIN;
+    return OK;
 }
 
 enum status recognize_layout(const char *folder, const struct listing *listing,
                              enum folder_layout *layout, struct error *error)
 {
-    static const struct {
-        enum folder_layout layout;
-        enum status (*test)(struct candidate_folder folder, bool *found, struct error *error);
-    } others[] = {{LAYOUT_HUDI, is_hudi},
-                  {LAYOUT_PAIMON, is_paimon},
-                  {LAYOUT_ICEBERG_LOG, is_iceberg_log},
-                  {LAYOUT_SPARK_STREAM, is_spark_stream}};
-    const struct candidate_folder candidate = {folder, listing};
-    TRY(find_lake(candidate, layout, error));
-    if (*layout == LAYOUT_PLAIN && is_hive_transaction(path_last_name(folder)))
-        *layout = LAYOUT_HIVE_TRANSACTION;
-    for (size_t i = 0; i < COUNT_OF(others) && *layout == LAYOUT_PLAIN; i++) {
-        bool found;
-        TRY(others[i].test(candidate, &found, error));
-        if (found)
-            *layout = others[i].layout;
-    }
-    return OK;
+    return find_layout((struct candidate_folder){folder, listing}, LAYOUT_SPARK_STREAM, layout,
+                       error);
 }
 
-enum status dataset_find_kind(const char *folder, enum dataset_kind *kind, struct error *error)
+enum status recognize_lake(const char *folder, enum folder_layout *layout, struct error *error)
 {
-    enum folder_layout layout;
-    TRY(find_lake((struct candidate_folder){.path = folder}, &layout, error));
-    *kind = layout == LAYOUT_DELTA     ? DATASET_DELTA
-            : layout == LAYOUT_ICEBERG ? DATASET_ICEBERG
-                                       : DATASET_FOLDER;
-    return OK;
+    return find_layout((struct candidate_folder){.path = folder}, LAYOUT_ICEBERG, layout, error);
 }
 
 static enum status is_partition_folder(void *context, const char *folder, const char *name,
@@ -323,7 +319,7 @@ static enum status is_partition_folder(void *context, const char *folder, const 
     return OK;
 }
 
-bool dataset_is_one_table(const char *folder)
+bool recognize_one_table(const char *folder)
 {
     const struct candidate_folder candidate = {.path = folder};
     const char *name = path_last_name(folder);
@@ -331,8 +327,8 @@ bool dataset_is_one_table(const char *folder)
     struct error ignored;
     if (file_kind_of_name(name) == FILE_PARQUET ||
         (holds(candidate, "_SUCCESS", &found, &ignored) == OK && found) ||
-        (is_spark_stream(candidate, &found, &ignored) == OK && found))
+        (holds(candidate, SPARK_LOG_FOLDER, &found, &ignored) == OK && found))
         return true;
     return !recognize_partition_name(name) &&
-           find_entry(folder, is_partition_folder, NULL, &found, &ignored) == OK && found;
+           find_entry(candidate, is_partition_folder, NULL, &found, &ignored) == OK && found;
 }

@@ -1,7 +1,6 @@
 /* Tells the layouts of tables by the marks that their writers leave. */
 #pragma once
 
-#include "dataset/dataset.h"
 #include "dataset/listing.h"
 
 #define DELTA_LOG_FOLDER "_delta_log"
@@ -9,17 +8,19 @@
 #define ICEBERG_VERSION_HINT "version-hint.text"
 #define SPARK_LOG_FOLDER "_spark_metadata"
 
-/* In all but a plain folder, some of the Parquet files may hold rows that do not count. */
+/*
+ * In all but a plain folder, some of the Parquet files may hold rows that do not count. They are
+ * tried in this order.
+ */
 enum folder_layout {
     LAYOUT_PLAIN,
     LAYOUT_DELTA,
     LAYOUT_ICEBERG,
-    LAYOUT_SPARK_STREAM,
-    /* Those that we do not read. */
+    LAYOUT_HIVE_TRANSACTION, /* one base or delta folder of a table */
     LAYOUT_HUDI,
     LAYOUT_PAIMON,
-    LAYOUT_HIVE_TRANSACTION, /* one base or delta folder of a table */
-    LAYOUT_ICEBERG_LOG,      /* a folder of metadata files, wherever its table is */
+    LAYOUT_ICEBERG_LOG, /* a folder of metadata files, wherever its table is */
+    LAYOUT_SPARK_STREAM,
 };
 
 /*
@@ -28,6 +29,13 @@ enum folder_layout {
  */
 MUST_CHECK enum status recognize_layout(const char *folder, const struct listing *listing,
                                         enum folder_layout *layout, struct error *error);
+
+/* The same more quickly, where all but Delta and Iceberg may count as plain. */
+MUST_CHECK enum status recognize_lake(const char *folder, enum folder_layout *layout,
+                                      struct error *error);
+
+/* Whether a folder that is no lake is plainly one table, so that its _all/ is listed. */
+bool recognize_one_table(const char *folder);
 
 /* As in "part of an Iceberg table". */
 const char *recognize_layout_name(enum folder_layout layout);

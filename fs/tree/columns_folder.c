@@ -1,8 +1,5 @@
 /* columns/: a file for each column of the table's CSV. */
 
-#include <stdio.h>
-
-#include "fs/tree/column_names.h"
 #include "fs/tree/tables.h"
 #include "table/step.h"
 
@@ -22,87 +19,67 @@ static enum status fill_names(void *schema, struct cache_value *value, struct er
 
 static const struct cache_type cached_names = {fill_names, destroy_names};
 
-enum status columns_pin_names(const struct call *call, struct table *table,
-                              struct cache_entry **entry)
+enum status columns_get_names(const struct call *call, const struct column_names **names)
 {
-    struct cache_key key = {&cached_names, .owner = table->id};
-    return cache_get(call->tree->cache, key, &table->schema, entry, call->error);
+    struct held_table *held = call->held;
+    struct cache_key key = {&cached_names, .owner = held->table->id};
+    if (!held->column_names)
+        TRY(cache_get(call->tree->cache, key, &held->table->schema, &held->column_names,
+                      call->error));
+    *names = cache_data(held->column_names);
+    return OK;
 }
 
-static enum status find_column(const struct call *call, struct table *table, const char *name,
-                               size_t *index)
+enum status columns_find(const struct call *call, struct span name, size_t *index)
 {
-    struct cache_entry *entry;
-    TRY(columns_pin_names(call, table, &entry));
-    struct span stem;
+    const struct column_names *names;
+    TRY(columns_get_names(call, &names));
+    return column_names_find(names, name, index)
+               ? OK
+               : FAIL(call->error, ERR_NOT_FOUND,
+                      "no column \"%.*s\"; schema.txt lists the columns", SPAN_PRINT(name));
+}
+
+static enum status take_stem(const struct call *call, const char *name, struct span *stem)
+{
     enum format format;
-    bool found =
-        format_split(name, &stem, &format) && column_names_find(cache_data(entry), stem, index);
-    cache_release(&entry, CACHE_KEEP);
-    if (!found)
-        return FAIL(call->error, ERR_NOT_FOUND,
-                    "no such column file; schema.txt lists the columns");
-    return OK;
+    return format_split(name, stem, &format)
+               ? OK
+               : FAIL(call->error, ERR_NOT_FOUND,
+                      "a column's file name ends in .csv, .tsv, .txt or .jsonl");
 }
 
 enum status columns_lookup(const struct call *call, struct node *folder, const char *name,
                            struct node **child)
 {
     struct span stem;
-    enum format format;
-    if (!format_split(name, &stem, &format))
-        return FAIL(call->error, ERR_NOT_FOUND,
-                    "a column's file name ends in .csv, .tsv, .txt or .jsonl");
-
-    struct held_table held = {0};
     size_t index;
-    enum status status = tables_prepared(call, folder, &held);
-    if (status == OK)
-        status = find_column(call, held.table, name, &index);
-    status = tables_excuse(call, &held, status);
-    if (status == OK)
-        status = tables_new_file(call, folder, &held, NODE_COLUMN_TEXT, name, child);
-    held_table_release(&held);
-    return status;
-}
-
-static enum status list_names(const struct call *call, const struct column_names *names,
-                              const struct lister *lister)
-{
-    for (size_t i = 0; i < names->count; i++) {
-        for (enum format format = 0; format < FORMAT_COUNT; format++) {
-            if (!call->tree->options.listed[format])
-                continue;
-            char name[NAME_MAX + 1];
-            snprintf(name, sizeof name, "%s.%s", names->names[i], format_name(format));
-            TRY(lister_add(lister, name, S_IFREG, call->error));
-        }
-    }
-    return OK;
+    TRY(take_stem(call, name, &stem));
+    enum status status = tables_prepared(call, folder);
+    TRY(tables_excuse(call, status == OK ? columns_find(call, stem, &index) : status));
+    return tables_new_file(call, folder, NODE_COLUMN_TEXT, name, child);
 }
 
 enum status columns_list(const struct call *call, struct node *folder, const struct lister *lister)
 {
-    struct held_table held = {0};
-    struct cache_entry *entry = NULL;
-    enum status status = tables_prepared(call, folder, &held);
-    if (status == OK)
-        status = columns_pin_names(call, held.table, &entry);
-    if (status == OK)
-        status = list_names(call, cache_data(entry), lister);
-    cache_release(&entry, CACHE_KEEP);
-    held_table_release(&held);
-    return status;
+    const struct column_names *names;
+    TRY(tables_prepared(call, folder));
+    TRY(columns_get_names(call, &names));
+    for (size_t i = 0; i < names->count; i++)
+        TRY(format_list(call, names->names[i], lister));
+    return OK;
 }
 
-enum status column_content(const struct call *call, const struct node *file, struct table *table,
-                           const char *label, struct content **content)
+enum status column_content(const struct call *call, const struct node *file,
+                           struct content **content)
 {
+    struct span stem;
     size_t index = 0;
     struct table *column;
-    TRY(find_column(call, table, file->name, &index));
-    TRY(step_columns(table, index, 1, &column, call->error));
-    enum status status = table_text_content(call, file, column, label, content);
+    TRY(take_stem(call, file->name, &stem));
+    TRY(columns_find(call, stem, &index));
+    TRY(step_columns(call->held->table, index, 1, &column, call->error));
+    enum status status = table_view_new(call, file, column, content);
     table_release(&column);
     return status;
 }

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "fs/tree/column_names.h"
+#include "dataset/listing.h"
 #include "fs/tree/tables.h"
 #include "table/step.h"
 #include "table/value_files.h"
@@ -32,18 +32,12 @@ static void close_column(struct value_files *files)
 }
 
 /* Sets `files->table`. Start from zero, and close it whatever the result. */
-static enum status select_column(const struct call *call, struct table *table, const char *name,
+static enum status select_column(const struct call *call, const char *name,
                                  struct value_files *files)
 {
-    struct cache_entry *names;
     size_t index = 0;
-    TRY(columns_pin_names(call, table, &names));
-    bool found = column_names_find(cache_data(names), span_of(name), &index);
-    cache_release(&names, CACHE_KEEP);
-    if (!found)
-        return FAIL(call->error, ERR_NOT_FOUND, "no column \"%s\"; schema.txt lists the columns",
-                    name);
-    TRY(step_columns(table, index, 1, &files->table, call->error));
+    TRY(columns_find(call, span_of(name), &index));
+    TRY(step_columns(call->held->table, index, 1, &files->table, call->error));
     TRY(table_prepare(files->table, call->error));
     const struct field *column = files->table->schema.children;
     if (value_files_suit(column))
@@ -52,32 +46,30 @@ static enum status select_column(const struct call *call, struct table *table, c
                 column->shape == SHAPE_LEAF ? "" : "; each/ makes rows of a list's elements");
 }
 
-static enum status open_column(const struct call *call, struct table *table,
-                               const struct node *folder, struct value_files *files)
+static enum status open_column(const struct call *call, const struct node *folder,
+                               struct value_files *files)
 {
-    TRY(select_column(call, table, folder->name, files));
+    TRY(select_column(call, folder->name, files));
     return value_files_open(files, call->error);
 }
 
 enum status files_lookup(const struct call *call, struct node *folder, const char *name,
                          struct node **child)
 {
-    struct held_table held = {0};
     struct value_files files = {0};
-    enum status status = tables_prepared(call, folder, &held);
-    if (status == OK)
-        status = select_column(call, held.table, name, &files);
-    struct node_plan plan = {.kind = NODE_VALUES, .name = name, .facts = &held.facts};
-    if (status == OK)
-        status = node_new(folder, &plan, child, call->error);
+    TRY(tables_prepared(call, folder));
+    enum status status = select_column(call, name, &files);
     close_column(&files);
-    held_table_release(&held);
-    return status;
+    struct node_plan plan = {.kind = NODE_VALUES, .name = name, .facts = &call->held->facts};
+    return status == OK ? node_new(folder, &plan, child, call->error) : status;
 }
 
-static enum status list_columns(const struct call *call, const struct field *schema,
-                                const struct column_names *names, const struct lister *lister)
+enum status files_list(const struct call *call, struct node *folder, const struct lister *lister)
 {
+    const struct column_names *names;
+    TRY(tables_prepared(call, folder));
+    TRY(columns_get_names(call, &names));
+    const struct field *schema = &call->held->table->schema;
     struct arena arena = {0};
     const struct field *columns = NULL;
     size_t count = 0;
@@ -90,25 +82,11 @@ static enum status list_columns(const struct call *call, const struct field *sch
     return status;
 }
 
-enum status files_list(const struct call *call, struct node *folder, const struct lister *lister)
-{
-    struct held_table held = {0};
-    struct cache_entry *names = NULL;
-    enum status status = tables_prepared(call, folder, &held);
-    if (status == OK)
-        status = columns_pin_names(call, held.table, &names);
-    if (status == OK)
-        status = list_columns(call, &held.table->schema, cache_data(names), lister);
-    cache_release(&names, CACHE_KEEP);
-    held_table_release(&held);
-    return status;
-}
-
 /* A name is a row's number, padded in any way, and then nothing or the file's extension. */
 static enum status find_value(const struct call *call, struct value_files *files, const char *name,
                               struct value_file *file)
 {
-    const char *rest = name + strspn(name, "0123456789");
+    const char *rest = name + strspn(name, DIGITS);
     uint64_t number = rest > name ? strtoull(name, NULL, 10) : 0;
     if (number == 0 || number > files->rows || (*rest && *rest != '.'))
         return FAIL(call->error, ERR_NOT_FOUND,
@@ -126,20 +104,15 @@ static enum status find_value(const struct call *call, struct value_files *files
 enum status values_lookup(const struct call *call, struct node *folder, const char *name,
                           struct node **child)
 {
-    struct held_table held = {0};
     struct value_files files = {0};
     struct value_file file = {0};
-    enum status status = tables_prepared(call, folder, &held);
-    if (status == OK)
-        status = open_column(call, held.table, folder, &files);
+    TRY(tables_prepared(call, folder));
+    enum status status = open_column(call, folder, &files);
     if (status == OK)
         status = find_value(call, &files, name, &file);
-    held.facts.source_bytes = file.size;
-    if (status == OK)
-        status = tables_new_file(call, folder, &held, NODE_VALUE, name, child);
     close_column(&files);
-    held_table_release(&held);
-    return status;
+    call->held->facts.source_bytes = file.size;
+    return status == OK ? tables_new_file(call, folder, NODE_VALUE, name, child) : status;
 }
 
 static enum status list_values(const struct call *call, struct value_files *files,
@@ -163,25 +136,22 @@ static enum status list_values(const struct call *call, struct value_files *file
 
 enum status values_list(const struct call *call, struct node *folder, const struct lister *lister)
 {
-    struct held_table held = {0};
     struct value_files files = {0};
-    enum status status = tables_prepared(call, folder, &held);
-    if (status == OK)
-        status = open_column(call, held.table, folder, &files);
+    TRY(tables_prepared(call, folder));
+    enum status status = open_column(call, folder, &files);
     if (status == OK)
         status = list_values(call, &files, lister);
     close_column(&files);
-    held_table_release(&held);
     return status;
 }
 
-enum status value_content(const struct call *call, const struct node *file, struct table *table,
+enum status value_content(const struct call *call, const struct node *file,
                           struct content **content)
 {
     struct value_files files = {0};
     struct value_file value = {0};
     struct buffer bytes = {0};
-    enum status status = open_column(call, table, file->parent, &files);
+    enum status status = open_column(call, file->parent, &files);
     if (status == OK)
         status = find_value(call, &files, file->name, &value);
     if (status == OK)

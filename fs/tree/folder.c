@@ -1,6 +1,5 @@
 /* Mirrored folders, and what stands in for the files of a lake. */
 
-#include <dirent.h>
 #include <errno.h>
 
 #include "dataset/dataset.h"
@@ -23,9 +22,8 @@ static enum status fail_missing(const struct call *call)
 
 static bool is_unreachable(const struct error *error)
 {
-    int code = error->system_code;
-    return error->status == ERR_DENIED || code == ENOENT || code == ENOTDIR || code == ELOOP ||
-           code == ENAMETOOLONG || code == ENOTCONN;
+    return error->status == ERR_DENIED || error_is_absence(error) ||
+           error->system_code == ENAMETOOLONG || error->system_code == ENOTCONN;
 }
 
 /* A link with a Parquet name that leads nowhere is a broken table, so that no glob skips it. */
@@ -49,7 +47,7 @@ static bool is_hidden_folder(const char *name)
     return file_is_hidden(name) && !recognize_partition_name(name);
 }
 
-/* Whether a file that is not Parquet shows. Those in .git/ or _temporary/ are as hidden as that. */
+/* A file that is not Parquet shows unless it, or a folder above it such as .git/, is hidden. */
 static bool shows_other_file(const struct node *folder, const char *name)
 {
     for (; folder->parent; folder = folder->parent) {
@@ -127,10 +125,10 @@ enum status folder_new_stand_in(const struct call *call, struct node *parent, en
     return node_new(parent, &plan, child, call->error);
 }
 
-/* Then _all is listed beside the files that it repeats, and so as a link. */
+/* In a plain folder _all repeats the files beside it, so it is listed as a link, if at all. */
 static bool lists_all(const struct call *call, const struct node *folder)
 {
-    return !call->tree->options.list_table_only && dataset_is_one_table(folder->detail);
+    return !call->tree->options.list_table_only && recognize_one_table(folder->detail);
 }
 
 enum status folder_lookup(const struct call *call, struct node *folder, const char *name,
@@ -139,13 +137,13 @@ enum status folder_lookup(const struct call *call, struct node *folder, const ch
     struct place place;
     if (call->request->user)
         TRY(folder_enter(call, folder, X_OK, &place));
-    enum dataset_kind kind;
-    TRY(dataset_find_kind(folder->detail, &kind, call->error));
-    if (kind == DATASET_FOLDER && strcmp(name, ALL_NAME) == 0 && lists_all(call, folder))
+    bool is_lake;
+    TRY(dataset_is_lake(folder->detail, &is_lake, call->error));
+    if (!is_lake && strcmp(name, ALL_NAME) == 0 && lists_all(call, folder))
         return link_new(call, folder, name, NULL, child);
     if (strcmp(link_name_of(name), ALL_NAME) == 0)
         return folder_new_stand_in(call, folder, NODE_ALL_TABLE, name, child);
-    if (kind == DATASET_FOLDER)
+    if (!is_lake)
         return lookup_mirrored(call, folder, name, child);
     if (strcmp(name, VERSIONS_NAME) == 0)
         return folder_new_stand_in(call, folder, NODE_VERSIONS, name, child);
@@ -205,16 +203,15 @@ static enum status list_entries(const struct call *call, const struct node *fold
 {
     struct file_facts opened;
     if (call->request->user &&
-        (!file_facts_of_open(dirfd(stream), &opened) || opened.device != checked->facts.device ||
-         opened.inode != checked->facts.inode))
+        (!file_facts_of_open(dirfd(stream), &opened) || !file_is_same(&opened, &checked->facts)))
         return access_refuse(call->error);
 
     for (;;) {
         TRY(waiter_check(call->error));
-        errno = 0;
-        const struct dirent *entry = readdir(stream);
+        const struct dirent *entry;
+        TRY(listing_next(stream, folder->detail, &entry, call->error));
         if (!entry)
-            return errno ? error_system(call->error, errno, "%s: cannot list", folder->detail) : OK;
+            return OK;
         TRY(list_entry(call, folder, entry, lister));
     }
 }
@@ -223,9 +220,9 @@ enum status folder_list(const struct call *call, struct node *folder, const stru
 {
     struct place place;
     TRY(folder_enter(call, folder, R_OK | X_OK, &place));
-    enum dataset_kind kind;
-    TRY(dataset_find_kind(folder->detail, &kind, call->error));
-    if (kind != DATASET_FOLDER) {
+    bool is_lake;
+    TRY(dataset_is_lake(folder->detail, &is_lake, call->error));
+    if (is_lake) {
         TRY(lister_add(lister, ALL_NAME, S_IFDIR, call->error));
         return call->tree->options.list_table_only
                    ? OK

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/place.h"
+#include "fs/tree/column_names.h"
 #include "fs/tree/faults.h"
 #include "fs/tree/tree.h"
 #include "sheet/sheet.h"
@@ -20,11 +21,22 @@ struct tree {
     struct faults *faults;
 };
 
+/* A table that is pinned in the cache; see tables.h. */
+struct held_table {
+    struct cache_entry *entry;
+    struct table *table;
+    struct cache_entry *column_names; /* or NULL until they are asked for */
+    /* These are set even if the table is broken. */
+    struct version version;
+    struct node_facts facts;
+};
+
 /* The arguments that every step of a lookup or a listing needs. */
 struct call {
     struct tree *tree;
     struct request *request;
     struct error *error;
+    struct held_table *held; /* starts zeroed, and is released when the call ends */
 };
 
 struct lister {
@@ -72,24 +84,28 @@ lookup_fn folder_lookup, versions_lookup, control_lookup, table_folder_lookup, s
 list_fn folder_list, versions_list, control_list, table_folder_list, columns_list, sheets_list,
     files_list, values_list;
 
-/* Each kind of file. `label` names it in progress reports. */
+/* Each kind of file. Those of a table find it in call->held, prepared. */
 typedef enum status content_fn(const struct call *call, const struct node *file,
-                               struct table *table, const char *label, struct content **content);
+                               struct content **content);
 
-content_fn table_text_content, column_content, sheet_content;
+content_fn table_text_content, column_content, sheet_content, value_content, description_content,
+    source_file_content, history_content;
 
-MUST_CHECK enum status description_content(const struct call *call, const struct node *file,
-                                           struct table *table, struct content **content);
-MUST_CHECK enum status value_content(const struct call *call, const struct node *file,
-                                     struct table *table, struct content **content);
-MUST_CHECK enum status source_file_content(const struct call *call, const struct node *file,
-                                           struct content **content);
-MUST_CHECK enum status history_content(const struct call *call, const struct node *file,
-                                       struct content **content);
+/* A view of `table`, in the format that the file's name gives. */
+MUST_CHECK enum status table_view_new(const struct call *call, const struct node *file,
+                                      struct table *table, struct content **content);
 
-/* Pins the `struct column_names` of a prepared table. */
-MUST_CHECK enum status columns_pin_names(const struct call *call, struct table *table,
-                                         struct cache_entry **entry);
+/* The file names of the held table's columns. Their `columns` may be of an equal table, now gone.
+ */
+MUST_CHECK enum status columns_get_names(const struct call *call,
+                                         const struct column_names **names);
+
+/* The position among them of a name without its extension, or ERR_NOT_FOUND. */
+MUST_CHECK enum status columns_find(const struct call *call, struct span name, size_t *index);
+
+/* Lists "stem.csv" and its kin, in the formats that the user has chosen. */
+MUST_CHECK enum status format_list(const struct call *call, const char *stem,
+                                   const struct lister *lister);
 
 /* Whether a table has a binary column. */
 bool files_are_listed(const struct field *schema);

@@ -76,22 +76,14 @@ const struct node *node_origin(const struct node *node)
     return node;
 }
 
-void node_append_path(const struct node *node, struct buffer *out)
+const char *node_path(const struct node *node, char room[PATH_MAX])
 {
-    size_t size = 0;
-    for (const struct node *at = node; at; at = at->parent)
-        size += strlen(at->name) + (at->parent != NULL);
-    uint8_t *end = buffer_reserve(out, size);
-    if (!end)
-        return;
-
-    out->size += size;
-    end += size;
-    for (const struct node *at = node; at; at = at->parent) {
-        struct span name = span_of(at->name);
-        end -= name.size;
-        memcpy(end, name.data, name.size);
-        if (at->parent)
-            *--end = '/';
+    char *start = room + PATH_MAX;
+    for (char after = '\0'; node && strlen(node->name) < (size_t)(start - room); after = '/') {
+        *--start = after;
+        start -= strlen(node->name);
+        memcpy(start, node->name, strlen(node->name));
+        node = node->parent;
     }
+    return start < room + PATH_MAX ? start : "";
 }

@@ -1,6 +1,7 @@
 /* A place in the tree. Immutable once returned, counted, and small: it holds no table. */
 #pragma once
 
+#include <limits.h>
 #include <stdatomic.h>
 
 #include "base/buffer.h"
@@ -24,7 +25,7 @@ enum node_kind {
     NODE_STEP_TABLE,
     /* A symbolic link, which tools that walk the tree pass by. */
     NODE_LINK,
-    /* Files. A changed source makes another node. */
+    /* Files of a table. A changed source makes another node. */
     NODE_TABLE_TEXT,
     NODE_COLUMN_TEXT,
     NODE_SHEET,
@@ -33,7 +34,8 @@ enum node_kind {
     NODE_METADATA,
     NODE_README,
     NODE_SQL_SCHEMA,
-    NODE_SOURCE_FILE, /* any other file of the source */
+    /* Other files. */
+    NODE_SOURCE_FILE, /* one of the source that is not Parquet */
     NODE_HISTORY,
     NODE_ERRORS,
     NODE_STATUS,
@@ -70,8 +72,7 @@ struct node {
     char name[];
 };
 
-/* What a new node is made from. `facts` are the source's, and are copied from the parent if NULL.
- */
+/* What a new node is made from. `facts` are the source's; NULL copies the parent's. */
 struct node_plan {
     enum node_kind kind;
     const char *name;
@@ -94,8 +95,8 @@ struct node_facts node_facts_shown(enum node_kind kind, struct node_facts source
 /* The mirrored folder or file that the node is, or is made from. */
 const struct node *node_origin(const struct node *node);
 
-/* Appends the path from the root, for messages. */
-void node_append_path(const struct node *node, struct buffer *out);
+/* Its path from the root, for messages; cut at the start if it is too long. */
+const char *node_path(const struct node *node, char room[PATH_MAX]);
 
 static inline bool node_is_folder(const struct node *node)
 {

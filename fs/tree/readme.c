@@ -44,19 +44,19 @@ static bool is_list(const struct field *field)
     return field->shape == SHAPE_LIST || field->shape == SHAPE_MAP;
 }
 
-static bool is_any(const struct field *field)
+static bool is_leaf(const struct field *field)
 {
     return field->shape == SHAPE_LEAF;
 }
 
 static bool is_text(const struct field *field)
 {
-    return is_any(field) && field->type.kind == TYPE_STRING;
+    return is_leaf(field) && field->type.kind == TYPE_STRING;
 }
 
 static bool is_number(const struct field *field)
 {
-    return is_any(field) && type_is_number(&field->type);
+    return is_leaf(field) && type_is_number(&field->type);
 }
 
 static bool suits_example(const struct field *schema, const struct field *field)
@@ -109,9 +109,9 @@ void readme_write(const struct field *schema, struct buffer *out)
 {
     static const char letters[] = "ABNTL";
     const struct field row = {.name = SPAN_LITERAL("_row")};
-    const struct field *first = choose(schema, is_any, NULL, &row);
+    const struct field *first = choose(schema, is_leaf, NULL, &row);
     const struct field *list = choose(schema, is_list, NULL, NULL);
-    const struct field *columns[] = {first, choose(schema, is_any, first, &row),
+    const struct field *columns[] = {first, choose(schema, is_leaf, first, &row),
                                      choose(schema, is_number, NULL, &row),
                                      choose(schema, is_text, NULL, first), list};
     buffer_append_text(out, introduction);
@@ -130,6 +130,5 @@ void readme_write(const struct field *schema, struct buffer *out)
         }
         buffer_printf(out, "/table.csv'  # %s\n", examples[i].meaning);
     }
-    buffer_append_text(
-        out, "\neach/LIST/ makes a row of each element of a list. man parquetfs has the rest.\n");
+    buffer_append_text(out, "\nman parquetfs has the rest.\n");
 }

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "dataset/listing.h"
 #include "fs/tree/internal.h"
 
 /* A link to a file stays a link, so that the table follows it when it is pointed elsewhere. */
@@ -20,8 +21,7 @@ static enum status make_absolute(const char *source, bool is_folder, char path[P
     snprintf(copy, sizeof copy, "%s", source);
     if (!realpath(dirname(copy), folder))
         return error_system(error, errno, "%s", source);
-    const char *slash = strrchr(source, '/');
-    return place_join(folder, slash ? slash + 1 : source, path, error);
+    return place_join(folder, path_last_name(source), path, error);
 }
 
 enum status tree_root(const char *source, struct node **root, struct error *error)
@@ -46,7 +46,7 @@ enum status tree_root(const char *source, struct node **root, struct error *erro
     return node_new(NULL, &plan, root, error);
 }
 
-/* The length of the longest start of `path` that names a real file or folder, but _all. */
+/* How much of `path` names a real file or folder. It never ends in _all, which is always ours. */
 static size_t real_start(char *path)
 {
     size_t real = strspn(path, "/");

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "dataset/file_kind.h"
+#include "dataset/listing.h"
 #include "fs/tree/column_names.h"
 
 #define MIN_DIGITS 3
@@ -13,7 +14,7 @@ static const char *const extensions[] = {[SHEET_XLSX] = ".xlsx", [SHEET_CSV] = "
 
 void sheet_title(const char *path, char title[NAME_MAX + 1])
 {
-    const char *name = strrchr(path, '/') + 1;
+    const char *name = path_last_name(path);
     name += strspn(name, "."); /* or the files would be hidden */
     struct span stem = file_stem(name);
     if (stem.size == 0)
@@ -35,15 +36,13 @@ void sheet_name_write(const char *title, size_t pieces, struct sheet_name sheet,
 
 bool sheet_name_parse(const char *title, const char *name, struct sheet_name *sheet)
 {
-    size_t title_size = strlen(title);
-    if (strncmp(name, title, title_size) != 0)
+    const char *rest = name_after(name, title);
+    if (!rest)
         return false;
-
-    const char *rest = name + title_size;
     sheet->piece = 0;
     if (rest[0] == '-') {
         sheet->piece = strtoull(rest + 1, NULL, 10) - 1;
-        rest += 1 + strspn(rest + 1, "0123456789");
+        rest += 1 + strspn(rest + 1, DIGITS);
     }
     sheet->format = strcmp(rest, extensions[SHEET_XLSX]) == 0 ? SHEET_XLSX : SHEET_CSV;
     return strcmp(rest, extensions[sheet->format]) == 0;

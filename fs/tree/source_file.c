@@ -20,8 +20,7 @@ static struct source *source_of(struct content *content)
 static enum status size_source(struct content *content, uint64_t enough, uint64_t *size,
                                struct error *error)
 {
-    (void)enough;
-    (void)error;
+    (void)enough, (void)error;
     *size = source_size(source_of(content));
     return OK;
 }

@@ -1,9 +1,7 @@
-/* schema.sql: a CREATE TABLE for the columns of table.csv, in SQL that SQLite, PostgreSQL and
- * DuckDB share. */
+/* schema.sql: a CREATE TABLE for table.csv, in SQL that SQLite, PostgreSQL and DuckDB share. */
 
 #include <strings.h>
 
-#include "fs/tree/column_names.h"
 #include "fs/tree/internal.h"
 #include "value/escape.h"
 

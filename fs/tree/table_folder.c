@@ -1,7 +1,5 @@
 /* A table folder, its steps and its own files. */
 
-#include <stdio.h>
-
 #include "fs/tree/sheet_names.h"
 #include "fs/tree/tables.h"
 #include "table/step.h"
@@ -38,29 +36,24 @@ static enum status new_folder(const struct call *call, struct node *parent, enum
 static enum status lookup_file(const struct call *call, struct node *folder, enum node_kind kind,
                                const char *name, struct node **child)
 {
-    struct held_table held = {0};
     struct waiter hurry = waiter_for(2 * WAITER_POLL_NS);
     struct waiter *patient = call->request->is_hurried ? waiter_swap(&hurry) : NULL;
-    enum status status = tables_excuse(call, &held, tables_current(call, folder, &held));
+    enum status status = tables_excuse(call, tables_current(call, folder));
     if (call->request->is_hurried)
         waiter_swap(patient);
 
     bool is_late = status == ERR_CANCELLED && hurry.gone;
-    if (status == OK || is_late)
-        status = tables_new_file(call, folder, &held, kind, name, child);
-    if (status == OK)
-        (*child)->is_provisional = is_late;
-    held_table_release(&held);
-    return status;
+    TRY(is_late ? OK : status);
+    TRY(tables_new_file(call, folder, kind, name, child));
+    (*child)->is_provisional = is_late;
+    return OK;
 }
 
 /* Whoever may not read the table gets no further at a link or a step than at a file. */
 static enum status check_readable(const struct call *call, struct node *folder)
 {
-    struct held_table held = {0};
     enum status status =
-        call->request->user ? tables_excuse(call, &held, tables_current(call, folder, &held)) : OK;
-    held_table_release(&held);
+        call->request->user ? tables_excuse(call, tables_current(call, folder)) : OK;
     return status == ERR_NOT_FOUND ? OK : status;
 }
 
@@ -78,28 +71,27 @@ static bool is_mistake(const struct node *folder, enum status status)
 
 static enum status lookup_errors(const struct call *call, struct node *folder, struct node **child)
 {
-    struct held_table held = {0};
     struct buffer text = {0};
-    enum status status = tables_excuse(call, &held, tables_prepared(call, folder, &held));
-    if (status == OK || is_mistake(folder, status)) {
-        if (status == OK)
-            faults_describe(call->tree->faults, held.version.table, &text);
-        else
-            faults_append_line(call->error->text, &text);
-        struct node_plan plan = {.kind = NODE_ERRORS,
-                                 .name = ERRORS_NAME,
-                                 .detail = buffer_string(&text),
-                                 .facts = &held.facts};
-        if (!plan.detail)
-            status = error_memory(call->error);
-        else if (text.size == 0)
-            status = FAIL(call->error, ERR_NOT_FOUND,
-                          "no fault is known; `parquetfs check` looks at every value");
-        else
-            status = node_new(folder, &plan, child, call->error);
-    }
+    enum status status = tables_excuse(call, tables_prepared(call, folder));
+    if (status == OK)
+        faults_describe(call->tree->faults, call->held->version.table, &text);
+    else if (is_mistake(folder, status))
+        faults_append_line(call->error->text, &text);
+    else
+        return status;
+
+    struct node_plan plan = {.kind = NODE_ERRORS,
+                             .name = ERRORS_NAME,
+                             .detail = buffer_string(&text),
+                             .facts = &call->held->facts};
+    if (!plan.detail)
+        status = error_memory(call->error);
+    else if (text.size == 0)
+        status = FAIL(call->error, ERR_NOT_FOUND,
+                      "no fault is known; `parquetfs check` looks at every value");
+    else
+        status = node_new(folder, &plan, child, call->error);
     buffer_release(&text);
-    held_table_release(&held);
     return status;
 }
 
@@ -133,30 +125,17 @@ enum status table_folder_lookup(const struct call *call, struct node *folder, co
                 name, follows_argument ? ". Within a step, write / as %2F" : "");
 }
 
-static enum status list_texts(const struct call *call, const struct lister *lister)
-{
-    for (enum format format = 0; format < FORMAT_COUNT; format++) {
-        if (!call->tree->options.listed[format])
-            continue;
-        char name[NAME_MAX];
-        snprintf(name, sizeof name, TABLE_STEM ".%s", format_name(format));
-        TRY(lister_add(lister, name, S_IFREG, call->error));
-    }
-    return OK;
-}
-
-static enum status list_rest(const struct call *call, const struct held_table *held, bool broken,
-                             const struct lister *lister)
+static enum status list_rest(const struct call *call, bool broken, const struct lister *lister)
 {
     for (size_t i = 0; i < COUNT_OF(linked_entries) && !broken; i++) {
-        if (linked_entries[i].kind != NODE_FILES || files_are_listed(&held->table->schema))
+        if (linked_entries[i].kind != NODE_FILES || files_are_listed(&call->held->table->schema))
             TRY(lister_add(lister, linked_entries[i].name, S_IFLNK, call->error));
     }
     if (!broken)
         TRY(lister_add(lister, SUMMARY_NAME, S_IFLNK, call->error));
 
     struct buffer text = {0};
-    faults_describe(call->tree->faults, held->version.table, &text);
+    faults_describe(call->tree->faults, call->held->version.table, &text);
     bool has_faults = text.size > 0;
     buffer_release(&text);
     return has_faults ? lister_add(lister, ERRORS_NAME, S_IFREG, call->error) : OK;
@@ -167,19 +146,15 @@ enum status table_folder_list(const struct call *call, struct node *folder,
 {
     bool is_brief = call->tree->options.list_table_only;
     if (is_brief && folder->kind != NODE_STEP_TABLE)
-        return list_texts(call, lister);
+        return format_list(call, TABLE_STEM, lister);
 
     /* The columns say whether files/ is listed. */
-    struct held_table held = {0};
-    enum status found = tables_prepared(call, folder, &held);
-    enum status status = tables_excuse(call, &held, found);
-    if (status == OK)
-        status = list_texts(call, lister);
-    if (status == OK && !is_brief)
-        status = list_rest(call, &held, found != OK, lister);
-    held_table_release(&held);
-    return is_mistake(folder, status) ? lister_add(lister, ERRORS_NAME, S_IFREG, call->error)
-                                      : status;
+    enum status status = tables_prepared(call, folder);
+    if (is_mistake(folder, status))
+        return lister_add(lister, ERRORS_NAME, S_IFREG, call->error);
+    TRY(tables_excuse(call, status));
+    TRY(format_list(call, TABLE_STEM, lister));
+    return is_brief ? OK : list_rest(call, status != OK, lister);
 }
 
 enum status step_lookup(const struct call *call, struct node *folder, const char *name,
@@ -195,19 +170,27 @@ enum status step_lookup(const struct call *call, struct node *folder, const char
     return new_folder(call, folder, NODE_STEP_TABLE, name, child);
 }
 
-enum status table_text_content(const struct call *call, const struct node *file,
-                               struct table *table, const char *label, struct content **content)
+enum status table_view_new(const struct call *call, const struct node *file, struct table *table,
+                           struct content **content)
 {
+    char path[PATH_MAX];
     struct span stem;
     enum format format = FORMAT_CSV;
     format_split(file->name, &stem, &format);
-    return view_new(call->tree->engine, table, call->tree->styles[format], label, content,
-                    call->error);
+    return view_new(call->tree->engine, table, call->tree->styles[format], node_path(file, path),
+                    content, call->error);
+}
+
+enum status table_text_content(const struct call *call, const struct node *file,
+                               struct content **content)
+{
+    return table_view_new(call, file, call->held->table, content);
 }
 
 static enum status write_description(const struct call *call, const struct node *file,
-                                     struct table *table, struct buffer *out)
+                                     struct buffer *out)
 {
+    struct table *table = call->held->table;
     char title[NAME_MAX + 1];
     switch (file->kind) {
     case NODE_SCHEMA:
@@ -224,10 +207,10 @@ static enum status write_description(const struct call *call, const struct node 
 }
 
 enum status description_content(const struct call *call, const struct node *file,
-                                struct table *table, struct content **content)
+                                struct content **content)
 {
     struct buffer text = {0};
-    enum status status = write_description(call, file, table, &text);
+    enum status status = write_description(call, file, &text);
     if (status == OK)
         status = content_from_buffer(&text, content, call->error);
     buffer_release(&text);

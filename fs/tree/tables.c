@@ -1,5 +1,6 @@
 #include "fs/tree/tables.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <stdlib.h>
 
@@ -13,7 +14,7 @@
  * one is trusted for longer, so that listing never takes most of the time.
  */
 #define TRUST_FACTOR 100
-#define TRUST_LIMIT_NS ((uint64_t)500 * 1000 * 1000)
+#define TRUST_LIMIT_NS (500 * MILLISECOND_NS)
 #define SLOW_TRUST_FACTOR 2
 
 struct known_table {
@@ -62,7 +63,7 @@ static struct cache_key table_key(struct digest version)
 static void hold(struct held_table *held, struct cache_entry *entry)
 {
     const struct known_table *known = cache_data(entry);
-    *held = (struct held_table){entry, known->table, known->version, known->facts};
+    *held = (struct held_table){entry, known->table, NULL, known->version, known->facts};
 }
 
 static bool hold_if_known(const struct call *call, struct digest version, struct held_table *held)
@@ -75,8 +76,8 @@ static bool hold_if_known(const struct call *call, struct digest version, struct
 
 void held_table_release(struct held_table *held)
 {
+    cache_release(&held->column_names, CACHE_KEEP);
     cache_release(&held->entry, CACHE_KEEP);
-    held->table = NULL;
 }
 
 /* Takes `fresh`, and holds it under held->version unless an equal table is there already. */
@@ -220,7 +221,7 @@ enum status tables_check_source(void *call, const char *path, const struct file_
         return tree_is_fault(error) ? access_refuse(error) : status;
     }
     /* Otherwise a link to a secret could be listed, and then swapped for a harmless file. */
-    if (facts && (facts->device != place.facts.device || facts->inode != place.facts.inode))
+    if (facts && !file_is_same(facts, &place.facts))
         return access_refuse(error);
     return OK;
 }
@@ -273,10 +274,15 @@ static enum status apply_step(const struct call *call, const struct node *folder
     return hold_fresh(call, fresh, held);
 }
 
-static enum status find_step(const struct call *call, struct node *folder, struct held_table *held)
+static enum status find_table(const struct call *call, struct node *folder, struct held_table *held)
 {
+    while (!node_is_table(folder))
+        folder = folder->parent;
+    if (folder->kind != NODE_STEP_TABLE)
+        return find_base(call, folder, held);
+
     struct held_table input = {0};
-    enum status status = tables_current(call, folder->parent, &input);
+    enum status status = find_table(call, folder->parent, &input);
     held->facts = input.facts;
     held->version = input.version;
     if (folder->parent->kind == NODE_STEP)
@@ -288,45 +294,42 @@ static enum status find_step(const struct call *call, struct node *folder, struc
     return status;
 }
 
-enum status tables_current(const struct call *call, struct node *node, struct held_table *held)
+enum status tables_current(const struct call *call, struct node *node)
 {
-    while (!node_is_table(node))
-        node = node->parent;
-    return node->kind == NODE_STEP_TABLE ? find_step(call, node, held)
-                                         : find_base(call, node, held);
+    assert(!call->held->entry);
+    return find_table(call, node, call->held);
 }
 
-enum status tables_prepared(const struct call *call, struct node *node, struct held_table *held)
+enum status tables_prepared(const struct call *call, struct node *node)
 {
-    TRY(tables_current(call, node, held));
-    return prepare(call, held);
+    TRY(tables_current(call, node));
+    return prepare(call, call->held);
 }
 
-enum status tables_of_file(const struct call *call, struct node *file, struct held_table *held)
+enum status tables_of_file(const struct call *call, struct node *file)
 {
+    struct held_table *held = call->held;
     /* The source itself refuses to open a version that is gone. */
     if (call->request->user || !hold_if_known(call, file->version.table, held))
-        TRY(tables_current(call, file, held));
+        TRY(tables_current(call, file));
     if (!digest_equal(held->version.table, file->version.table))
         return FAIL(call->error, ERR_CHANGED, "%s: changed while it was being opened; try again",
                     node_origin(file)->detail);
     return prepare(call, held);
 }
 
-enum status tables_excuse(const struct call *call, const struct held_table *held,
-                          enum status status)
+enum status tables_excuse(const struct call *call, enum status status)
 {
     if (status == OK || !tree_is_fault(call->error))
         return status;
-    faults_add(call->tree->faults, held->version, call->error);
+    faults_add(call->tree->faults, call->held->version, call->error);
     return OK;
 }
 
-enum status tables_new_file(const struct call *call, struct node *folder,
-                            const struct held_table *held, enum node_kind kind, const char *name,
-                            struct node **file)
+enum status tables_new_file(const struct call *call, struct node *folder, enum node_kind kind,
+                            const char *name, struct node **file)
 {
     struct node_plan plan = {
-        .kind = kind, .name = name, .facts = &held->facts, .version = held->version};
+        .kind = kind, .name = name, .facts = &call->held->facts, .version = call->held->version};
     return node_new(folder, &plan, file, call->error);
 }

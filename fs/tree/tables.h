@@ -3,40 +3,26 @@
 
 #include "fs/tree/internal.h"
 
-/* Zero it first, and release it whatever the result. */
-struct held_table {
-    struct cache_entry *entry;
-    struct table *table;
-    /* These are set even if the table is broken. */
-    struct version version;
-    struct node_facts facts;
-};
-
 void held_table_release(struct held_table *held);
 
 /*
- * The current table of the table folder that `node` is or lies in, if the caller may read all of
- * its sources. It may not be prepared yet.
+ * Puts in call->held the current table of the table folder that `node` is or lies in, if the caller
+ * may read all of its sources. It may not be prepared yet. A call holds only one table.
  */
-MUST_CHECK enum status tables_current(const struct call *call, struct node *node,
-                                      struct held_table *held);
+MUST_CHECK enum status tables_current(const struct call *call, struct node *node);
 
 /* The same, prepared. */
-MUST_CHECK enum status tables_prepared(const struct call *call, struct node *node,
-                                       struct held_table *held);
+MUST_CHECK enum status tables_prepared(const struct call *call, struct node *node);
 
 /* The prepared table that a file node was made from, or ERR_CHANGED. */
-MUST_CHECK enum status tables_of_file(const struct call *call, struct node *file,
-                                      struct held_table *held);
+MUST_CHECK enum status tables_of_file(const struct call *call, struct node *file);
 
 /* Turns the failure of a broken table into OK, after noting it for error.txt. */
-MUST_CHECK enum status tables_excuse(const struct call *call, const struct held_table *held,
-                                     enum status status);
+MUST_CHECK enum status tables_excuse(const struct call *call, enum status status);
 
-/* A file in `folder` that belongs to this version of the table. */
+/* A file in `folder` that belongs to the held version of the table. */
 MUST_CHECK enum status tables_new_file(const struct call *call, struct node *folder,
-                                       const struct held_table *held, enum node_kind kind,
-                                       const char *name, struct node **file);
+                                       enum node_kind kind, const char *name, struct node **file);
 
 /* A table_source_fn for a `struct call`: checks that its user may read the source. */
 MUST_CHECK enum status tables_check_source(void *call, const char *path,

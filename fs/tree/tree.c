@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "dataset/listing.h"
 #include "fs/tree/tables.h"
 
 static const struct dialect *const dialects[FORMAT_COUNT] = {
@@ -47,6 +48,18 @@ bool format_split(const char *name, struct span *stem, enum format *format)
         }
     }
     return false;
+}
+
+enum status format_list(const struct call *call, const char *stem, const struct lister *lister)
+{
+    for (enum format format = 0; format < FORMAT_COUNT; format++) {
+        if (!call->tree->options.listed[format])
+            continue;
+        char name[NAME_MAX + 1];
+        snprintf(name, sizeof name, "%s.%s", stem, format_name(format));
+        TRY(lister_add(lister, name, S_IFREG, call->error));
+    }
+    return OK;
 }
 
 void request_release(struct request *request)
@@ -137,33 +150,39 @@ static enum status check_table_reachable(const struct call *call, const struct n
     return status == OK || tree_is_fault(call->error) ? OK : status;
 }
 
+static enum status end_call(const struct call *call, enum status status)
+{
+    held_table_release(call->held);
+    return status;
+}
+
 enum status tree_lookup(struct tree *tree, struct node *folder, const char *name,
                         struct request *request, struct node **child, struct error *error)
 {
-    const struct call call = {tree, request, error};
+    const struct call call = {tree, request, error, &(struct held_table){0}};
     if (!node_is_folder(folder))
         return FAIL(error, ERR_NOT_FOUND, "%s is not a folder", folder->name);
     if (!folder->parent && strcmp(name, CONTROL_NAME) == 0)
         return control_new(folder, child, error);
     TRY(check_table_reachable(&call, folder));
-    return folder_kinds[folder->kind].lookup(&call, folder, name, child);
+    return end_call(&call, folder_kinds[folder->kind].lookup(&call, folder, name, child));
 }
 
 enum status tree_list(struct tree *tree, struct node *folder, struct request *request,
                       tree_entry_fn *visit, void *context, struct error *error)
 {
-    const struct call call = {tree, request, error};
+    const struct call call = {tree, request, error, &(struct held_table){0}};
     const struct lister lister = {visit, context};
     TRY(check_table_reachable(&call, folder));
     list_fn *list = folder_kinds[folder->kind].list;
-    return list ? list(&call, folder, &lister) : OK;
+    return list ? end_call(&call, list(&call, folder, &lister)) : OK;
 }
 
 static bool find_origin(struct tree *tree, const struct node *node, struct place *place)
 {
     struct error ignored;
     struct request own = {0};
-    const struct call call = {tree, &own, &ignored};
+    const struct call call = {tree, &own, &ignored, NULL};
     return node->kind != NODE_CONTROL && node->kind != NODE_STATUS &&
            call_find(&call, node_origin(node)->detail, 0, place) == OK;
 }
@@ -189,29 +208,9 @@ void tree_acl(struct tree *tree, const struct node *node, struct acl *acl)
     }
 }
 
-static enum status content_of_table(const struct call *call, const struct node *file,
-                                    struct table *table, struct content **content)
-{
-    if (file->kind >= NODE_SCHEMA && file->kind <= NODE_SQL_SCHEMA)
-        return description_content(call, file, table, content);
-    if (file->kind == NODE_VALUE)
-        return value_content(call, file, table, content);
-
-    content_fn *make = file->kind == NODE_SHEET         ? sheet_content
-                       : file->kind == NODE_COLUMN_TEXT ? column_content
-                                                        : table_text_content;
-    struct buffer path = {0};
-    node_append_path(file, &path);
-    const char *label = buffer_string(&path);
-    enum status status =
-        label ? make(call, file, table, label, content) : error_memory(call->error);
-    buffer_release(&path);
-    return status;
-}
-
 /* The text was checked against the rights of whoever looked it up. */
-static enum status content_of_snapshot(const struct call *call, struct node *file,
-                                       struct content **content)
+static enum status detail_content(const struct call *call, const struct node *file,
+                                  struct content **content)
 {
     if (call->request->user) {
         struct node *again;
@@ -226,27 +225,29 @@ static enum status content_of_snapshot(const struct call *call, struct node *fil
 enum status tree_content(struct tree *tree, struct node *file, struct request *request,
                          struct content **content, struct error *error)
 {
-    const struct call call = {tree, request, error};
-    if (file->kind == NODE_ERRORS || file->kind == NODE_STATUS)
-        return content_of_snapshot(&call, file, content);
-    if (file->kind == NODE_SOURCE_FILE)
-        return source_file_content(&call, file, content);
-    if (file->kind == NODE_HISTORY)
-        return history_content(&call, file, content);
-
-    struct held_table held = {0};
-    enum status status = tables_of_file(&call, file, &held);
-    if (status == OK)
-        status = content_of_table(&call, file, held.table, content);
-    held_table_release(&held);
-    return status;
+    static content_fn *const makers[] = {
+        [NODE_TABLE_TEXT] = table_text_content,
+        [NODE_COLUMN_TEXT] = column_content,
+        [NODE_SHEET] = sheet_content,
+        [NODE_VALUE] = value_content,
+        [NODE_SCHEMA] = description_content,
+        [NODE_METADATA] = description_content,
+        [NODE_README] = description_content,
+        [NODE_SQL_SCHEMA] = description_content,
+        [NODE_SOURCE_FILE] = source_file_content,
+        [NODE_HISTORY] = history_content,
+        [NODE_ERRORS] = detail_content,
+        [NODE_STATUS] = detail_content,
+    };
+    const struct call call = {tree, request, error, &(struct held_table){0}};
+    enum status status = file->kind < NODE_SOURCE_FILE ? tables_of_file(&call, file) : OK;
+    return end_call(&call, status == OK ? makers[file->kind](&call, file, content) : status);
 }
 
 bool tree_is_fault(const struct error *error)
 {
-    int code = error->system_code;
-    return status_is_lasting(error->status) || code == ENOENT || code == ENOTDIR || code == ELOOP ||
-           code == EACCES || code == EPERM;
+    return status_is_lasting(error->status) || error_is_absence(error) ||
+           error->system_code == EACCES || error->system_code == EPERM;
 }
 
 void tree_report(struct tree *tree, const struct node *node, const struct error *error)

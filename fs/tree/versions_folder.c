@@ -4,7 +4,6 @@
 #include <stdio.h>
 
 #include "dataset/dataset.h"
-#include "dataset/lake/history.h"
 #include "fs/tree/tables.h"
 
 #define HISTORY_NAME "history.csv"
@@ -51,9 +50,10 @@ enum status history_content(const struct call *call, const struct node *file,
     if (status == OK)
         status = check_history(call, lake, &version);
     if (status == OK && !digest_equal(version, file->version.table))
-        status = FAIL(call->error, ERR_CHANGED, "%s: changed while it was being read", lake);
+        status =
+            FAIL(call->error, ERR_CHANGED, "%s: changed while it was being read; try again", lake);
     if (status == OK)
-        status = table_text_content(call, file, table, HISTORY_NAME, content);
+        status = table_view_new(call, file, table, content);
     table_release(&table);
     return status;
 }
@@ -70,10 +70,8 @@ enum status versions_lookup(const struct call *call, struct node *folder, const 
         return link_new(call, folder, name, NULL, child);
 
     struct node *version;
-    struct held_table held = {0};
     TRY(folder_new_stand_in(call, folder, NODE_VERSION_TABLE, name, &version));
-    enum status status = tables_excuse(call, &held, tables_current(call, version, &held));
-    held_table_release(&held);
+    enum status status = tables_excuse(call, tables_current(call, version));
     if (status == OK)
         *child = version;
     else

@@ -60,9 +60,7 @@ void fuzz_lake(struct span input)
     REQUIRE(cache);
     if (dataset_open(cache, (struct dataset_address){.folder = folder}, &table, &error) == OK)
         fuzz_read_table(table);
-    enum dataset_kind kind;
-    if (dataset_find_kind(folder, &kind, &error) == OK && kind != DATASET_FOLDER &&
-        dataset_history(cache, folder, &history, &error) == OK)
+    if (dataset_history(cache, folder, &history, &error) == OK)
         fuzz_read_table(history);
     table_release(&history);
     table_release(&table);

@@ -395,6 +395,20 @@ def test_a_commit_cut_at_a_line_end_fails_its_checksum(lake, cat, cat_error, lin
     assert "a .crc file names version 2" in cat_error(lake.folder)
 
 
+@pytest.mark.parametrize("lost", [1, 2, 3])
+@pytest.mark.parametrize("key", ["num_{}_files", "num_target_files_{}"])
+def test_a_commit_must_have_the_files_that_delta_rs_counted(lake, cat, cat_error, key, lost):
+    lake.commit(*START, lake.write("a.pq", ids(1)))
+    metrics = {key.format("added"): 2, key.format("removed"): 1, "numFiles": "9"}
+    actions = [lake.write("b.pq", ids(2)), {"cdc": {"path": "changes.pq"}}, remove("a.pq")]
+    commit = lake.commit({"commitInfo": {"operationMetrics": metrics}}, *actions)
+    assert cat(lake.folder) == id_lines(2)
+    commit.write_text("".join(commit.read_text().splitlines(keepends=True)[:-lost]))
+    message = cat_error(lake.folder)
+    assert f"01.json: is cut short: it lacks {lost} of" in message
+    assert "read another version" in message
+
+
 def test_an_unfinished_checksum_file_is_ignored(lake, cat):
     lake.commit(*START, lake.write("a.pq", ids(1))).with_suffix(".crc").write_text('{"numF')
     assert cat(lake.folder) == id_lines(1)

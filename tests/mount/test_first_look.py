@@ -72,6 +72,7 @@ def test_other_files_show_through(source, mount, parquetfs):
         assert_fails(errno.ENOENT, os.stat, m / name)
     assert (m / "_temporary/a.pq/table.csv").read_bytes() == b"id\n1\n"
     assert names(mount(source, list="table").path) == ["d"]
+    write(source / "t.parquet", ids(1))
     assert parquetfs.run("check", source).returncode == 0
 
     with (m / "blob").open("rb") as opened:

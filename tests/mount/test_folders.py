@@ -88,7 +88,21 @@ def test_all_is_listed_where_a_folder_is_plainly_one_table(source, mount):
     m = mount(source)
     folders = ["t.parquet", "done", "hive", "hive/y=1", "plain", "empty"]
     assert [name for name in folders if "_all" in names(m / name)] == folders[:3]
-    assert (m / "empty/_all/table.csv").read_bytes() == b""
+
+
+def test_a_folder_with_no_parquet_file_is_not_an_empty_table(source, mount, parquetfs, cat_error):
+    (source / "notes.csv").write_text("id\n1\n")
+    write(source / "_temporary/a.pq", ids(1))
+    assert "no Parquet file" in cat_error(source / "_all")
+    for command in ["check", "index"]:
+        result = parquetfs.run(command, source)
+        assert result.returncode == 1
+        assert "no Parquet file" in result.stdout.decode() + result.stderr
+    m = mount(source)
+    assert_refused(m / "_all", f"{source}: no Parquet file")
+    write(source / "a.pq", ids(1))
+    wait_until(lambda: "error.txt" not in names(m / "_all"))
+    assert (m / "_all/table.csv").read_bytes() == id_lines(1)
 
 
 def test_links_work_and_loops_end(source, tmp_path, cat):
@@ -107,7 +121,7 @@ def test_links_work_and_loops_end(source, tmp_path, cat):
     ("name", "make", "cause"),
     [
         ("bad.parquet", lambda path: path.write_text("not Parquet at all"), "bad.parquet"),
-        ("bad.parquet", lambda path: path.touch(), "bad.parquet"),
+        ("bad.parquet", lambda path: path.touch(), "start its name with _"),
         ("bad.parquet", os.mkfifo, "not a regular file"),
         ("bad.parquet", lambda path: path.symlink_to("nowhere"), "leads to no file"),
         ("year=1", lambda path: path.symlink_to("nowhere"), "leads to no file"),

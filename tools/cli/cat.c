@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "commands.h"
 #include "dataset/dataset.h"
+#include "dataset/recognize.h"
 
 /* The first reads are small, so that `head` has its lines after the least work. */
 #define FIRST_READ_BYTES (16 * KIB)
@@ -108,9 +109,9 @@ static enum status find_file(struct tree *tree, const char *path, struct request
     TRY(tree_resolve(tree, path, request, node, error));
     if ((*node)->kind == NODE_FOLDER) {
         const char *folder = (*node)->detail;
-        enum dataset_kind kind;
-        TRY(dataset_find_kind(folder, &kind, error));
-        if (kind == DATASET_FOLDER && !dataset_is_one_table(folder))
+        bool is_lake;
+        TRY(dataset_is_lake(folder, &is_lake, error));
+        if (!is_lake && !recognize_one_table(folder))
             return FAIL(error, ERR_USAGE,
                         "%s: is a folder; add /_all to read all the Parquet files in it", path);
         TRY(tree_descend(tree, node, "_all", request, error));

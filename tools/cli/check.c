@@ -17,29 +17,19 @@ static void print_fault(const struct error *error)
 static enum status discard(void *context, const struct span *pieces, size_t count,
                            struct error *error)
 {
-    (void)context;
-    (void)pieces;
-    (void)count;
-    (void)error;
+    (void)context, (void)pieces, (void)count, (void)error;
     return OK;
+}
+
+static enum status check_file(struct tree *tree, struct node *file, struct request *request,
+                              struct error *error)
+{
+    return stream_file(tree, file, request, discard, NULL, error);
 }
 
 bool command_check(struct tree *tree, char **paths, size_t count)
 {
     struct worklist worklist = {.tree = tree, .complain = print_fault};
-    for (size_t i = 0; i < count; i++)
-        worklist_add(&worklist, paths[i]);
-
-    bool all_well = !worklist.complained;
-    for (size_t i = 0; i < worklist_count(&worklist); i++) {
-        struct error error;
-        struct request request = {0};
-        if (stream_file(tree, worklist_file(&worklist, i), &request, discard, NULL, &error) != OK) {
-            print_fault(&error);
-            all_well = false;
-        }
-        request_release(&request);
-    }
-    worklist_release(&worklist);
-    return all_well;
+    worklist_add(&worklist, paths, count);
+    return worklist_finish(&worklist, check_file);
 }

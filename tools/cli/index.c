@@ -9,89 +9,66 @@
 
 struct progress {
     struct waiter waiter; /* polled many times a second, which is when the bar is drawn */
-    struct engine *engine;
-    size_t done;
+    const struct worklist *worklist;
     size_t count;
-    double fraction; /* of the current file */
-    bool visible;
 };
 
-static void note_fraction(void *context, const struct sizing_progress *sizing)
+static void note_fraction(void *fraction, const struct sizing_progress *sizing)
 {
-    struct progress *progress = context;
-    progress->fraction = sizing->fraction;
+    *(double *)fraction = sizing->fraction;
 }
 
-static void draw(const struct progress *progress)
+static bool draw(struct waiter *waiter)
 {
-    double fraction = ((double)progress->done + progress->fraction) / (double)progress->count;
+    const struct progress *progress = CONTAINER_OF(waiter, struct progress, waiter);
+    const struct worklist *worklist = progress->worklist;
+    double of_file = 0;
+    scheduler_visit_sizings(tree_engine(worklist->tree)->scheduler, note_fraction, &of_file);
+    double fraction = ((double)worklist->done + of_file) / (double)progress->count;
     char bar[BAR_CELLS + 1] = {0};
     for (int cell = 0; cell < BAR_CELLS; cell++)
         bar[cell] = cell < (int)(fraction * BAR_CELLS) ? '#' : '-';
-    fprintf(stderr, CLEAR_LINE "[%s] %3d%%  %zu of %zu", bar, (int)(fraction * 100), progress->done,
+    fprintf(stderr, CLEAR_LINE "[%s] %3d%%  %zu of %zu", bar, (int)(fraction * 100), worklist->done,
             progress->count);
-}
-
-static bool redraw(struct waiter *waiter)
-{
-    struct progress *progress = CONTAINER_OF(waiter, struct progress, waiter);
-    if (progress->visible) {
-        scheduler_visit_sizings(progress->engine->scheduler, note_fraction, progress);
-        draw(progress);
-    }
     return false;
 }
 
 static void log_fault(const struct error *error)
 {
+    if (isatty(STDERR_FILENO))
+        fputs(CLEAR_LINE, stderr);
     log_line("%s", error->text);
 }
 
-static enum status size_file(struct tree *tree, struct node *file, struct error *error)
+static enum status size_file(struct tree *tree, struct node *file, struct request *request,
+                             struct error *error)
 {
-    TRY(waiter_check(error));
-    struct request request = {0};
-    struct content *content = NULL;
+    struct content *content;
     uint64_t size;
-    enum status status = tree_content(tree, file, &request, &content, error);
-    if (status == OK)
-        status = content_size(content, &size, error);
+    TRY(waiter_check(error));
+    TRY(tree_content(tree, file, request, &content, error));
+    enum status status = content_size(content, &size, error);
     content_release(&content);
-    request_release(&request);
     return status;
 }
 
 bool command_index(struct tree *tree, char **paths, size_t count)
 {
     struct worklist worklist = {.tree = tree, .with_merged = true, .complain = log_fault};
-    for (size_t i = 0; i < count; i++)
-        worklist_add(&worklist, paths[i]);
+    worklist_add(&worklist, paths, count);
 
-    struct progress progress = {.waiter.gave_up = redraw,
-                                .engine = tree_engine(tree),
-                                .count = worklist_count(&worklist),
-                                .visible = isatty(STDERR_FILENO) && worklist_count(&worklist) > 0};
-    waiter_swap(&progress.waiter);
-    struct error error;
-    bool all_well = !worklist.complained;
-    for (; progress.done < progress.count; progress.done++) {
-        if (size_file(tree, worklist_file(&worklist, progress.done), &error) != OK) {
-            if (progress.visible)
-                fputs(CLEAR_LINE, stderr);
-            log_fault(&error);
-            all_well = false;
-        }
-        progress.fraction = 0;
-    }
+    struct progress progress = {{.gave_up = draw}, &worklist, worklist_count(&worklist)};
+    bool is_shown = isatty(STDERR_FILENO) && progress.count > 0;
+    waiter_swap(is_shown ? &progress.waiter : NULL);
+    bool all_well = worklist_finish(&worklist, size_file);
     waiter_swap(NULL);
-    if (progress.visible) {
-        draw(&progress);
+    if (is_shown) {
+        draw(&progress.waiter);
         fputc('\n', stderr);
     }
-    if (store_check(progress.engine->store, &error) != OK) {
-        log_fault(&error);
-        all_well = false;
-    }
-    worklist_release(&worklist);
-    return all_well;
+    struct error error;
+    if (store_check(tree_engine(tree)->store, &error) == OK)
+        return all_well;
+    log_fault(&error);
+    return false;
 }

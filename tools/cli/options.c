@@ -99,7 +99,6 @@ static enum status choose_index_folder(struct options *options, struct error *er
 static enum status fill_defaults(struct options *options, struct error *error)
 {
     struct engine_options *engine = &options->tree.engine;
-
     engine->stores_all = options->command == COMMAND_INDEX;
     engine->one_pass = options->command != COMMAND_MOUNT;
     if (engine->threads == 0)

@@ -13,7 +13,7 @@ struct names {
 static void complain(struct worklist *worklist, const struct error *error)
 {
     worklist->complain(error);
-    worklist->complained = true;
+    worklist->complaints++;
 }
 
 static enum status add_name(void *context, const char *name, mode_t type, struct error *error)
@@ -30,13 +30,13 @@ static int compare_names(const void *a, const void *b)
     return path_compare_naturally(*(const char *const *)a, *(const char *const *)b);
 }
 
-static bool is_wanted(const struct worklist *worklist, const struct node *folder,
-                      enum dataset_kind kind, const char *name)
+static bool is_wanted(const struct worklist *worklist, const struct node *folder, bool is_lake,
+                      const char *name)
 {
     if (node_is_table(folder))
-        return strncmp(name, "table.", strlen("table.")) == 0;
+        return name_after(name, "table.") != NULL;
     bool is_all = folder->kind == NODE_FOLDER && strcmp(name, "_all") == 0;
-    return kind == DATASET_FOLDER ? !is_all || worklist->with_merged : is_all;
+    return is_lake ? is_all : !is_all || worklist->with_merged;
 }
 
 static void add_node(struct worklist *worklist, struct node *node);
@@ -64,9 +64,9 @@ static void add_children(struct worklist *worklist, struct node *folder)
     struct names names = {0};
     enum status status = tree_list(worklist->tree, folder, &request, add_name, &names, &error);
     request_release(&request);
-    enum dataset_kind kind = DATASET_FOLDER;
+    bool is_lake = false;
     if (status == OK && folder->kind == NODE_FOLDER)
-        status = dataset_find_kind(folder->detail, &kind, &error);
+        status = dataset_is_lake(folder->detail, &is_lake, &error);
     if (status != OK)
         complain(worklist, &error);
 
@@ -75,7 +75,7 @@ static void add_children(struct worklist *worklist, struct node *folder)
     if (count > 0)
         qsort(list, count, sizeof *list, compare_names);
     for (size_t i = 0; i < count; i++) {
-        if (is_wanted(worklist, folder, kind, list[i]))
+        if (is_wanted(worklist, folder, is_lake, list[i]))
             add_child(worklist, folder, list[i]);
     }
     buffer_release(&names.list);
@@ -98,43 +98,47 @@ static void add_node(struct worklist *worklist, struct node *node)
         complain(worklist, &error);
 }
 
-static enum status check_step(struct tree *tree, struct node *folder, struct error *error)
+static enum status add_path(struct worklist *worklist, const char *path, struct request *request,
+                            struct node **node, struct error *error)
 {
-    struct request request = {0};
-    struct node *file = NULL;
-    enum status status = tree_lookup(tree, folder, "table.csv", &request, &file, error);
-    node_release(&file);
-    request_release(&request);
-    return status;
+    TRY(tree_resolve(worklist->tree, path, request, node, error));
+    if ((*node)->kind == NODE_STEP_TABLE) {
+        /* A step with a mistake lists no table, and only a lookup says why. */
+        struct node *file;
+        TRY(tree_lookup(worklist->tree, *node, "table.csv", request, &file, error));
+        node_release(&file);
+    }
+    size_t before = worklist_count(worklist) + worklist->complaints;
+    add_node(worklist, *node);
+    return worklist_count(worklist) + worklist->complaints > before
+               ? OK
+               : FAIL(error, ERR_NOT_FOUND, "%s: found no Parquet file here; check the path", path);
 }
 
-void worklist_add(struct worklist *worklist, const char *path)
+void worklist_add(struct worklist *worklist, char **paths, size_t count)
 {
-    struct error error;
-    struct request request = {0};
-    struct node *node = NULL;
-    enum status status = tree_resolve(worklist->tree, path, &request, &node, &error);
-    request_release(&request);
-    /* A step with a mistake lists no table, which must not pass for a sound one. */
-    if (status == OK && node->kind == NODE_STEP_TABLE)
-        status = check_step(worklist->tree, node, &error);
-    if (status == OK)
-        add_node(worklist, node);
-    else
-        complain(worklist, &error);
-    node_release(&node);
+    for (size_t i = 0; i < count; i++) {
+        struct error error;
+        struct request request = {0};
+        struct node *node = NULL;
+        if (add_path(worklist, paths[i], &request, &node, &error) != OK)
+            complain(worklist, &error);
+        node_release(&node);
+        request_release(&request);
+    }
 }
 
-void worklist_release(struct worklist *worklist)
+bool worklist_finish(struct worklist *worklist, worklist_fn *work)
 {
-    for (size_t i = 0; i < worklist_count(worklist); i++) {
-        struct node *file = worklist_file(worklist, i);
+    for (; worklist->done < worklist_count(worklist); worklist->done++) {
+        struct node *file = ((struct node **)worklist->files.data)[worklist->done];
+        struct error error;
+        struct request request = {0};
+        if (work(worklist->tree, file, &request, &error) != OK)
+            complain(worklist, &error);
+        request_release(&request);
         node_release(&file);
     }
     buffer_release(&worklist->files);
-}
-
-struct node *worklist_file(const struct worklist *worklist, size_t index)
-{
-    return ((struct node **)worklist->files.data)[index];
+    return worklist->complaints == 0;
 }

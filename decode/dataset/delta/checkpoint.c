@@ -18,48 +18,48 @@ struct checkpoint {
 };
 
 /* One value of a vector. `vector` is NULL if the value is null or absent. */
-struct cell {
+struct datum {
     const struct vector *vector;
     size_t entry;
 };
 
-static struct cell cell_at(const struct vector *vector, size_t row)
+static struct datum datum_at(const struct vector *vector, size_t row)
 {
-    return vector_is_null(vector, row) ? (struct cell){0}
-                                       : (struct cell){vector, vector_entry(vector, row)};
+    return vector_is_null(vector, row) ? (struct datum){0}
+                                       : (struct datum){vector, vector_entry(vector, row)};
 }
 
-static struct cell cell_member(struct cell cell, const char *name)
+static struct datum datum_member(struct datum datum, const char *name)
 {
-    if (!cell.vector || cell.vector->field->shape != SHAPE_STRUCT)
-        return (struct cell){0};
-    const struct field *member = field_child(cell.vector->field, span_of(name));
+    if (!datum.vector || datum.vector->field->shape != SHAPE_STRUCT)
+        return (struct datum){0};
+    const struct field *member = field_child(datum.vector->field, span_of(name));
     if (!member)
-        return (struct cell){0};
-    return cell_at(&cell.vector->children[member - cell.vector->field->children], cell.entry);
+        return (struct datum){0};
+    return datum_at(&datum.vector->children[member - datum.vector->field->children], datum.entry);
 }
 
-static bool cell_is(struct cell cell, enum physical_type physical)
+static bool datum_is(struct datum datum, enum physical_type physical)
 {
-    return cell.vector && cell.vector->field->shape == SHAPE_LEAF &&
-           cell.vector->field->type.physical == physical;
+    return datum.vector && datum.vector->field->shape == SHAPE_LEAF &&
+           datum.vector->field->type.physical == physical;
 }
 
-static struct span cell_text(struct cell cell)
+static struct span datum_text(struct datum datum)
 {
-    if (!cell_is(cell, PHYSICAL_BYTE_ARRAY))
+    if (!datum_is(datum, PHYSICAL_BYTE_ARRAY))
         return (struct span){0};
-    return ((const struct span *)cell.vector->values)[cell.entry];
+    return ((const struct span *)datum.vector->values)[datum.entry];
 }
 
-static int64_t cell_integer(struct cell cell)
+static int64_t datum_integer(struct datum datum)
 {
-    if (cell_is(cell, PHYSICAL_INT32))
-        return load_i32(cell.vector->values, cell.entry);
-    return cell_is(cell, PHYSICAL_INT64) ? load_i64(cell.vector->values, cell.entry) : -1;
+    if (datum_is(datum, PHYSICAL_INT32))
+        return load_i32(datum.vector->values, datum.entry);
+    return datum_is(datum, PHYSICAL_INT64) ? load_i64(datum.vector->values, datum.entry) : -1;
 }
 
-static enum status read_partition_values(struct cell map, struct arena *arena,
+static enum status read_partition_values(struct datum map, struct arena *arena,
                                          struct file_action *action, struct error *error)
 {
     if (!map.vector)
@@ -72,27 +72,27 @@ static enum status read_partition_values(struct cell map, struct arena *arena,
     if (!values)
         return arena_error(arena, error);
     for (size_t i = 0; i < count; i++)
-        values[i] = (struct key_value){cell_text(cell_at(&map.vector->children[0], first + i)),
-                                       cell_text(cell_at(&map.vector->children[1], first + i))};
+        values[i] = (struct key_value){datum_text(datum_at(&map.vector->children[0], first + i)),
+                                       datum_text(datum_at(&map.vector->children[1], first + i))};
     action->partition_values = values;
     action->partition_value_count = count;
     return OK;
 }
 
-static enum status apply_add(struct replay *replay, struct cell add, struct arena *arena,
+static enum status apply_add(struct replay *replay, struct datum add, struct arena *arena,
                              struct error *error)
 {
-    struct cell vector = cell_member(add, "deletionVector");
+    struct datum vector = datum_member(add, "deletionVector");
     struct file_action action = {
-        .uri = cell_text(cell_member(add, "path")),
-        .size = cell_integer(cell_member(add, "size")),
+        .uri = datum_text(datum_member(add, "path")),
+        .size = datum_integer(datum_member(add, "size")),
         .vector =
             {
-                .storage_type = cell_text(cell_member(vector, "storageType")),
-                .path_or_inline = cell_text(cell_member(vector, "pathOrInlineDv")),
-                .offset = cell_integer(cell_member(vector, "offset")),
-                .size = cell_integer(cell_member(vector, "sizeInBytes")),
-                .cardinality = cell_integer(cell_member(vector, "cardinality")),
+                .storage_type = datum_text(datum_member(vector, "storageType")),
+                .path_or_inline = datum_text(datum_member(vector, "pathOrInlineDv")),
+                .offset = datum_integer(datum_member(vector, "offset")),
+                .size = datum_integer(datum_member(vector, "sizeInBytes")),
+                .cardinality = datum_integer(datum_member(vector, "cardinality")),
             },
     };
     /* A struct of empty members says "no vector" as well as a null one. */
@@ -100,7 +100,7 @@ static enum status apply_add(struct replay *replay, struct cell add, struct aren
         action.vector = (struct vector_descriptor){.offset = -1};
     else if (!action.vector.storage_type.data)
         return FAIL(error, ERR_CORRUPT, "a deletion vector has no storageType");
-    TRY(read_partition_values(cell_member(add, "partitionValues"), arena, &action, error));
+    TRY(read_partition_values(datum_member(add, "partitionValues"), arena, &action, error));
     return replay_add(replay, action, error);
 }
 
@@ -144,7 +144,7 @@ static enum status apply_batch(void *context, struct scan *scan, const struct ba
     TRY(scan_read(scan, &checkpoint->add, &actions, error));
     for (size_t row = 0; row < batch->rows; row++) {
         if (!vector_is_null(&actions, row))
-            TRY(apply_add(checkpoint->replay, cell_at(&actions, row), scan_arena(scan), error));
+            TRY(apply_add(checkpoint->replay, datum_at(&actions, row), scan_arena(scan), error));
     }
     return OK;
 }

@@ -72,7 +72,7 @@ static enum status read_optional(struct lake_reader *reader, const char *name, j
     return status_is_lasting(status) || status == ERR_CHANGED ? OK : status;
 }
 
-/* A commit that was cut at the end of a line is still valid JSON, and only this shows it. */
+/* A commit that was cut at the end of a line is still valid JSON, but leaves other totals. */
 static enum status check_totals(struct lake_reader *reader, const struct replay *replay,
                                 int64_t version, struct error *error)
 {

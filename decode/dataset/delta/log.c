@@ -8,11 +8,9 @@
 
 static bool take_text(const char **at, const char *text)
 {
-    size_t size = strlen(text);
-    if (strncmp(*at, text, size) != 0)
-        return false;
-    *at += size;
-    return true;
+    const char *rest = name_after(*at, text);
+    *at = rest ? rest : *at;
+    return rest != NULL;
 }
 
 static bool take_number(const char **at, size_t digits, int64_t *number)

@@ -164,12 +164,29 @@ static void replace(json_t **kept, json_t *action)
     *kept = json_incref(action);
 }
 
+/*
+ * delta-rs writes no .crc files, but begins a commit with the number of its actions on files.
+ * Spark's counts have other keys, and often exceed what it commits.
+ */
+static int64_t count_announced_files(const json_t *commit_info)
+{
+    static const char *const keys[] = {"num_added_files", "num_removed_files",
+                                       "num_target_files_added", "num_target_files_removed"};
+    const json_t *metrics = json_object_get(commit_info, "operationMetrics");
+    int64_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        count += (uint32_t)log_json_integer(metrics, keys[i], 0);
+    return count;
+}
+
 enum status replay_action(struct replay *replay, const char *kind, json_t *action,
                           struct error *error)
 {
     struct file_action file;
     if (json_is_null(action))
         return OK;
+    replay->files_due -=
+        strcmp(kind, "add") == 0 || strcmp(kind, "remove") == 0 || strcmp(kind, "cdc") == 0;
     if (strcmp(kind, "add") == 0) {
         TRY(parse_file_action(action, &file, error));
         TRY(parse_partition_values(json_object_get(action, "partitionValues"), replay->arena, &file,
@@ -180,7 +197,9 @@ enum status replay_action(struct replay *replay, const char *kind, json_t *actio
         TRY(parse_file_action(action, &file, error));
         return replay_remove(replay, file, error);
     }
-    if (strcmp(kind, "protocol") == 0) {
+    if (strcmp(kind, "commitInfo") == 0) {
+        replay->files_due += count_announced_files(action);
+    } else if (strcmp(kind, "protocol") == 0) {
         replace(&replay->protocol, action);
     } else if (strcmp(kind, "metaData") == 0) {
         replace(&replay->metadata, action);
@@ -205,10 +224,16 @@ static enum status replay_line(struct replay *replay, json_t *line, struct error
 enum status replay_commit(struct replay *replay, struct span text, struct error *error)
 {
     replay->commits++;
+    replay->files_due = 0;
     struct cursor cursor = cursor_over(text);
     for (size_t number = 1;; number++) {
         json_t *line;
         enum status status = log_json_next(&cursor, &line, error);
+        if (status == OK && !line && replay->files_due > 0)
+            return FAIL(error, ERR_CORRUPT,
+                        "is cut short: it lacks %" PRId64
+                        " of the files that its commitInfo counts",
+                        replay->files_due);
         if (status == OK && !line)
             return number > 1 ? OK : FAIL(error, ERR_CORRUPT, "the file is empty");
         if (status == OK)

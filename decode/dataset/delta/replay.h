@@ -39,6 +39,7 @@ struct replay {
     struct buffer file_list; /* of struct added_file */
     struct digest_map positions;
     uint64_t commits;
+    int64_t files_due; /* actions on files that the commit has announced, less those seen */
 };
 
 void replay_release(struct replay *replay);

@@ -85,7 +85,6 @@ static enum status parse_mapping(const json_t *metadata, enum mapping *mapping, 
     return FAIL(error, ERR_UNSUPPORTED, "the column mapping mode \"%s\" is not supported", mode);
 }
 
-/* Spark's preview of the feature allowed any decimal that is wide enough, so we do too. */
 static int32_t digits_of_integer(int32_t bits)
 {
     return snprintf(NULL, 0, "%" PRIu64, (uint64_t)1 << (bits - 1));
@@ -104,6 +103,7 @@ static bool is_widening(const struct type *from, const struct type *to)
     case TYPE_TIMESTAMP:
         return from->kind == TYPE_DATE && !to->utc;
     case TYPE_DECIMAL:
+        /* Spark's preview of the feature allowed any decimal that is wide enough, so we do too. */
         if (is_integer)
             return to->precision - to->scale >= digits_of_integer(from->precision);
         return from->kind == TYPE_DECIMAL && to->scale >= from->scale &&

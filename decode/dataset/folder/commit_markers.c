@@ -68,10 +68,8 @@ static enum status read_commit(struct commit_markers *markers, const struct lake
 /* The digits that follow `prefix` to the end of `name`, or NULL. */
 static const char *job_id(const char *name, const char *prefix)
 {
-    if (strncmp(name, prefix, strlen(prefix)) != 0)
-        return NULL;
-    const char *id = name + strlen(prefix);
-    return *id && !id[strspn(id, DIGITS)] ? id : NULL;
+    const char *id = name_after(name, prefix);
+    return id && *id && !id[strspn(id, DIGITS)] ? id : NULL;
 }
 
 enum status commit_markers_read(struct commit_markers *markers, const char *folder,

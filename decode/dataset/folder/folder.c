@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/percent.h"
+#include "base/search.h"
 #include "dataset/common.h"
 #include "dataset/folder/merge.h"
 #include "dataset/folder/walk.h"
@@ -77,7 +78,11 @@ static enum status merge_member(struct folder_table *folder, const struct member
         return merge_add(&folder->merge, &member->lake->schema, scratch, error);
     }
     struct parquet_file *file;
-    TRY(parquet_file_open(folder->table.cache, member->path, &member->facts, &file, error));
+    if (parquet_file_open(folder->table.cache, member->path, &member->facts, &file, error) != OK) {
+        if (status_is_lasting(error->status))
+            error_advise(error, "To leave the file out of _all/, start its name with _");
+        return error->status;
+    }
     enum status status = merge_add(&folder->merge, &file->footer.root, scratch, error);
     if (status == OK)
         status = add_remark(folder, member, file->footer.remark, error);
@@ -115,8 +120,8 @@ static enum status merge_schemas(struct folder_table *folder, struct arena *scra
     return OK;
 }
 
-static enum status merge_members(struct folder_table *folder, struct arena *scratch,
-                                 struct error *error)
+static enum status build_schema(struct folder_table *folder, struct arena *scratch,
+                                struct error *error)
 {
     do
         TRY(merge_schemas(folder, scratch, error));
@@ -137,7 +142,7 @@ static enum status prepare(struct table *table, struct error *error)
         return error->status;
     }
     struct arena scratch = {0};
-    enum status status = merge_members(folder, &scratch, error);
+    enum status status = build_schema(folder, &scratch, error);
     arena_release(&scratch);
     if (status == OK)
         table->memory += folder->merge.arena.reserved;
@@ -150,16 +155,9 @@ static enum status prepare(struct table *table, struct error *error)
 static const struct member *member_of_part(const struct folder_walk *walk, size_t part)
 {
     const struct member *members = walk_members(walk);
-    size_t low = 0;
-    size_t high = walk_member_count(walk);
-    while (high - low > 1) {
-        size_t middle = low + (high - low) / 2;
-        if (members[middle].first_part <= part)
-            low = middle;
-        else
-            high = middle;
-    }
-    return &members[low];
+    size_t count = walk_member_count(walk);
+    return members + count_below_strided(&members->first_part, sizeof *members, count, part + 1) -
+           1;
 }
 
 /* A folder's value fills a column that the file lacks; of two such folders the inner one counts. */

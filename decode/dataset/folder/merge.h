@@ -44,8 +44,7 @@ MUST_CHECK enum status merge_add(struct merge *merge, const struct field *root,
 MUST_CHECK enum status merge_note_partition(struct merge *merge, struct span name,
                                             struct error *error);
 
-/* If names were merged that a later file told apart, forgets the files, which must be added anew.
- */
+/* If a later file told merged names apart, forgets all files, which must then be added anew. */
 bool merge_restart(struct merge *merge);
 
 /* After the files: adds a column that some folder names, unless there is one of that name. */

@@ -1,11 +1,11 @@
 #include "dataset/folder/walk.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <stdlib.h>
 
 #include "base/place.h"
 #include "dataset/bounds.h"
+#include "dataset/common.h"
 #include "dataset/digest_map.h"
 #include "dataset/file_kind.h"
 #include "dataset/folder/commit_markers.h"
@@ -13,6 +13,7 @@
 #include "dataset/recognize.h"
 
 #define HOLDS_DEAD_ROWS "its files may hold deleted or replaced rows"
+#define NOT_SUPPORTED "which is not supported: " HOLDS_DEAD_ROWS ". " EXPORT_ADVICE
 
 struct walk_source {
     const char *path;
@@ -106,8 +107,7 @@ static enum status heed_layout(struct walker *walker, struct walk_entry *folder,
     if (layout == LAYOUT_DELTA || layout == LAYOUT_ICEBERG)
         return FAIL(error, ERR_UNSUPPORTED, "%s: part of %s, so " HOLDS_DEAD_ROWS "; read %s/_all",
                     folder->path, recognize_layout_name(layout), top);
-    return FAIL(error, ERR_UNSUPPORTED,
-                "%s: belongs to %s, which is not supported: " HOLDS_DEAD_ROWS, top,
+    return FAIL(error, ERR_UNSUPPORTED, "%s: belongs to %s, " NOT_SUPPORTED, top,
                 recognize_layout_name(layout));
 }
 
@@ -158,7 +158,8 @@ static enum status examine(struct folder_walk *walk, struct walk_entry *entry, c
         return error_prefix(error, "%s", path);
     if ((file_kind_of_name(name) == FILE_PARQUET || recognize_partition_name(name)) &&
         is_link(path))
-        return FAIL(error, ERR_CORRUPT, "%s: the symbolic link leads to no file", path);
+        return FAIL(error, ERR_CORRUPT, "%s: the symbolic link leads to no file; mend or remove it",
+                    path);
     return OK;
 }
 
@@ -183,8 +184,7 @@ static enum status visit_file(struct walker *walker, const struct walk_entry *fi
 
     const char *owner = recognize_data_file_name(name);
     if (owner)
-        return FAIL(error, ERR_UNSUPPORTED,
-                    "%s: by its name this belongs to %s, which is not supported: " HOLDS_DEAD_ROWS,
+        return FAIL(error, ERR_UNSUPPORTED, "%s: by its name this belongs to %s, " NOT_SUPPORTED,
                     file->path, owner);
     return add_member(walker->walk, (struct member){file->name, file->path, .facts = *facts},
                       error);
@@ -200,8 +200,7 @@ static enum status visit_entry(struct walker *walker, const struct walk_entry *f
         (listed.type == DT_REG && file_kind_of_name(name) == FILE_OTHER))
         return leave_out(walk, folder, name, listed.type == DT_DIR, error);
     if (++walker->entries_seen > MAX_DATASET_FILES)
-        return FAIL(error, ERR_LIMIT, "%s: the table has more than the limit of %d files",
-                    folder->path, MAX_DATASET_FILES);
+        return fail_too_many_files(folder->path, error);
 
     struct walk_entry entry = {
         .parent = folder,
@@ -311,10 +310,16 @@ enum status walk_folder(struct folder_walk *walk, struct cache *cache,
     enum status status = enter_folder(&walker, &top, error);
     if (status == OK)
         status = drop_files_of_lakes(&walker, error);
-    if (status == OK && walk_member_count(walk))
-        qsort(walk_members(walk), walk_member_count(walk), sizeof(struct member), compare_members);
     arena_release(&walker.scratch);
-    return status;
+    TRY(status);
+    /* A mistyped or unmounted folder must not pass for a table with no rows. */
+    if (walk_member_count(walk) == 0)
+        return FAIL(error, ERR_UNSUPPORTED,
+                    "%s: no Parquet file in or below this folder counts; check the path, and that "
+                    "its writer has finished",
+                    top.path);
+    qsort(walk_members(walk), walk_member_count(walk), sizeof(struct member), compare_members);
+    return OK;
 }
 
 void walk_release(struct folder_walk *walk)

@@ -9,7 +9,7 @@ struct member {
     const char *path;        /* absolute and free of links */
     struct table *lake;      /* NULL for a file */
     struct file_facts facts; /* of a file */
-    size_t first_part;       /* not set by the walk */
+    uint64_t first_part;     /* not set by the walk */
 };
 
 struct folder_walk {

@@ -14,8 +14,7 @@ struct avro_value {
     const struct avro_value *members; /* RECORD */
 };
 
-/* The schema last seen. A table's manifests nearly all have the same, and it is most of their text.
- */
+/* The schema last seen: a table's manifests nearly all share one, and it is most of their text. */
 struct avro_memo {
     struct arena arena;
     struct span text;

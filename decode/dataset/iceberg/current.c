@@ -4,7 +4,6 @@
  */
 #include "dataset/iceberg/current.h"
 
-#include <dirent.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -15,8 +14,7 @@
 
 enum metadata_naming {
     NAMED_BY_FOLDER,  /* v7.metadata.json: creating the file is the commit */
-    NAMED_BY_CATALOG, /* 00007-UUID.metadata.json: a catalog points at it, if the commit succeeded
-                       */
+    NAMED_BY_CATALOG, /* 00007-UUID.metadata.json: it counts once a catalog points at it */
     NAMED_FREELY,
 };
 
@@ -35,7 +33,7 @@ struct metadata_candidate {
     bool made_snapshot; /* its commit made that snapshot */
 };
 
-struct election {
+struct metadata_search {
     struct lake_reader *reader;
     struct metadata_candidate *candidates; /* by naming, and then by falling number */
     size_t count;
@@ -50,11 +48,9 @@ static int64_t leading_number(const char *text, const char *terminators)
 
 static bool is_named_by(const char *name, const char *hint)
 {
-    size_t size = strlen(hint);
-    if (size == 0 || strncmp(name, hint, size) != 0)
-        return false;
-    return !name[size] || strcmp(name + size, ".gz.metadata.json") == 0 ||
-           strncmp(name + size, ".metadata.json", strlen(".metadata.json")) == 0;
+    const char *rest = *hint ? name_after(name, hint) : NULL;
+    return rest &&
+           (!*rest || strcmp(rest, ".gz.metadata.json") == 0 || name_after(rest, ".metadata.json"));
 }
 
 static struct metadata_candidate candidate_of(const char *name, const char *hint)
@@ -102,9 +98,9 @@ static enum status read_hint(struct lake_reader *reader, const char **hint, stru
     return OK;
 }
 
-static enum status list_candidates(struct election *election, struct error *error)
+static enum status list_candidates(struct metadata_search *search, struct error *error)
 {
-    struct lake_reader *reader = election->reader;
+    struct lake_reader *reader = search->reader;
     const char *hint;
     TRY(read_hint(reader, &hint, error));
     struct metadata_candidate *list =
@@ -129,8 +125,8 @@ static enum status list_candidates(struct election *election, struct error *erro
             return arena_error(&reader->scratch, error);
         list[0] = candidate_of(name, hint);
     }
-    election->candidates = list + !is_ahead;
-    election->count = count + is_ahead;
+    search->candidates = list + !is_ahead;
+    search->count = count + is_ahead;
     return OK;
 }
 
@@ -141,10 +137,10 @@ static struct digest time_key(struct digest table, int64_t time)
 }
 
 /* A file that was copied or renamed is still known by its time. */
-static enum status note_log(struct election *election, struct metadata_candidate *candidate,
+static enum status note_log(struct metadata_search *search, struct metadata_candidate *candidate,
                             const json_t *log, struct error *error)
 {
-    struct arena *arena = &election->reader->scratch;
+    struct arena *arena = &search->reader->scratch;
     for (size_t i = 0; i < json_array_size(log); i++) {
         const char *path = log_json_text(json_array_get(log, i), "metadata-file");
         int64_t time = log_json_integer(json_array_get(log, i), "timestamp-ms", NO_TIME);
@@ -154,24 +150,25 @@ static enum status note_log(struct election *election, struct metadata_candidate
         candidate->oldest_ms = MIN(candidate->oldest_ms, time);
         const char *name = path_last_name(path);
         if ((strcmp(name, candidate->name) != 0 &&
-             !digest_map_insert(&election->replaced, digest_key(0, span_of(name)), 0, arena)) ||
+             !digest_map_insert(&search->replaced, digest_key(0, span_of(name)), 0, arena)) ||
             (time < candidate->written_ms &&
-             !digest_map_insert(&election->replaced, time_key(candidate->table, time), 0, arena)))
+             !digest_map_insert(&search->replaced, time_key(candidate->table, time), 0, arena)))
             return arena_error(arena, error);
     }
     return OK;
 }
 
-static enum status read_candidate(struct election *election, struct metadata_candidate *candidate,
-                                  struct metadata *metadata, struct error *error)
+static enum status read_candidate(struct metadata_search *search,
+                                  struct metadata_candidate *candidate, struct metadata *metadata,
+                                  struct error *error)
 {
-    TRY(metadata_read(election->reader, candidate->name, metadata, error));
+    TRY(metadata_read(search->reader, candidate->name, metadata, error));
     const json_t *root = metadata->root;
     candidate->is_read = true;
     candidate->table = digest_key(0, json_span(json_object_get(root, "table-uuid")));
     candidate->written_ms = candidate->oldest_ms = log_json_integer(root, "last-updated-ms", 0);
     candidate->parent_ms = NO_TIME;
-    TRY(note_log(election, candidate, json_object_get(root, "metadata-log"), error));
+    TRY(note_log(search, candidate, json_object_get(root, "metadata-log"), error));
     candidate->snapshot = metadata_current_snapshot(root);
     const json_t *snapshot = metadata_find(root, "snapshots", "snapshot-id", candidate->snapshot);
     candidate->made_snapshot =
@@ -180,46 +177,48 @@ static enum status read_candidate(struct election *election, struct metadata_can
 }
 
 /* A damaged or vanished file does not matter if its own name says that it is not the newest. */
-static enum status consult(struct election *election, struct metadata_candidate *candidate,
-                           struct error *error)
+static enum status try_candidate(struct metadata_search *search,
+                                 struct metadata_candidate *candidate, struct error *error)
 {
     struct metadata metadata = {0};
-    enum status status = read_candidate(election, candidate, &metadata, error);
+    enum status status = read_candidate(search, candidate, &metadata, error);
     json_decref(metadata.root);
     if (status != ERR_CORRUPT && status != ERR_CHANGED)
         return status;
-    const struct metadata_candidate *highest = election->candidates;
+    const struct metadata_candidate *highest = search->candidates;
     while (highest->naming != candidate->naming)
         highest++;
     return candidate->number < highest->number ? OK : status;
 }
 
 /* A table that is created again uses the same names if they have nothing but a number. */
-static bool is_replaced(const struct election *election, const struct metadata_candidate *candidate)
+static bool is_replaced(const struct metadata_search *search,
+                        const struct metadata_candidate *candidate)
 {
-    const struct digest_map *replaced = &election->replaced;
+    const struct digest_map *replaced = &search->replaced;
     return (candidate->naming != NAMED_BY_FOLDER &&
             digest_map_find(replaced, digest_key(0, span_of(candidate->name)))) ||
            (candidate->is_read &&
             digest_map_find(replaced, time_key(candidate->table, candidate->written_ms)));
 }
 
-static bool is_standing(const struct election *election, const struct metadata_candidate *candidate)
+static bool may_be_current(const struct metadata_search *search,
+                           const struct metadata_candidate *candidate)
 {
-    return candidate->is_read && !is_replaced(election, candidate);
+    return candidate->is_read && !is_replaced(search, candidate);
 }
 
 /* The usual case, which takes two files to show however long the history is. */
-static enum status is_one_sequence(struct election *election, bool *found, struct error *error)
+static enum status is_one_sequence(struct metadata_search *search, bool *found, struct error *error)
 {
-    const struct metadata_candidate *first = election->candidates;
-    struct metadata_candidate *last = election->candidates + election->count - 1;
+    const struct metadata_candidate *first = search->candidates;
+    struct metadata_candidate *last = search->candidates + search->count - 1;
     *found = last == first || (last->naming == first->naming && first->naming != NAMED_FREELY);
     for (const struct metadata_candidate *at = first; *found && at < last; at++)
         *found = at[0].number != at[1].number;
     if (!*found || last == first)
         return OK;
-    TRY(consult(election, last, error));
+    TRY(try_candidate(search, last, error));
     *found = last->is_read && digest_equal(last->table, first->table) &&
              last->written_ms <= first->written_ms;
     return OK;
@@ -244,52 +243,45 @@ static bool is_outdated(const struct metadata_candidate *other,
                            metadata_find(root, "snapshots", "snapshot-id", other->snapshot));
 }
 
-static struct metadata_candidate find_latest(const struct election *election)
+static struct metadata_candidate find_latest(const struct metadata_search *search)
 {
-    const struct metadata_candidate *candidates = election->candidates;
+    const struct metadata_candidate *candidates = search->candidates;
     struct metadata_candidate latest = candidates[0];
     bool found = false;
-    for (size_t i = 0; i < election->count; i++) {
-        if (is_standing(election, &candidates[i]) &&
+    for (size_t i = 0; i < search->count; i++) {
+        if (may_be_current(search, &candidates[i]) &&
             (!found || candidates[i].written_ms > latest.written_ms)) {
             latest = candidates[i];
             found = true;
         }
     }
-    for (size_t i = 0; i < election->count; i++) {
+    for (size_t i = 0; i < search->count; i++) {
         if (candidates[i].is_read && digest_equal(candidates[i].table, latest.table))
             latest.oldest_ms = MIN(latest.oldest_ms, candidates[i].oldest_ms);
     }
     return latest;
 }
 
-static enum status read_instead(struct election *election, const char *name,
-                                struct metadata *metadata, struct error *error)
-{
-    json_decref(metadata->root);
-    metadata->root = NULL;
-    return metadata_read(election->reader, name, metadata, error);
-}
-
 /* A hint may lag, so it only decides between files that may both be live. */
-static enum status elect(struct election *election, struct metadata *metadata, struct error *error)
+static enum status choose_among_all(struct metadata_search *search, struct metadata *metadata,
+                                    struct error *error)
 {
-    for (size_t i = 0; i < election->count; i++) {
-        struct metadata_candidate *candidate = &election->candidates[i];
-        if (!candidate->is_read && !is_replaced(election, candidate))
-            TRY(consult(election, candidate, error));
+    for (size_t i = 0; i < search->count; i++) {
+        struct metadata_candidate *candidate = &search->candidates[i];
+        if (!candidate->is_read && !is_replaced(search, candidate))
+            TRY(try_candidate(search, candidate, error));
     }
-    struct metadata_candidate latest = find_latest(election);
-    TRY(read_instead(election, latest.name, metadata, error));
+    struct metadata_candidate latest = find_latest(search);
+    TRY(metadata_read(search->reader, latest.name, metadata, error));
 
     const struct metadata_candidate *rival = NULL;
-    for (size_t i = 0; i < election->count && !latest.is_hinted; i++) {
-        const struct metadata_candidate *other = &election->candidates[i];
-        if (other->name == latest.name || !is_standing(election, other) ||
+    for (size_t i = 0; i < search->count && !latest.is_hinted; i++) {
+        const struct metadata_candidate *other = &search->candidates[i];
+        if (other->name == latest.name || !may_be_current(search, other) ||
             is_outdated(other, &latest, metadata->root))
             continue;
         if (other->is_hinted)
-            return read_instead(election, other->name, metadata, error);
+            return metadata_read(search->reader, other->name, metadata, error);
         rival = other;
     }
     if (!rival)
@@ -297,19 +289,19 @@ static enum status elect(struct election *election, struct metadata *metadata, s
     return FAIL(error, ERR_UNSUPPORTED,
                 "%s: %s and %s are tied for newest, and only the Iceberg table's catalog knows "
                 "which counts; read _versions/NAME/ with the right file's name",
-                election->reader->log_path, latest.name, rival->name);
+                search->reader->log_path, latest.name, rival->name);
 }
 
 enum status current_metadata_read(struct lake_reader *reader, struct metadata *metadata,
                                   struct error *error)
 {
-    struct election election = {.reader = reader};
+    struct metadata_search search = {.reader = reader};
     bool is_settled;
-    TRY(list_candidates(&election, error));
-    TRY(read_candidate(&election, election.candidates, metadata, error));
-    TRY(is_one_sequence(&election, &is_settled, error));
-    metadata->is_guess = election.candidates[election.count - 1].naming != NAMED_BY_FOLDER;
-    return is_settled ? OK : elect(&election, metadata, error);
+    TRY(list_candidates(&search, error));
+    TRY(read_candidate(&search, search.candidates, metadata, error));
+    TRY(is_one_sequence(&search, &is_settled, error));
+    metadata->is_guess = search.candidates[search.count - 1].naming != NAMED_BY_FOLDER;
+    return is_settled ? OK : choose_among_all(&search, metadata, error);
 }
 
 /* What cannot be listed holds none. */

@@ -70,6 +70,21 @@ static enum status read_keys(const struct matcher *matcher, struct scan *scan, s
         return arena_error(scan_arena(scan), error);
     for (size_t i = 0; i < matcher->key_count; i++)
         TRY(add_column_to_keys(scan, &matcher->keys[i], *keys, error));
+    for (size_t row = 0; row < rows; row++)
+        digest_map_prefetch(&matcher->index->map, (*keys)[row]);
+    return OK;
+}
+
+/* The map is all that the arena holds, so its old slots can go when it grows. */
+static enum status make_room(struct delete_index *index, size_t rows, struct error *error)
+{
+    struct arena larger = {.limit = index->arena.limit};
+    if (!digest_map_reserve(&index->map, rows, &larger))
+        return arena_error(&larger, error);
+    if (larger.reserved) {
+        arena_release(&index->arena);
+        index->arena = larger;
+    }
     return OK;
 }
 
@@ -79,6 +94,7 @@ static enum status index_batch(void *context, struct scan *scan, const struct ba
     const struct matcher *matcher = context;
     struct delete_index *index = matcher->index;
     struct digest *keys;
+    TRY(make_room(index, batch->rows, error));
     TRY(read_keys(matcher, scan, batch->rows, &keys, error));
     for (size_t row = 0; row < batch->rows; row++) {
         uint64_t *newest = digest_map_insert(&index->map, keys[row], 0, &index->arena);

@@ -38,11 +38,10 @@ static enum status copy_location(const struct avro_value *record, const char *na
 }
 
 static enum status append_limited(struct buffer *list, const void *item, size_t size,
-                                  struct error *error)
+                                  const char *location, struct error *error)
 {
     if (list->size / size >= MAX_DATASET_FILES)
-        return FAIL(error, ERR_LIMIT, "the table has more than the limit of %d files",
-                    MAX_DATASET_FILES);
+        return fail_too_many_files(location, error);
     buffer_append(list, item, size);
     return buffer_check(list, error);
 }
@@ -73,7 +72,8 @@ static enum status read_list_records(struct manifests *manifests, struct avro_re
             .size = avro_integer(record, "manifest_length", INT64_MAX),
         };
         TRY(copy_location(record, "manifest_path", manifests->arena, &manifest.location, error));
-        TRY(append_limited(&manifests->manifest_list, &manifest, sizeof manifest, error));
+        TRY(append_limited(&manifests->manifest_list, &manifest, sizeof manifest, manifest.location,
+                           error));
     }
 }
 
@@ -292,7 +292,7 @@ static enum status read_entry_records(struct manifests *manifests, const struct 
             .sequence =
                 avro_integer(record, "sequence_number", inherits ? manifest->sequence : -1)};
         TRY(read_entry(manifests, avro_field(record, "data_file"), &spec, &entry, error));
-        TRY(append_limited(&manifests->entry_list, &entry, sizeof entry, error));
+        TRY(append_limited(&manifests->entry_list, &entry, sizeof entry, entry.location, error));
         live_count++;
     }
     /*

@@ -8,12 +8,12 @@
 
 #define NEWEST_FORMAT_VERSION 3
 
-enum status metadata_parse(struct span bytes, json_t **root, struct error *error)
+/* The bytes may be gzipped. */
+static enum status parse(struct span bytes, json_t **root, struct error *error)
 {
     struct buffer unpacked = {0};
     enum status status = OK;
-    *root = NULL;
-    if (bytes.size >= 2 && memcmp(bytes.data, "\x1f\x8b", 2) == 0) {
+    if (span_starts_with(bytes, "\x1f\x8b")) {
         status = unpack(PACKING_GZIP, bytes, MAX_LOG_BYTES, &unpacked, error);
         bytes = buffer_span(&unpacked);
     }
@@ -23,24 +23,24 @@ enum status metadata_parse(struct span bytes, json_t **root, struct error *error
     TRY(status);
 
     int64_t version = log_json_integer(*root, "format-version", 0);
-    if (version >= 1 && version <= NEWEST_FORMAT_VERSION)
-        return OK;
-    json_decref(*root);
-    *root = NULL;
     if (version < 1)
         return FAIL(error, ERR_CORRUPT, "format-version is missing");
-    return FAIL(error, ERR_UNSUPPORTED, "format-version is %" PRId64 "; up to %d is supported",
-                version, NEWEST_FORMAT_VERSION);
+    if (version > NEWEST_FORMAT_VERSION)
+        return FAIL(error, ERR_UNSUPPORTED, "format-version is %" PRId64 "; up to %d is supported",
+                    version, NEWEST_FORMAT_VERSION);
+    return OK;
 }
 
 enum status metadata_read(struct lake_reader *reader, const char *name, struct metadata *metadata,
                           struct error *error)
 {
+    json_decref(metadata->root);
+    metadata->root = NULL;
     const char *path = path_join(ICEBERG_LOG_FOLDER, name, &reader->scratch);
     if (!path)
         return arena_error(&reader->scratch, error);
     TRY(lake_files_read(&reader->snapshot->files, path, &metadata->file, &reader->bytes, error));
-    if (metadata_parse(buffer_span(&reader->bytes), &metadata->root, error) != OK)
+    if (parse(buffer_span(&reader->bytes), &metadata->root, error) != OK)
         return error_prefix(error, "%s", metadata->file->path);
     return OK;
 }

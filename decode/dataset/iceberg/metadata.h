@@ -12,12 +12,9 @@ struct metadata {
     bool is_guess; /* a catalog names the current file, and this is only the likeliest */
 };
 
-/* Fills a zeroed struct from the file of that name in metadata/. */
+/* Replaces what the struct holds, which starts zeroed, by the file of that name in metadata/. */
 MUST_CHECK enum status metadata_read(struct lake_reader *reader, const char *name,
                                      struct metadata *metadata, struct error *error);
-
-/* The same from its bytes, which may be gzipped. `*root` is NULL after a failure. */
-MUST_CHECK enum status metadata_parse(struct span bytes, json_t **root, struct error *error);
 
 int64_t metadata_current_snapshot(const json_t *root);
 

@@ -54,8 +54,7 @@ static bool can_read(const struct field *stored, const struct field *wanted)
            (stored->shape != SHAPE_LEAF || cast_is_possible(&stored->type, &wanted->type));
 }
 
-/* The lake's schema says what the stored values mean, whatever the file's metadata makes of them.
- */
+/* The lake's schema says what stored values mean, whatever the file's own metadata says. */
 static const struct field *underived(const struct field *field)
 {
     while (field->origin == ORIGIN_DERIVED)

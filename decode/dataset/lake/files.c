@@ -23,8 +23,7 @@ static enum status record(struct lake_files *files, struct lake_file found,
                           const struct lake_file **file, struct error *error)
 {
     if (file_count(files) >= MAX_DATASET_FILES)
-        return FAIL(error, ERR_LIMIT, "the table has more than the limit of %d files",
-                    MAX_DATASET_FILES);
+        return fail_too_many_files(found.path, error);
     struct lake_file *kept = ARENA_ARRAY(files->arena, struct lake_file, 1);
     found.name = arena_copy(files->arena, found.name);
     if (!kept || !found.name.data ||

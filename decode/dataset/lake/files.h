@@ -39,7 +39,7 @@ MUST_CHECK enum status lake_files_read(struct lake_files *files, const char *nam
                                        const struct lake_file **file, struct buffer *out,
                                        struct error *error);
 
-/* The version of all recorded files: as they were found, or as they are now. */
+/* The version of all recorded files as they were found, and whether they are still the same. */
 struct digest lake_files_id(const struct lake_files *files);
 bool lake_files_are_unchanged(const struct lake_files *files);
 

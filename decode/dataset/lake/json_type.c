@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "dataset/bounds.h"
+#include "dataset/listing.h"
 #include "parquet/convention/spark.h"
 
 #define MAX_DECIMAL_DIGITS 38
@@ -34,11 +35,11 @@ static bool find_type(const char *name, const struct named_type *types, size_t c
 
 static bool parse_decimal(const char *name, struct type *type)
 {
-    static const char prefix[] = "decimal(";
-    if (strncmp(name, prefix, sizeof prefix - 1) != 0)
+    const char *parameters = name_after(name, "decimal(");
+    if (!parameters)
         return false;
     char *end;
-    long precision = strtol(name + sizeof prefix - 1, &end, 10);
+    long precision = strtol(parameters, &end, 10);
     if (*end != ',')
         return false;
     long scale = strtol(end + 1, &end, 10);

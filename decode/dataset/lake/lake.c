@@ -10,16 +10,14 @@
 /* What one reading of a log gave. The cache holds it. */
 struct log_reading {
     struct snapshot snapshot;
-
     struct error failure; /* its status is OK if there was none */
     const char *log_path;
     struct digest log_names;
     struct digest id;
 };
 
-struct attempt {
+struct log_attempt {
     const struct lake_request *request;
-
     bool was_read; /* by this call, so there is no need to check it */
 };
 
@@ -113,7 +111,7 @@ static enum status read_log(const struct lake_request *request, struct log_readi
 
 static enum status make_reading(void *context, struct cache_value *value, struct error *error)
 {
-    struct attempt *attempt = context;
+    struct log_attempt *attempt = context;
     struct log_reading *reading = calloc(1, sizeof *reading);
     if (!reading)
         return error_memory(error);
@@ -124,12 +122,15 @@ static enum status make_reading(void *context, struct cache_value *value, struct
         return status;
     }
 
+    if (status_is_lasting(status))
+        error_advise(error, status == ERR_CORRUPT
+                                ? "Restore the table's files, or read another version in _versions/"
+                                : EXPORT_ADVICE);
     if (status != OK)
         reading->failure = *error;
     /* Versions may be read from the same files, and still differ in their schema. */
     reading->id = lake_files_id(&snapshot->files);
     digest_add_text(&reading->id, attempt->request->version ? attempt->request->version : "");
-
     digest_add_text(&reading->id, reading->failure.text);
     size_t bytes = sizeof *reading + snapshot->arena.reserved + snapshot->data_list.capacity +
                    snapshot->files.list.capacity;
@@ -162,7 +163,7 @@ static enum status get_reading(const struct lake_request *request, struct cache_
     digest_add_text(&key.owner, request->source ? request->source : "");
     digest_add_text(&key.owner, request->version ? request->version : "");
 
-    struct attempt attempt = {.request = request};
+    struct log_attempt attempt = {.request = request};
     TRY(cache_get(request->cache, key, &attempt, entry, error));
     if (attempt.was_read || is_current(cache_data(*entry)))
         return OK;

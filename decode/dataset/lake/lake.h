@@ -1,5 +1,4 @@
-/* A Delta or Iceberg folder as a table, kept in the cache for as long as its files stay the same.
- */
+/* A Delta or Iceberg folder as a table, cached for as long as its files stay the same. */
 #pragma once
 
 #include "dataset/lake/snapshot.h"

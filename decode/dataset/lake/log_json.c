@@ -1,6 +1,5 @@
 #include "dataset/lake/log_json.h"
 
-#include "base/json_parse.h"
 #include "base/waiter.h"
 
 enum status log_json_parse(struct span text, json_t **json, struct error *error)

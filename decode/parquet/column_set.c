@@ -29,6 +29,7 @@ struct column_set {
     const struct open_column *largest; /* the column that has pinned that */
     size_t slab_rows;                  /* 0 while whole pages fit */
     bool adapted;
+    bool is_preloaded; /* since it came to this row group or slab, or was paused */
 
     uint64_t batch_number;
     size_t group;
@@ -186,11 +187,15 @@ static enum status enter_slab(struct column_set *set, struct open_column *column
  * Threads that start near each other want the same pages, so each first decodes those that no other
  * has begun. A failure comes again when its column is read.
  */
-static void preload(struct column_set *set)
+void column_set_preload(struct column_set *set)
 {
     struct error ignored;
-    bool going = true;
+    bool is_shared = set->slab_rows || set->rows < set->loader.file->footer.groups[set->group].rows;
+    bool going = is_shared && !set->is_preloaded;
+    set->is_preloaded = true;
     for (struct open_column *column = set->first; column && going; column = column->next) {
+        if (column->batch_number == set->batch_number)
+            continue;
         if (set->slab_rows) {
             going = enter_slab(set, column, false, &ignored) == OK;
         } else {
@@ -211,26 +216,32 @@ static uint64_t rows_at_hand(const struct column_set *set)
                : UINT64_MAX;
 }
 
+void column_set_pass(struct column_set *set, uint64_t first, uint64_t end)
+{
+    if (set->loader.first_row == set->loader.end_row)
+        set->loader.first_row = first;
+    set->loader.end_row = end;
+}
+
 size_t column_set_start(struct column_set *set, size_t group, uint64_t first, size_t rows,
                         bool reads_all)
 {
     struct page_loader *loader = &set->loader;
     const struct row_group *row_group = &loader->file->footer.groups[group];
-    bool resumes = loader->first_row == loader->end_row;
     bool enters = group != set->group || set->batch_number == 0;
     set->group = group;
     set->first_row = first;
+    set->rows = rows;
     if (enters)
         loader->wanted = wanted_range(set, group);
     if (set->batch_number++ == 0 && set->count && loader->file->slab_columns == set->count)
         switch_to_slabs(set);
 
-    loader->end_row = row_group->first_row + first;
-    loader->first_row = resumes ? loader->end_row : loader->first_row;
-    bool is_shared = set->slab_rows || rows < row_group->rows;
-    bool is_fresh = resumes || enters || (set->slab_rows && first % set->slab_rows == 0);
-    if (reads_all && is_shared && is_fresh)
-        preload(set);
+    column_set_pass(set, row_group->first_row + first, row_group->first_row + first);
+    if (enters || (set->slab_rows && first % set->slab_rows == 0))
+        set->is_preloaded = false;
+    if (reads_all)
+        column_set_preload(set);
     uint64_t at_hand = rows_at_hand(set);
     set->rows = MIN(rows, at_hand);
     loader->end_row += set->rows;
@@ -299,6 +310,7 @@ void column_set_pause(struct column_set *set)
         column->pinned = 0;
     }
     set->pinned = set->peak_pinned = 0;
+    set->is_preloaded = false;
     set->loader.first_row = set->loader.end_row;
 }
 

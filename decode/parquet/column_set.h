@@ -29,6 +29,12 @@ struct row_estimate column_set_estimate(struct column_set *set, size_t group);
 size_t column_set_start(struct column_set *set, size_t group, uint64_t first, size_t rows,
                         bool reads_all);
 
+/* Says so later, once a filter has kept some of the batch's rows. */
+void column_set_preload(struct column_set *set);
+
+/* Says that rows of the file are passed unread. They count towards its share of their pages. */
+void column_set_pass(struct column_set *set, uint64_t first, uint64_t end);
+
 /* A column's share of the batch; decoded once however often it is asked for. */
 MUST_CHECK enum status column_set_read(struct column_set *set, uint32_t leaf, struct arena *arena,
                                        const struct column_batch **batch, struct error *error);

@@ -156,6 +156,8 @@ static enum status apply_filters(struct scan *scan, struct error *error)
     }
     batch->rows = rows;
     batch->kept = rows < count ? kept : NULL;
+    if (scan->assembly.columns)
+        column_set_preload(scan->assembly.columns);
     return OK;
 }
 
@@ -234,6 +236,8 @@ static enum status step(struct scan *scan, uint64_t *row, uint64_t end, scan_bat
         scan->arena.is_batch = false;
         scan->arena.limit = MAX_ROW_BYTES;
         TRY(filter->narrow(filter, scan, &first, &end, error));
+        if (scan->assembly.columns)
+            column_set_pass(scan->assembly.columns, *row, first);
         if (first == end) {
             *row = end;
             return OK;

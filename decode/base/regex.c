@@ -5,6 +5,9 @@
  *  1. a JIT search, which skips ahead with vector instructions, with a few steps for each start;
  *  2. the JIT on `.*?pattern` from the start only, so that the limit is on the whole text;
  *  3. the DFA matcher on the same. It is slow, but never backtracks, and needs no JIT.
+ *
+ * A call of PCRE2 costs more than searching a short text, so none is made for a text that lacks the
+ * pattern's literals.
  */
 #include "base/regex.h"
 
@@ -13,8 +16,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/byte_mask.h"
 #include "base/regex_translate.h"
 
+#define LITERAL_PROBES 4
+#define CASE_BIT 0x20
 #define STEPS_PER_START 256
 #define STEPS_PER_BYTE 32 /* about what the DFA matcher would cost */
 #define BYTES_PER_STEP 8  /* the JIT counts all of x{n} as one step */
@@ -32,7 +38,9 @@ struct regex_code {
 
 struct regex {
     struct regex_code unicode;
-    struct regex_code ascii; /* only for a pattern with classes */
+    struct regex_code ascii;                           /* only for a pattern with classes */
+    struct regex_literal literals[REGEX_MAX_LITERALS]; /* a match holds one of these, if any */
+    size_t literal_count;
     size_t step_cost;
     bool has_unique_callouts;
 };
@@ -93,6 +101,11 @@ enum status regex_compile(struct span pattern, struct regex **regex, size_t *mis
         status = compile_both(&unicode.text, &made->unicode, error);
     if (status == OK && !span_equal(buffer_span(&ascii.text), buffer_span(&unicode.text)))
         status = compile_both(&ascii.text, &made->ascii, error);
+    bool has_literals = unicode.branch_count <= REGEX_MAX_LITERALS;
+    for (size_t i = 0; has_literals && i < unicode.branch_count; i++)
+        has_literals = unicode.literals[i].size > 0;
+    memcpy(made->literals, unicode.literals, sizeof made->literals);
+    made->literal_count = has_literals ? unicode.branch_count : 0;
     made->step_cost = unicode.longest_count / BYTES_PER_STEP + 1;
     made->has_unique_callouts = !unicode.counts_groups;
 
@@ -204,13 +217,42 @@ static int search_again(const struct regex *regex, const pcre2_code *from_start,
                            workspace, DFA_INTS_PER_STATE * (states + 1));
 }
 
+/* Sets marks[i] if text i may hold the literal, going by a few of its bytes. */
+static void mark_candidates(const struct regex_literal *literal, const struct span *texts,
+                            size_t count, uint8_t *restrict marks)
+{
+    size_t places[LITERAL_PROBES];
+    byte_vector wanted[LITERAL_PROBES];
+    for (size_t probe = 0; probe < LITERAL_PROBES; probe++) {
+        places[probe] = (literal->size - 1) * probe / (LITERAL_PROBES - 1);
+        wanted[probe] = bytes_splat(literal->bytes[places[probe]] | CASE_BIT);
+    }
+    for (size_t i = 0; i < count; i++) {
+        uint64_t starts = 0;
+        for (size_t at = 0; !starts && at + literal->size <= texts[i].size; at += MASK_BYTES) {
+            byte_vector same = bytes_splat(UINT8_MAX);
+            for (size_t probe = 0; probe < LITERAL_PROBES; probe++)
+                same &=
+                    (bytes_load(texts[i].data + at + places[probe]) | CASE_BIT) == wanted[probe];
+            starts = mask_high(same) & mask_within(texts[i].size - literal->size - at + 1);
+        }
+        marks[i] |= starts != 0;
+    }
+}
+
 enum status regex_search(const struct regex *regex, struct regex_matcher *matcher,
                          const struct span *texts, size_t count, uint8_t *found,
                          struct error *error)
 {
+    memset(found, !regex->literal_count, count);
+    for (size_t i = 0; i < regex->literal_count; i++)
+        mark_candidates(&regex->literals[i], texts, count, found);
+
     size_t steps = STEPS_PER_START / regex->step_cost + 1;
     set_limits(matcher, steps, regex->has_unique_callouts);
     for (size_t i = 0; i < count; i++) {
+        if (!found[i])
+            continue;
         const struct regex_code *code =
             regex->ascii.anywhere && is_ascii(texts[i]) ? &regex->ascii : &regex->unicode;
         int result = run_jit(code->anywhere, matcher, texts[i]);

@@ -20,8 +20,8 @@ struct regex_matcher *regex_matcher_new(void);
 void regex_matcher_free(struct regex_matcher *matcher);
 
 /*
- * Sets found[i] to whether the pattern occurs in text i, which must be valid UTF-8. It takes
- * bounded memory and time linear in the text; a search that would take more is ERR_LIMIT.
+ * Sets found[i] to whether the pattern occurs in text i, which must be valid UTF-8 with SLACK
+ * behind it. It takes bounded memory and linear time; a search that would take more is ERR_LIMIT.
  */
 MUST_CHECK enum status regex_search(const struct regex *regex, struct regex_matcher *matcher,
                                     const struct span *texts, size_t count, uint8_t *found,

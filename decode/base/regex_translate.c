@@ -63,6 +63,7 @@ struct translator {
     struct span rest; /* of the pattern; after a mistake, from there on */
     struct regex_translation *result;
     struct buffer *out;
+    struct regex_literal literal; /* the characters that the branch has had in a row */
     unsigned depth;
     unsigned callouts;
     bool caseless;
@@ -211,7 +212,9 @@ static enum status translate_group(struct translator *in, struct error *error)
     return take(in, ")") ? OK : expected(")", error);
 }
 
-static enum status translate_atom(struct translator *in, struct error *error)
+/* Sets `*character` if the atom is one that stands for itself. */
+static enum status translate_atom(struct translator *in, struct span *character,
+                                  struct error *error)
 {
     for (size_t i = 0; i < COUNT_OF(fixed_atoms); i++) {
         if (take(in, fixed_atoms[i].pattern)) {
@@ -230,8 +233,10 @@ static enum status translate_atom(struct translator *in, struct error *error)
         return sees_digit(in)
                    ? FAIL(error, ERR_USAGE, "extended regular expressions have no back-references")
                    : expected("punctuation or one of d D s S w W b B after the backslash", error);
-    uint32_t character = 0;
-    return copy_character(in, &character, error);
+    struct span start = in->rest;
+    TRY(copy_character(in, &(uint32_t){0}, error));
+    *character = (struct span){start.data, start.size - in->rest.size};
+    return OK;
 }
 
 /* Repetition */
@@ -318,11 +323,30 @@ static void repeat(struct translator *in, size_t start, struct quantifier times)
     buffer_append_text(out, is_dot ? "*?" : "*" AFTER_RUN);
 }
 
+/* Adds an outermost piece to the current literal. One that is no single character ends it. */
+static void extend_literal(struct translator *in, struct span character)
+{
+    struct regex_literal *literal = &in->literal;
+    /* K and S have a third case, outside ASCII. */
+    bool is_fixed = character.size &&
+                    (!in->caseless || (character.size == 1 && !strchr("KkSs", character.data[0])));
+    if (!is_fixed || literal->size + character.size > sizeof literal->bytes)
+        literal->size = 0;
+    if (!is_fixed || in->result->branch_count > REGEX_MAX_LITERALS)
+        return;
+    memcpy(literal->bytes + literal->size, character.data, character.size);
+    literal->size += character.size;
+    struct regex_literal *longest = &in->result->literals[in->result->branch_count - 1];
+    if (literal->size >= longest->size)
+        *longest = *literal;
+}
+
 static enum status translate_piece(struct translator *in, bool leads, struct error *error)
 {
     size_t start = in->out->size;
     bool needs_group = sees(in, "^") || sees(in, "$");
-    TRY(translate_atom(in, error));
+    struct span character = {0};
+    TRY(translate_atom(in, &character, error));
     struct quantifier times;
     for (struct span before = in->rest; take_repetition(in, &times); before = in->rest) {
         if (check_repetition(times, error) != OK) {
@@ -336,7 +360,10 @@ static enum status translate_piece(struct translator *in, bool leads, struct err
             enclose(in->out, start, "(?:", ")");
         repeat(in, start, times);
         needs_group = true;
+        character.size = 0;
     }
+    if (!in->depth)
+        extend_literal(in, character);
     return OK;
 }
 
@@ -348,6 +375,8 @@ static enum status translate_branches(struct translator *in, struct error *error
         if (take(in, "|")) {
             buffer_append_byte(in->out, '|');
             leads = !in->depth;
+            in->result->branch_count += leads;
+            in->literal.size = 0;
         } else if (take(in, "(?i)")) {
             buffer_append_text(in->out, "(?i)");
             in->caseless = true;
@@ -363,6 +392,7 @@ enum status regex_translate(struct span pattern, bool ascii, struct regex_transl
                             size_t *mistake_at, struct error *error)
 {
     struct translator in = {pattern, translation, .out = &translation->text, .ascii = ascii};
+    translation->branch_count = 1;
     enum status status = translate_branches(&in, error);
     *mistake_at = status == OK ? 0 : pattern.size - in.rest.size;
     return status == OK ? buffer_check(in.out, error) : status;

@@ -26,11 +26,15 @@ static struct compiled compile(const char *pattern)
 
 static bool occurs_in(struct compiled *compiled, const char *text)
 {
-    struct span span = span_of(text);
+    struct buffer padded = {0};
+    assert_non_null(buffer_reserve(&padded, 1));
+    buffer_append_text(&padded, text);
+    struct span span = buffer_span(&padded);
     uint8_t found = 0;
     struct error error;
     assert_int_equal(regex_search(compiled->regex, compiled->matcher, &span, 1, &found, &error),
                      OK);
+    buffer_release(&padded);
     return found;
 }
 
@@ -78,6 +82,15 @@ static void test_known_answers(void **state)
         {"(aa|)a*\\w{2}", "aaa", "a"},
         {"(|.*){0}ab", "cab", "a"},
         {"^(?:a.*b){2}$", "abab", "abb"},
+        /* A text is first searched for the literals. */
+        {"abc?d", "abd", "abc"},
+        {"ab(c|d)ef", "abdef", "abef"},
+        {"long|x*$y|^.$", "z", "zz"},
+        {"a|b|c|d|e|f|g|h|i", "i", "j"},
+        {"(?i)ask", "aſ\u212a", "ash"},
+        {"(?i)x|éé", "ÉÉ", "É"},
+        {"A\\.é", "0123456789abcdeA.é", "0123456789abcdea.é"},
+        {"0123456789abcdefghijklmnopqrstuvwxyz", "0123456789abcdefghijklmnopqrstuvwxyz", "wxyz"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct compiled compiled = compile(cases[i][0]);

@@ -1,6 +1,7 @@
 #include "dataset/digest_map.h"
 
 #define FIRST_CAPACITY 8
+#define USUAL_PROBES 6 /* to find that a key is absent, in a map that is nearly due to grow */
 
 struct digest_slot {
     struct digest key; /* `high` is 0 in a free slot */
@@ -42,8 +43,8 @@ bool digest_map_reserve(struct digest_map *map, size_t extra, struct arena *aren
 
 void digest_map_prefetch(const struct digest_map *map, struct digest key)
 {
-    if (map->capacity)
-        __builtin_prefetch(&map->slots[key.low & (map->capacity - 1)]);
+    for (size_t i = 0; map->capacity && i < USUAL_PROBES; i++)
+        __builtin_prefetch(&map->slots[(key.low + i) & (map->capacity - 1)]);
 }
 
 const uint64_t *digest_map_find(const struct digest_map *map, struct digest key)

@@ -18,6 +18,7 @@ struct folder_table {
     struct error walk_failure; /* its status is OK if the walk got through */
     struct merge merge;
     bool has_file_remark;
+    size_t footer_bytes; /* that the merge has brought into the cache */
 };
 
 static struct folder_table *folder_of(struct table *table)
@@ -86,6 +87,10 @@ static enum status merge_member(struct folder_table *folder, const struct member
     enum status status = merge_add(&folder->merge, &file->footer.root, scratch, error);
     if (status == OK)
         status = add_remark(folder, member, file->footer.remark, error);
+    /* Reading starts with the first files, so the later footers must not push theirs out. */
+    folder->footer_bytes += cache_bytes(file->entry);
+    if (folder->footer_bytes > budget_share(cache_budget(file->cache), SHARE_RETAINED))
+        cache_forget(file->entry);
     parquet_file_close(&file);
     return status == OK ? OK : error_prefix(error, "%s", member->path);
 }
@@ -108,7 +113,7 @@ static enum status merge_schemas(struct folder_table *folder, struct arena *scra
                                  struct error *error)
 {
     struct member *members = walk_members(&folder->walk);
-    folder->table.part_count = 0;
+    folder->table.part_count = folder->footer_bytes = 0;
     for (size_t i = 0; i < walk_member_count(&folder->walk); i++) {
         TRY(waiter_check(error));
         arena_reset(scratch);

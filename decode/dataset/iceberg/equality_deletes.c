@@ -6,6 +6,8 @@
 #include "table/file_table.h"
 #include "value/scalar.h"
 
+#define PREFETCH_ROWS 16
+
 struct matcher {
     struct field *keys;
     size_t key_count;
@@ -70,8 +72,6 @@ static enum status read_keys(const struct matcher *matcher, struct scan *scan, s
         return arena_error(scan_arena(scan), error);
     for (size_t i = 0; i < matcher->key_count; i++)
         TRY(add_column_to_keys(scan, &matcher->keys[i], *keys, error));
-    for (size_t row = 0; row < rows; row++)
-        digest_map_prefetch(&matcher->index->map, (*keys)[row]);
     return OK;
 }
 
@@ -97,6 +97,7 @@ static enum status index_batch(void *context, struct scan *scan, const struct ba
     TRY(make_room(index, batch->rows, error));
     TRY(read_keys(matcher, scan, batch->rows, &keys, error));
     for (size_t row = 0; row < batch->rows; row++) {
+        digest_map_prefetch(&index->map, keys[MIN(row + PREFETCH_ROWS, batch->rows - 1)]);
         uint64_t *newest = digest_map_insert(&index->map, keys[row], 0, &index->arena);
         if (!newest)
             return arena_error(&index->arena, error);
@@ -135,6 +136,7 @@ static enum status match_batch(void *context, struct scan *scan, const struct ba
     struct digest *keys;
     TRY(read_keys(matcher, scan, batch->rows, &keys, error));
     for (size_t row = 0; row < batch->rows; row++) {
+        digest_map_prefetch(&matcher->index->map, keys[MIN(row + PREFETCH_ROWS, batch->rows - 1)]);
         const uint64_t *newest = digest_map_find(&matcher->index->map, keys[row]);
         if (newest && *newest > (uint64_t)matcher->sequence)
             TRY(row_set_add(matcher->rows, batch->first_row + row, error));

@@ -29,6 +29,7 @@ struct faults {
     pthread_mutex_t lock;
     struct fault_list of_tables;
     struct fault_list others;
+    bool logs;
 };
 
 static struct fault *fault_at(struct link *link)
@@ -51,12 +52,13 @@ static void drop_all(struct fault_list *list)
     }
 }
 
-struct faults *faults_new(void)
+struct faults *faults_new(bool logs)
 {
     struct faults *faults = calloc(1, sizeof *faults);
     if (!faults)
         return NULL;
     pthread_mutex_init(&faults->lock, NULL);
+    faults->logs = logs;
     list_init(&faults->of_tables.head);
     list_init(&faults->others.head);
     faults->of_tables.limit = MAX_TABLE_FAULTS;
@@ -116,7 +118,7 @@ void faults_add(struct faults *faults, struct version version, const struct erro
         news = insert(faults, fault);
         pthread_mutex_unlock(&faults->lock);
     }
-    if (news)
+    if (news && faults->logs)
         log_line("%s", error->text);
 }
 

@@ -5,7 +5,7 @@
 
 struct faults;
 
-struct faults *faults_new(void);
+struct faults *faults_new(bool logs);
 void faults_free(struct faults *faults);
 
 /* Logs the failure if it is new. With a zeroed `version` it belongs to no table. */

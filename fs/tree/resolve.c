@@ -110,6 +110,11 @@ static enum status resolve_copy(struct tree *tree, const char *path, char *copy,
                                 struct request *request, struct node **node, struct error *error)
 {
     size_t real = real_start(copy);
+    if (real == 0 && strncmp(path + strcspn(path, ":/"), "://", strlen("://")) == 0)
+        return FAIL(
+            error, ERR_NOT_FOUND,
+            "%s: only local paths can be read; download it, or mount its storage, as with rclone",
+            path);
     char first_of_rest = copy[real];
     copy[real] = '\0';
     TRY(tree_root(real > 0 || path[0] == '\0' ? copy : ".", node, error));

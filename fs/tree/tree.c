@@ -53,7 +53,7 @@ bool format_split(const char *name, struct span *stem, enum format *format)
 enum status format_list(const struct call *call, const char *stem, const struct lister *lister)
 {
     for (enum format format = 0; format < FORMAT_COUNT; format++) {
-        if (!call->tree->options.listed[format])
+        if (!tree_lists_format(call->tree, format))
             continue;
         char name[NAME_MAX + 1];
         snprintf(name, sizeof name, "%s.%s", stem, format_name(format));
@@ -71,7 +71,7 @@ void request_release(struct request *request)
 static enum status set_up(struct tree *tree, struct error *error)
 {
     const struct tree_options *options = &tree->options;
-    tree->faults = faults_new();
+    tree->faults = faults_new(options->logs_faults);
     if (!tree->faults)
         return error_memory(error);
     for (enum format format = 0; format < FORMAT_COUNT; format++)
@@ -111,6 +111,11 @@ void tree_free(struct tree *tree)
 struct engine *tree_engine(const struct tree *tree)
 {
     return tree->engine;
+}
+
+bool tree_lists_format(const struct tree *tree, enum format format)
+{
+    return tree->options.listed[format];
 }
 
 enum status call_find(const struct call *call, const char *path, int wanted, struct place *place)

@@ -28,6 +28,7 @@ struct tree_options {
     uint64_t sheet_rows;       /* 0 for the default */
     bool listed[FORMAT_COUNT]; /* the others can be opened but are not listed */
     bool list_table_only;
+    bool logs_faults;           /* a command leaves this off, and prints each failure itself */
     const char *working_folder; /* a command's SOURCE, for the tables below it; may be NULL */
 };
 
@@ -65,6 +66,7 @@ MUST_CHECK enum status tree_new(const struct tree_options *options, struct tree 
 void tree_free(struct tree *tree);
 
 struct engine *tree_engine(const struct tree *tree);
+bool tree_lists_format(const struct tree *tree, enum format format);
 
 /* The top of a tree: a mirrored folder, or the table folder of a file of any name. */
 MUST_CHECK enum status tree_root(const char *source, struct node **root, struct error *error);

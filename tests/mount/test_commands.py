@@ -94,6 +94,7 @@ def test_a_wrong_path_says_what_to_write(cat_error):
     }
     for path, words in advice.items():
         assert words in cat_error(SAMPLE / path)
+    assert "only local paths" in cat_error("s3://bucket/t.parquet")
 
 
 def test_cat_reaches_files_in_a_real_folder_called_all(cat, source):
@@ -163,5 +164,13 @@ def test_check_gives_a_line_for_each_bad_file(parquetfs, source):
         (source / name).touch()
     result = parquetfs.run("check", source)
     named = [line.split(":")[0].rpartition("/")[2] for line in result.stdout.decode().splitlines()]
-    assert result.returncode == 1
+    assert (result.returncode, result.stderr) == (1, "")
     assert named == ["bad-2.parquet", "bad-10.parquet", r"line\x0abreak.parquet"]
+
+
+@pytest.mark.parametrize("command", ["cat", "index", "check"])
+def test_a_fault_is_printed_once(parquetfs, source, command):
+    (source / "bad.parquet").touch()
+    for path in [source / "bad.parquet", source / "bad.parquet/columns/a.csv"]:
+        result = parquetfs.run(command, path)
+        assert (result.stdout.decode() + result.stderr).count("\n") == 1

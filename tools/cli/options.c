@@ -99,6 +99,7 @@ static enum status choose_index_folder(struct options *options, struct error *er
 static enum status fill_defaults(struct options *options, struct error *error)
 {
     struct engine_options *engine = &options->tree.engine;
+    options->tree.logs_faults = options->command == COMMAND_MOUNT;
     engine->stores_all = options->command == COMMAND_INDEX;
     engine->one_pass = options->command != COMMAND_MOUNT;
     if (engine->threads == 0)

@@ -1,5 +1,6 @@
 #include "worklist.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "dataset/dataset.h"
@@ -28,15 +29,6 @@ static enum status add_name(void *context, const char *name, mode_t type, struct
 static int compare_names(const void *a, const void *b)
 {
     return path_compare_naturally(*(const char *const *)a, *(const char *const *)b);
-}
-
-static bool is_wanted(const struct worklist *worklist, const struct node *folder, bool is_lake,
-                      const char *name)
-{
-    if (node_is_table(folder))
-        return name_after(name, "table.") != NULL;
-    bool is_all = folder->kind == NODE_FOLDER && strcmp(name, "_all") == 0;
-    return is_lake ? is_all : !is_all || worklist->with_merged;
 }
 
 static void add_node(struct worklist *worklist, struct node *node);
@@ -75,17 +67,33 @@ static void add_children(struct worklist *worklist, struct node *folder)
     if (count > 0)
         qsort(list, count, sizeof *list, compare_names);
     for (size_t i = 0; i < count; i++) {
-        if (is_wanted(worklist, folder, is_lake, list[i]))
+        bool is_all = folder->kind == NODE_FOLDER && strcmp(list[i], "_all") == 0;
+        if (is_lake ? is_all : !is_all || worklist->with_merged)
             add_child(worklist, folder, list[i]);
     }
     buffer_release(&names.list);
     arena_release(&names.arena);
 }
 
+/* Listing the table's folder would read its footers long before they are needed. */
+static void add_texts(struct worklist *worklist, struct node *table)
+{
+    for (enum format format = 0; format < FORMAT_COUNT; format++) {
+        char name[NAME_MAX];
+        snprintf(name, sizeof name, "table.%s", format_name(format));
+        if (tree_lists_format(worklist->tree, format))
+            add_child(worklist, table, name);
+    }
+}
+
 static void add_node(struct worklist *worklist, struct node *node)
 {
     if (node->kind == NODE_SOURCE_FILE)
         return;
+    if (node_is_table(node)) {
+        add_texts(worklist, node);
+        return;
+    }
     if (node_is_folder(node)) {
         add_children(worklist, node);
         return;
@@ -103,7 +111,7 @@ static enum status add_path(struct worklist *worklist, const char *path, struct 
 {
     TRY(tree_resolve(worklist->tree, path, request, node, error));
     if ((*node)->kind == NODE_STEP_TABLE) {
-        /* A step with a mistake lists no table, and only a lookup says why. */
+        /* The walk below passes over what is not found, so a step's mistake must show here. */
         struct node *file;
         TRY(tree_lookup(worklist->tree, *node, "table.csv", request, &file, error));
         node_release(&file);

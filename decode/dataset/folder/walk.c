@@ -315,8 +315,7 @@ enum status walk_folder(struct folder_walk *walk, struct cache *cache,
     /* A mistyped or unmounted folder must not pass for a table with no rows. */
     if (walk_member_count(walk) == 0)
         return FAIL(error, ERR_UNSUPPORTED,
-                    "%s: no Parquet file in or below this folder counts; check the path, and that "
-                    "its writer has finished",
+                    "%s: no Parquet file to read; check the path, and that its writer has finished",
                     top.path);
     qsort(walk_members(walk), walk_member_count(walk), sizeof(struct member), compare_members);
     return OK;

@@ -6,8 +6,7 @@
 
 /* Embed it. Columns are numbered as by field_flatten(). */
 struct column_walk {
-    /* Whether to read a column, as the part at hand has it. Once false, it stays so in that part.
-     */
+    /* Whether to read a column, as the part at hand has it. False holds for the whole part. */
     bool (*wants)(struct column_walk *walk, size_t column, const struct field *field);
     /* Gets a batch with an entry for each row that is not null, and no others. */
     enum status (*visit)(struct column_walk *walk, size_t column, const struct vector *vector,

@@ -2,13 +2,17 @@
 
 #include <stdlib.h>
 
+#include "base/parallel.h"
 #include "sheet/widths.h"
 
 /* A deflated workbook is made whole in memory before its size is known, so only small ones are. */
 #define MAX_DEFLATED_CELLS 2100000
 #define MAX_DEFLATED_XML_BYTES (256 * MIB)
 
-#define STEP_BYTES MIB
+/* XML is read so much at a time, and deflated in so many slices side by side. */
+#define XML_STEP_BYTES (2 * MIB)
+#define SLICES 8
+#define SLICE_BYTES (XML_STEP_BYTES / SLICES)
 
 struct framing {
     struct cache_entry *entry;
@@ -36,22 +40,52 @@ static enum status decide_deflation(const struct worksheets *worksheets, bool *d
     return OK;
 }
 
-/* Adds the next of a sheet's XML to its checksum and, if need be, deflates it. */
+struct deflation {
+    struct buffer xml; /* in one piece, so that slices do not depend on the view's blocks */
+    struct buffer slices[SLICES];
+};
+
+static enum status deflate_slice(void *context, size_t index, unsigned thread, struct error *error)
+{
+    (void)thread;
+    struct deflation *deflation = context;
+    size_t start = index * SLICE_BYTES;
+    struct span xml = {deflation->xml.data + start, MIN(deflation->xml.size - start, SLICE_BYTES)};
+    zip_deflate(xml, false, &deflation->slices[index]);
+    return buffer_check(&deflation->slices[index], error);
+}
+
+/* Appends all or nothing, so that the step can be tried again. */
+static enum status deflate_step(struct framing *framing, const struct span *pieces, size_t count,
+                                struct buffer *out, struct error *error)
+{
+    struct deflation deflation = {0};
+    for (size_t i = 0; i < count; i++)
+        buffer_append_span(&deflation.xml, pieces[i]);
+    enum status status = buffer_check(&deflation.xml, error);
+    if (status == OK)
+        status = parallel_for((deflation.xml.size + SLICE_BYTES - 1) / SLICE_BYTES,
+                              table_threads(framing->worksheets->tables[0]), deflate_slice,
+                              &deflation, error);
+    const struct buffer before = *out;
+    for (struct buffer *slice = deflation.slices; slice < deflation.slices + SLICES; slice++) {
+        if (status == OK && !buffer_try_append(out, slice->data, slice->size)) {
+            out->size = before.size;
+            status = error_memory(error);
+        }
+        buffer_release(slice);
+    }
+    cache_charge(framing->entry, (ptrdiff_t)(out->capacity - before.capacity));
+    buffer_release(&deflation.xml);
+    return status;
+}
+
+/* Adds a worksheet's head, or a step of its rows. Neither is longer than XML_STEP_BYTES. */
 static enum status add_xml(struct framing *framing, struct package_sheet *sheet,
                            const struct span *pieces, size_t count, struct error *error)
 {
-    if (framing->frame->deflated) {
-        /* In one piece, so that the bytes do not depend on where the view's blocks end. */
-        struct buffer xml = {0};
-        for (size_t i = 0; i < count; i++)
-            buffer_append_span(&xml, pieces[i]);
-        size_t capacity = sheet->deflated.capacity;
-        bool done = !xml.failed && zip_deflate(buffer_span(&xml), false, &sheet->deflated);
-        cache_charge(framing->entry, (ptrdiff_t)(sheet->deflated.capacity - capacity));
-        buffer_release(&xml);
-        if (!done)
-            return error_memory(error);
-    }
+    if (framing->frame->deflated)
+        TRY(deflate_step(framing, pieces, count, &sheet->deflated, error));
     for (size_t i = 0; i < count; i++)
         sheet->crc = zip_crc(sheet->crc, pieces[i]);
     return OK;
@@ -95,8 +129,8 @@ static enum status add_rows(struct framing *framing, size_t index, struct error 
         uint64_t offset = sheet->rows_size;
         status = waiter_check(error);
         if (status == OK)
-            status = reader_read(rows, offset, STEP_BYTES, add_step, framing, error);
-        more = sheet->rows_size - offset == STEP_BYTES;
+            status = reader_read(rows, offset, XML_STEP_BYTES, add_step, framing, error);
+        more = sheet->rows_size - offset == XML_STEP_BYTES;
     }
     reader_close(&rows);
     return status;

@@ -183,7 +183,8 @@ static void add_worksheet(struct package *package, size_t sheet, struct zip *zip
     uint32_t crc = zip_crc(self->crc, buffer_span(&tail));
     if (zip->deflates) {
         struct buffer end = {0};
-        zip->bytes.failed |= !zip_deflate(buffer_span(&tail), true, &end);
+        zip_deflate(buffer_span(&tail), true, &end);
+        zip->bytes.failed |= end.failed;
         zip_begin_entry(zip, path, size, self->deflated.size + end.size, crc);
         buffer_append_span(&zip->bytes, buffer_span(&self->deflated));
         buffer_append_span(&zip->bytes, buffer_span(&end));

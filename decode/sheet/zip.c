@@ -11,7 +11,7 @@
 #define ZIP64_END_LOCATOR 0x07064b50
 #define END 0x06054b50
 
-#define VERSION 20
+#define ZIP_VERSION 20
 #define ZIP64_VERSION 45
 #define ZIP64_FIELD 1
 #define ZIP64_END_REST_BYTES 44
@@ -29,7 +29,7 @@ static void put(struct buffer *out, uint64_t value, size_t size)
     buffer_append(out, &value, size);
 }
 
-struct entry {
+struct zip_entry {
     struct span name;
     uint64_t size;
     uint64_t kept; /* its size in the archive */
@@ -39,9 +39,9 @@ struct entry {
 };
 
 /* What the local and the central header share. Ends with the length of a ZIP64 field. */
-static void put_common(struct buffer *out, const struct entry *entry, size_t zip64_numbers)
+static void put_common(struct buffer *out, const struct zip_entry *entry, size_t zip64_numbers)
 {
-    put(out, entry->zip64 ? ZIP64_VERSION : VERSION, 2);
+    put(out, entry->zip64 ? ZIP64_VERSION : ZIP_VERSION, 2);
     put(out, 0, 2); /* flags */
     put(out, entry->deflated ? Z_DEFLATED : METHOD_STORED, 2);
     put(out, 0, 2); /* time */
@@ -53,8 +53,8 @@ static void put_common(struct buffer *out, const struct entry *entry, size_t zip
     put(out, entry->zip64 ? 4 + 8 * zip64_numbers : 0, 2);
 }
 
-static void put_name(struct buffer *out, const struct entry *entry, const uint64_t *zip64_numbers,
-                     size_t count)
+static void put_name(struct buffer *out, const struct zip_entry *entry,
+                     const uint64_t *zip64_numbers, size_t count)
 {
     buffer_append_span(out, entry->name);
     if (!entry->zip64)
@@ -67,8 +67,8 @@ static void put_name(struct buffer *out, const struct entry *entry, const uint64
 void zip_begin_entry(struct zip *zip, const char *name, uint64_t size, uint64_t kept, uint32_t crc)
 {
     uint64_t offset = zip_size(zip);
-    const struct entry entry = {span_of(name), size, kept, crc, MAX(size, offset) >= IN_ZIP64,
-                                zip->deflates};
+    const struct zip_entry entry = {span_of(name), size, kept, crc, MAX(size, offset) >= IN_ZIP64,
+                                    zip->deflates};
     const uint64_t numbers[] = {size, kept, offset}; /* a local header has no offset */
 
     put(&zip->bytes, LOCAL_HEADER, 4);
@@ -88,27 +88,28 @@ void zip_begin_entry(struct zip *zip, const char *name, uint64_t size, uint64_t 
     zip->entries++;
 }
 
-/* Each part is a stream of its own that ends on a byte, so nothing is kept between them. */
-bool zip_deflate(struct span data, bool is_last, struct buffer *out)
+/* Each slice is a stream of its own that ends on a byte, so nothing is kept between them. */
+void zip_deflate(struct span data, bool is_last, struct buffer *out)
 {
     z_stream stream = {.next_in = data.data, .avail_in = (uInt)data.size};
     if (deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, -MAX_WBITS, MEMORY_LEVEL,
-                     Z_DEFAULT_STRATEGY) != Z_OK)
-        return false;
+                     Z_DEFAULT_STRATEGY) != Z_OK) {
+        out->failed = true;
+        return;
+    }
     stream.avail_out = (uInt)deflateBound(&stream, data.size) + FLUSH_BYTES;
     stream.next_out = buffer_reserve(out, stream.avail_out);
-    bool done = stream.next_out && deflate(&stream, is_last ? Z_FINISH : Z_SYNC_FLUSH) >= Z_OK;
+    out->failed = !stream.next_out || deflate(&stream, is_last ? Z_FINISH : Z_SYNC_FLUSH) < Z_OK;
     out->size += stream.total_out;
-    out->failed = false;
     deflateEnd(&stream);
-    return done;
 }
 
 void zip_add(struct zip *zip, const char *name, struct span data)
 {
     struct buffer deflated = {0};
-    if (zip->deflates && !zip_deflate(data, true, &deflated))
-        zip->bytes.failed = true;
+    if (zip->deflates)
+        zip_deflate(data, true, &deflated);
+    zip->bytes.failed |= deflated.failed;
     struct span kept = zip->deflates ? buffer_span(&deflated) : data;
     zip_begin_entry(zip, name, data.size, kept.size, zip_crc(0, data));
     buffer_append_span(&zip->bytes, kept);

@@ -12,15 +12,11 @@ struct zip {
     uint16_t entries;
 };
 
-/* Starts an entry of `size` bytes. The caller then appends `kept` bytes to `bytes`, or skips them.
- */
+/* Starts an entry of `size` bytes. The caller then appends or skips `kept` bytes. */
 void zip_begin_entry(struct zip *zip, const char *name, uint64_t size, uint64_t kept, uint32_t crc);
 
-/*
- * Appends `data`, of less than 4 GiB, as the next part of a deflated entry. Without memory, it
- * returns false and leaves `out` as it was.
- */
-bool zip_deflate(struct span data, bool is_last, struct buffer *out);
+/* Appends `data`, of less than 4 GiB, as the next slice of a deflated entry. */
+void zip_deflate(struct span data, bool is_last, struct buffer *out);
 
 /* Counts bytes that belong here in the archive but are kept elsewhere. */
 static inline void zip_skip(struct zip *zip, uint64_t size)

@@ -129,6 +129,11 @@ def test_a_small_workbook_is_smaller_than_its_csv(source, mount):
     assert methods_of((sheets / "t.xlsx").read_bytes()) == {zipfile.ZIP_DEFLATED}
 
 
+def test_a_small_workbook_is_the_same_on_any_number_of_threads(source, cat):
+    path = write(source / "t.parquet", about_a_megabyte()) / "sheets/t.xlsx"
+    assert cat(path, threads=1) == cat(path, threads=3, cache="1M")
+
+
 def test_a_large_workbook_is_stored(source, mount, cat):
     table = Table(*[(name, INT32, [7, *[None] * 999]) for name in "abc"])
     expected = cat(write(source / "t.parquet", table, repeat=701) / "sheets/t.xlsx")

@@ -12,8 +12,7 @@ struct levels {
     const uint8_t *repetition;
 };
 
-/* Which levels are the rows of a field: the file's rows, a list's elements, or a struct's values.
- */
+/* Which levels are a field's rows: the file's rows, a list's elements or a struct's values. */
 struct level_scope {
     uint8_t repetition; /* at most this */
     uint8_t definition; /* at least this */
@@ -27,12 +26,10 @@ struct level_shape {
     bool broken; /* an element continues a list that is null or empty */
 };
 
-/* `slots` and `offsets` need room for one more than the levels, and SLACK. Arrays may not be NULL.
- */
+/* `slots` and `offsets` need room for one more than the levels, and SLACK. No array is NULL. */
 struct levels_kernels {
     size_t (*count_from)(const uint8_t *levels, size_t count, uint8_t least);
-    /* A leaf's slots: the next of `indices` for each value, `null` for each null. Gives the rows.
-     */
+    /* Sets a leaf's slots to the next of `indices`, or to `null`. Returns the number of rows. */
     size_t (*spread)(const uint8_t *definition, size_t count, uint8_t in_scope, uint8_t defined,
                      const uint32_t *indices, uint32_t null, uint32_t *slots);
     struct level_shape (*group)(struct levels levels, struct level_scope scope,

@@ -4,6 +4,8 @@
 #include <pthread.h>
 #include <stdio.h>
 
+#include "base/utf8.h"
+
 #define CUT_MARK "...[cut]"
 #define ESCAPE_DIGITS 4
 
@@ -79,7 +81,7 @@ struct span xstring_cut(struct span text, size_t units)
     size_t used = 0;
     for (size_t at = 0; at < text.size; at++) {
         uint8_t byte = text.data[at];
-        used += (size_t)((byte & 0xc0) != 0x80) + (byte >= 0xf0);
+        used += (size_t)!utf8_is_continuation(byte) + (byte >= 0xf0);
         if (used > units)
             return (struct span){text.data, at};
     }

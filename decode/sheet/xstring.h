@@ -19,8 +19,7 @@ struct xstring_kernels {
 };
 KERNEL_DECLARE(xstring_kernels);
 
-/* Appends any raw bytes, made valid as escaping_plain() does, and cut if no cell could hold them.
- */
+/* Appends raw bytes, made valid as by escaping_plain(), and cut to what a cell holds. */
 void xstring_append(struct span raw, bool binary, struct buffer *out);
 
 /* The longest start of valid text that has whole characters and at most so many UTF-16 units. */

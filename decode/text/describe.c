@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/utf8.h"
 #include "text/describe_file.h"
 #include "value/escape.h"
 #include "value/type_name.h"
@@ -58,7 +59,7 @@ static size_t append_visible(struct span text, struct buffer *out)
     size_t start = out->size;
     escape_append(escaping_plain(true), text, out);
     for (size_t i = start; i < out->size; i++)
-        characters += (out->data[i] & 0xc0) != 0x80;
+        characters += !utf8_is_continuation(out->data[i]);
     return characters;
 }
 

@@ -1,7 +1,6 @@
 #include "text/describe_file.h"
 
 #include <inttypes.h>
-#include <limits.h>
 
 #include "base/bounds.h"
 #include "parquet/names.h"
@@ -11,7 +10,6 @@
 #include "value/json.h"
 
 #define MAX_DESCRIPTION_BYTES MAX_FOOTER_BYTES
-#define MASK_BITS (sizeof(uint32_t) * CHAR_BIT)
 
 /* A string, or null if its data is NULL. */
 static void append_string(struct span text, struct buffer *out)
@@ -60,9 +58,7 @@ static enum status append_statistics(const struct footer *footer, const struct l
                                      const struct chunk *chunk, struct arena *arena,
                                      struct buffer *out, struct error *error)
 {
-    struct statistics statistics = {.null_count = STATISTICS_NO_COUNT,
-                                    .distinct_count = STATISTICS_NO_COUNT,
-                                    .nan_count = STATISTICS_NO_COUNT};
+    struct statistics statistics;
     if (statistics_read(leaf, chunk, &statistics))
         statistics_keep_reliable(footer, leaf, chunk, &statistics);
     buffer_printf(out, ", \"statistics\": {\"values\": %" PRIu64, chunk->value_count);
@@ -79,8 +75,8 @@ static void append_encodings(uint32_t encodings, struct buffer *out)
 {
     const char *separator = "";
     buffer_append_text(out, ", \"encodings\": [");
-    for (unsigned encoding = 0; encoding < MASK_BITS; encoding++) {
-        if (encodings >> encoding & 1) {
+    for (unsigned encoding = 0; encodings; encoding++, encodings >>= 1) {
+        if (encodings & 1) {
             buffer_printf(out, "%s\"%s\"", separator, encoding_name(encoding));
             separator = ", ";
         }

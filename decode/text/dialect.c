@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "value/zone.h"
-
 /* Raise it with any change to any value's text, so that stored sizes are worked out again. */
 #define TEXT_RULES_VERSION 2
 
@@ -18,9 +16,7 @@ static struct digest identify(const struct style *style)
     digest_add_span(&id, buffer_span(&style->null));
     digest_add_number(&id, options->no_header);
     digest_add_number(&id, style->decimal_comma);
-    digest_add_number(&id, options->scalar.binary);
-    if (options->scalar.zone)
-        digest_add_digest(&id, zone_id(options->scalar.zone));
+    scalar_options_add_to_digest(&options->scalar, &id);
     return id;
 }
 

@@ -5,9 +5,9 @@
 #include <bson/bson.h>
 
 #include "base/bounds.h"
-#include "value/document.h"
 #include "value/escape.h"
 #include "value/json.h"
+#include "value/scalar/chunk.h"
 #include "value/template.h"
 
 #define OBJECT_ID_TEXT_BYTES 25
@@ -216,13 +216,11 @@ static enum status write_value(void *context, size_t index, struct error *error)
     return write_container(writer, writer->values[index], true, 0, error);
 }
 
-enum status bson_json_write(const struct span *values, size_t count,
-                            const struct scalar_options *options, struct arena *arena,
-                            struct span *cells, struct error *error)
+enum status bson_json_write(const struct scalar_chunk *chunk, struct span *cells)
 {
     struct bson_writer writer = {
-        .values = values,
-        .template = {.render = json_write_scalars, .options = options},
+        .values = (const struct span *)chunk->values,
+        .template = {.render = json_write_scalars, .options = chunk->options},
         .strings.type = TYPE_OF_STRING,
         .binaries.type = {.kind = TYPE_BINARY, .physical = PHYSICAL_BYTE_ARRAY},
         .integers.type = TYPE_OF_INT64,
@@ -230,5 +228,6 @@ enum status bson_json_write(const struct span *values, size_t count,
         .instants.type = {TYPE_TIMESTAMP, PHYSICAL_INT64, .unit = UNIT_MILLIS, .utc = true},
         .uuids.type = {.kind = TYPE_UUID, .physical = PHYSICAL_FIXED, .length = UUID_SIZE},
     };
-    return template_write(&writer.template, write_value, &writer, count, arena, cells, error);
+    return template_write(&writer.template, write_value, &writer, chunk->count, chunk->arena, cells,
+                          chunk->error);
 }

@@ -22,8 +22,7 @@ static ALWAYS_INLINE struct specials splat_specials(const struct escaping *escap
         escaping->prefixed_quotes ? UINT64_MAX : 0};
 }
 
-/* The bytes that need a closer look: controls, all that is not ASCII, and the odd special one.
- */
+/* The bytes that need a closer look: controls, all that is not ASCII, and rare special ones. */
 static ALWAYS_INLINE uint64_t mask_suspects(byte_vector bytes, const struct escaping *escaping)
 {
     uint64_t suspects = mask_below(bytes, bytes_splat(' '));

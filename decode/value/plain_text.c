@@ -2,14 +2,6 @@
 
 #include "value/escape.h"
 #include "value/json.h"
-#include "value/zone.h"
-
-void scalar_options_add_to_digest(const struct scalar_options *options, struct digest *digest)
-{
-    digest_add_number(digest, options->binary);
-    if (options->zone)
-        digest_add_digest(digest, zone_id(options->zone));
-}
 
 enum status plain_text_of_entries(const struct vector *vector, const struct scalar_options *options,
                                   struct arena *arena, struct span **texts, struct error *error)

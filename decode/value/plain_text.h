@@ -4,9 +4,6 @@
 #include "value/scalar.h"
 #include "value/vector.h"
 
-/* Folds in the options, for whatever depends on such text. */
-void scalar_options_add_to_digest(const struct scalar_options *options, struct digest *digest);
-
 /* Sets `*texts` to an array with the text of each entry of a vector of any shape. */
 MUST_CHECK enum status plain_text_of_entries(const struct vector *vector,
                                              const struct scalar_options *options,

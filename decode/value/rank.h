@@ -58,7 +58,6 @@ static inline bool rank_is_within(rank_t rank, struct rank_range range)
     return range.low <= rank && rank <= range.high;
 }
 
-/* Sets out[i] to whether value i lies in `range`, which is within the limits; or to the opposite.
- */
+/* Sets out[i] to whether value i lies in `range`, or the opposite. `range` is within limits. */
 void rank_test(const struct type *type, struct rank_range range, bool opposite, const void *values,
                size_t count, uint8_t *out);

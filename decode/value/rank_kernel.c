@@ -28,8 +28,7 @@ static void test_short_decimals(size_t width, struct rank_range range, bool oppo
     uint64_t low = (uint64_t)range.low;
     uint64_t reach = (uint64_t)range.high - low;
     for (size_t i = 0; i < count; i++) {
-        int64_t rank =
-            (int64_t)__builtin_bswap64(load_u64(values + i * width, 0)) >> (64 - 8 * width);
+        int64_t rank = load_big_endian(values + i * width, width);
         out[i] = ((uint64_t)rank - low <= reach) != opposite;
     }
 }

@@ -1,9 +1,15 @@
 #include "value/scalar.h"
 
-#include "value/document.h"
 #include "value/scalar/chunk.h"
 #include "value/scalar/period.h"
 #include "value/scalar/time_text.h"
+
+void scalar_options_add_to_digest(const struct scalar_options *options, struct digest *digest)
+{
+    digest_add_number(digest, options->binary);
+    if (options->zone)
+        digest_add_digest(digest, zone_id(options->zone));
+}
 
 static struct span boolean_text(uint8_t value)
 {
@@ -38,17 +44,6 @@ static enum status write_raw(const struct scalar_chunk *chunk, struct span *cell
     return OK;
 }
 
-static enum status write_bson(const struct scalar_chunk *chunk, struct span *cells)
-{
-    return bson_json_write((const void *)chunk->values, chunk->count, chunk->options, chunk->arena,
-                           cells, chunk->error);
-}
-
-static enum status write_geometry(const struct scalar_chunk *chunk, struct span *cells)
-{
-    return wkt_write((const void *)chunk->values, chunk->count, chunk->arena, cells, chunk->error);
-}
-
 struct scalar_writer {
     chunk_write *write;
     chunk_measure *measure; /* NULL where the text itself is the way to its size */
@@ -78,9 +73,9 @@ static struct scalar_writer writer_for(const struct type *type,
     case TYPE_UUID:
         return (struct scalar_writer){KERNEL(binary_kernels)->write_uuids, NULL};
     case TYPE_BSON:
-        return (struct scalar_writer){write_bson, NULL};
+        return (struct scalar_writer){bson_json_write, NULL};
     case TYPE_GEOMETRY:
-        return (struct scalar_writer){write_geometry, NULL};
+        return (struct scalar_writer){wkt_write, NULL};
     case TYPE_BINARY:
         if (options->binary != BINARY_ESCAPED)
             return (struct scalar_writer){KERNEL(binary_kernels)->write,

@@ -20,6 +20,9 @@ struct scalar_options {
     enum binary_format binary;
 };
 
+/* Folds in the options, for whatever depends on text. */
+void scalar_options_add_to_digest(const struct scalar_options *options, struct digest *digest);
+
 /* The zone whose clock the type's values are shown on; NULL if they are shown as stored. */
 static inline const struct time_zone *scalar_zone(const struct type *type,
                                                   const struct scalar_options *options)

@@ -137,6 +137,12 @@ static inline int64_t type_integer(const struct type *type, const void *values, 
     return type->physical == PHYSICAL_INT32 ? load_i32(values, index) : load_i64(values, index);
 }
 
+/* A big-endian two's complement integer of 1 to 8 bytes, as decimals are stored. */
+static inline int64_t load_big_endian(const uint8_t *bytes, size_t size)
+{
+    return (int64_t)__builtin_bswap64(load_u64(bytes, 0)) >> (64 - 8 * size);
+}
+
 /* Whether the same bytes have the same meaning and the same text in both types. */
 static inline bool type_reads_alike(const struct type *a, const struct type *b)
 {

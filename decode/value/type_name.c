@@ -24,14 +24,13 @@ static void append_scalar(const struct type *type, struct buffer *out)
         [TYPE_PERIOD] = "period",
     };
     const char *name = names[type->kind];
-    size_t bits = 8 * type_width(type);
     switch (type->kind) {
     case TYPE_SIGNED:
     case TYPE_UNSIGNED:
-        buffer_printf(out, "%s%zu", name, type->precision ? (size_t)type->precision : bits);
+        buffer_printf(out, "%s%d", name, type_integer_bits(type));
         break;
     case TYPE_FLOAT:
-        buffer_printf(out, "%s%zu", name, bits);
+        buffer_printf(out, "%s%zu", name, 8 * type_width(type));
         break;
     case TYPE_DECIMAL:
         if (type->duration)

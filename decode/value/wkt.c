@@ -3,7 +3,7 @@
 
 #include "base/bounds.h"
 #include "base/cursor.h"
-#include "value/document.h"
+#include "value/scalar/chunk.h"
 #include "value/template.h"
 
 #define EWKB_Z 0x80000000U
@@ -253,14 +253,13 @@ static enum status render_coordinates(const struct type *type, const struct scal
     return OK;
 }
 
-enum status wkt_write(const struct span *values, size_t count, struct arena *arena,
-                      struct span *cells, struct error *error)
+enum status wkt_write(const struct scalar_chunk *chunk, struct span *cells)
 {
-    static const struct scalar_options defaults;
     struct wkt_writer writer = {
-        .values = values,
-        .template = {.render = render_coordinates, .options = &defaults},
+        .values = (const struct span *)chunk->values,
+        .template = {.render = render_coordinates, .options = chunk->options},
         .coordinates.type = {.kind = TYPE_FLOAT, .physical = PHYSICAL_DOUBLE},
     };
-    return template_write(&writer.template, write_value, &writer, count, arena, cells, error);
+    return template_write(&writer.template, write_value, &writer, chunk->count, chunk->arena, cells,
+                          chunk->error);
 }

@@ -32,11 +32,8 @@ MUST_CHECK static inline enum status chunk_measure_text(const struct scalar_chun
     return OK;
 }
 
-/* A big-endian two's complement integer of 1 to 8 bytes, as decimals are stored. */
-static ALWAYS_INLINE int64_t load_big_endian(const uint8_t *bytes, size_t size)
-{
-    return (int64_t)__builtin_bswap64(load_u64(bytes, 0)) >> (64 - 8 * size);
-}
+/* Values that hold a document: WKB as WKT, and BSON as compact JSON. */
+chunk_write wkt_write, bson_json_write;
 
 /* Integers and decimals. */
 struct number_kernels {

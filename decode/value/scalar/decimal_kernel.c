@@ -63,7 +63,7 @@ static void read_pairs(const struct scalar_chunk *chunk, size_t skipped, int64_t
         pairs[i] = pair_of(type_bytes(&type, values, i), skipped);
     for (size_t i = 0;
          (type.physical == PHYSICAL_INT32 || type.physical == PHYSICAL_INT64) && i < count; i++) {
-        int64_t value = type.physical == PHYSICAL_INT32 ? load_i32(values, i) : load_i64(values, i);
+        int64_t value = type_integer(&type, values, i);
         pairs[i] = skipped ? value >> 63 : value;
     }
 }

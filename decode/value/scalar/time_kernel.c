@@ -6,7 +6,6 @@
 #include "value/scalar/reals.h"
 #include "value/scalar/slots.h"
 #include "value/scalar/time_text.h"
-#include "value/zone.h"
 
 static const char PATTERN[] = "0000-00-00 00:00:00.000000000000";
 

@@ -12,6 +12,9 @@ void error_advise(struct error *error, const char *advice);
 /* A copy of `bytes` that can be a byte array field's constant. NULL if the arena fails. */
 const struct span *constant_of_bytes(struct span bytes, struct arena *arena);
 
+/* How many digits an integer or a decimal may have before its point. */
+int64_t type_whole_digits(const struct type *type);
+
 bool field_is_annotated(const struct field *field, const char *annotation);
 
 /* Whether the field has Parquet's UNKNOWN type, which writers give a column of nothing but null. */

@@ -5,7 +5,10 @@
 
 struct digest_slot {
     struct digest key; /* `high` is 0 in a free slot */
-    uint64_t number;
+    union {
+        uint64_t number;
+        const void *pointer;
+    };
 };
 
 static struct digest stored_form(struct digest key)
@@ -62,10 +65,22 @@ uint64_t *digest_map_insert(struct digest_map *map, struct digest key, uint64_t 
         return NULL;
     struct digest_slot *slot = probe(map, stored_form(key));
     if (!slot->key.high) {
-        *slot = (struct digest_slot){stored_form(key), initial};
+        *slot = (struct digest_slot){stored_form(key), {initial}};
         map->count++;
     }
     return &slot->number;
+}
+
+const void *digest_map_find_pointer(const struct digest_map *map, struct digest key)
+{
+    return map->count ? probe(map, stored_form(key))->pointer : NULL;
+}
+
+const void **digest_map_insert_pointer(struct digest_map *map, struct digest key,
+                                       struct arena *arena)
+{
+    uint64_t *number = digest_map_insert(map, key, 0, arena);
+    return number ? &CONTAINER_OF(number, struct digest_slot, number)->pointer : NULL;
 }
 
 struct digest digest_key_in_any_case(uint64_t scope, struct span name)

@@ -95,8 +95,7 @@ content_fn table_text_content, column_content, sheet_content, value_content, des
 MUST_CHECK enum status table_view_new(const struct call *call, const struct node *file,
                                       struct table *table, struct content **content);
 
-/* The file names of the held table's columns. Their `columns` may be of an equal table, now gone.
- */
+/* The file names of the held table's columns. They outlive tables, so do not use `columns`. */
 MUST_CHECK enum status columns_get_names(const struct call *call,
                                          const struct column_names **names);
 

@@ -47,22 +47,18 @@ enum status tree_root(const char *source, struct node **root, struct error *erro
 }
 
 /* How much of `path` names a real file or folder. It never ends in _all, which is always ours. */
-static size_t real_start(char *path)
+static size_t real_start(const char *path)
 {
     size_t real = strspn(path, "/");
-    for (size_t end = real; path[end];) {
-        size_t name_size = strcspn(path + end, "/");
-        bool is_all = span_is((struct span){(const uint8_t *)path + end, name_size}, ALL_NAME);
-        end += name_size;
-        char after = path[end];
+    for (size_t end = real; path[end]; end += strspn(path + end, "/")) {
+        char start[PATH_MAX];
         struct file_facts facts;
-        path[end] = '\0';
-        bool exists = file_facts_at(path, &facts);
-        path[end] = after;
-        if (!exists)
+        end += strcspn(path + end, "/");
+        snprintf(start, sizeof start, "%.*s", (int)end, path);
+        if (end >= sizeof start || !file_facts_at(start, &facts))
             break;
-        real = is_all ? real : end;
-        end += strspn(path + end, "/");
+        if (strcmp(path_last_name(start), ALL_NAME) != 0)
+            real = end;
     }
     return real;
 }
@@ -106,36 +102,21 @@ enum status tree_descend(struct tree *tree, struct node **node, const char *path
     return status;
 }
 
-static enum status resolve_copy(struct tree *tree, const char *path, char *copy,
-                                struct request *request, struct node **node, struct error *error)
+enum status tree_resolve(struct tree *tree, const char *path, struct request *request,
+                         struct node **node, struct error *error)
 {
-    size_t real = real_start(copy);
-    if (real == 0 && strncmp(path + strcspn(path, ":/"), "://", strlen("://")) == 0)
+    size_t real = real_start(path);
+    if (real == 0 && name_after(path + strcspn(path, ":/"), "://"))
         return FAIL(
             error, ERR_NOT_FOUND,
             "%s: only local paths can be read; download it, or mount its storage, as with rclone",
             path);
-    char first_of_rest = copy[real];
-    copy[real] = '\0';
-    TRY(tree_root(real > 0 || path[0] == '\0' ? copy : ".", node, error));
-    copy[real] = first_of_rest;
-
-    enum status status = descend(tree, copy + real, request, node, error);
+    char start[PATH_MAX] = ".";
+    if (real > 0 || path[0] == '\0')
+        snprintf(start, sizeof start, "%.*s", (int)real, path);
+    TRY(tree_root(start, node, error));
+    enum status status = tree_descend(tree, node, path + real, request, error);
+    if (status != OK)
+        node_release(node);
     return status == ERR_NOT_FOUND ? error_prefix(error, "%s", path) : status;
-}
-
-enum status tree_resolve(struct tree *tree, const char *path, struct request *request,
-                         struct node **node, struct error *error)
-{
-    char *copy = strdup(path);
-    if (!copy)
-        return error_memory(error);
-    struct node *reached = NULL;
-    enum status status = resolve_copy(tree, path, copy, request, &reached, error);
-    if (status == OK)
-        *node = reached;
-    else
-        node_release(&reached);
-    free(copy);
-    return status;
 }

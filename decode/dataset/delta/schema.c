@@ -1,7 +1,6 @@
 #include "dataset/delta/schema.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <strings.h>
 
 #include "dataset/bounds.h"
@@ -85,11 +84,6 @@ static enum status parse_mapping(const json_t *metadata, enum mapping *mapping, 
     return FAIL(error, ERR_UNSUPPORTED, "the column mapping mode \"%s\" is not supported", mode);
 }
 
-static int32_t digits_of_integer(int32_t bits)
-{
-    return snprintf(NULL, 0, "%" PRIu64, (uint64_t)1 << (bits - 1));
-}
-
 static bool is_widening(const struct type *from, const struct type *to)
 {
     bool is_integer = from->kind == TYPE_SIGNED;
@@ -104,10 +98,8 @@ static bool is_widening(const struct type *from, const struct type *to)
         return from->kind == TYPE_DATE && !to->utc;
     case TYPE_DECIMAL:
         /* Spark's preview of the feature allowed any decimal that is wide enough, so we do too. */
-        if (is_integer)
-            return to->precision - to->scale >= digits_of_integer(from->precision);
-        return from->kind == TYPE_DECIMAL && to->scale >= from->scale &&
-               to->precision - to->scale >= from->precision - from->scale;
+        return (is_integer || from->kind == TYPE_DECIMAL) && to->scale >= from->scale &&
+               type_whole_digits(to) >= type_whole_digits(from);
     default:
         return false;
     }

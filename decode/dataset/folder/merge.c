@@ -101,14 +101,6 @@ static enum status add_named_child(struct merge *merge, struct merge_node *paren
     return add_child(merge, parent, name, error);
 }
 
-/* How many digits a value may have before its point. */
-static int64_t whole_digits(const struct type *type)
-{
-    if (type->kind == TYPE_DECIMAL)
-        return (int64_t)type->precision - type->scale;
-    return (type_integer_bits(type) - (type->kind == TYPE_SIGNED)) * 301 / 1000 + 1; /* log10(2) */
-}
-
 /* For numbers of different kinds or scales. */
 static struct type merge_numbers(const struct type *a, const struct type *b)
 {
@@ -118,7 +110,7 @@ static struct type merge_numbers(const struct type *a, const struct type *b)
     if (a->kind != TYPE_DECIMAL && b->kind != TYPE_DECIMAL && type_integer_bits(unsigned_type) < 64)
         return (struct type){.kind = TYPE_SIGNED, .physical = PHYSICAL_INT64, .precision = 64};
     int32_t scale = MAX(a->scale, b->scale);
-    int64_t precision = MAX(whole_digits(a), whole_digits(b)) + scale;
+    int64_t precision = MAX(type_whole_digits(a), type_whole_digits(b)) + scale;
     return (struct type){.kind = TYPE_DECIMAL,
                          .physical = PHYSICAL_BYTE_ARRAY,
                          .precision = (int32_t)MIN(precision, INT32_MAX),

@@ -1,14 +1,12 @@
 #include "dataset/iceberg/avro_schema.h"
 
 #include "base/bounds.h"
-#include "base/buffer.h"
 #include "dataset/digest_map.h"
 #include "dataset/lake/log_json.h"
 
 struct avro_schema_parser {
     struct arena *arena;
-    struct buffer named; /* of const struct avro_type *, once they are complete */
-    struct digest_map positions;
+    struct digest_map named; /* the types that are complete */
 };
 
 static const char *const kind_names[] = {
@@ -32,22 +30,18 @@ static struct digest name_key(const char *name)
 static enum status define(struct avro_schema_parser *parser, const char *name,
                           const struct avro_type *type, struct error *error)
 {
-    size_t count = parser->named.size / sizeof(const struct avro_type *);
-    buffer_append(&parser->named, (const void *)&type, sizeof(const struct avro_type *));
-    TRY(buffer_check(&parser->named, error));
-    return digest_map_insert(&parser->positions, name_key(name), count, parser->arena)
-               ? OK
-               : arena_error(parser->arena, error);
+    const void **named = digest_map_insert_pointer(&parser->named, name_key(name), parser->arena);
+    if (!named)
+        return arena_error(parser->arena, error);
+    *named = *named ? *named : type;
+    return OK;
 }
 
 static enum status find_named(const struct avro_schema_parser *parser, const char *name,
                               const struct avro_type **type, struct error *error)
 {
-    const uint64_t *position = digest_map_find(&parser->positions, name_key(name));
-    if (!position)
-        return FAIL(error, ERR_CORRUPT, "the type \"%.200s\" is not defined", name);
-    *type = ((const struct avro_type *const *)parser->named.data)[*position];
-    return OK;
+    *type = digest_map_find_pointer(&parser->named, name_key(name));
+    return *type ? OK : FAIL(error, ERR_CORRUPT, "the type \"%.200s\" is not defined", name);
 }
 
 static const json_t *member_type(const json_t *json, enum avro_kind kind, size_t index)
@@ -121,6 +115,5 @@ enum status avro_schema_parse(struct span text, struct arena *arena, const struc
     if (status == OK)
         status = parse_type(&parser, json, type, error);
     json_decref(json);
-    buffer_release(&parser.named);
     return status == OK ? OK : error_prefix(error, "Avro schema");
 }

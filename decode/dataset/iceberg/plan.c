@@ -15,23 +15,11 @@ struct delete_scope {
 struct planner {
     struct lake_reader *reader;
     struct schemas *schemas;
-    struct digest_map numbers;   /* of the scopes and of the groups, each by its own key */
-    struct delete_scope *scopes; /* room for one per entry */
-    size_t scope_count;
-    struct delete_group **groups; /* the same */
-    size_t group_count;
+    struct digest_map scopes;
+    struct digest_map groups;
 };
 
 static const struct digest whole_table = {0};
-
-/* The number filed under `key`; a new key takes `*count` and adds to it. NULL if memory fails. */
-static const uint64_t *number_of(struct planner *planner, struct digest key, size_t *count)
-{
-    const uint64_t *number =
-        digest_map_insert(&planner->numbers, key, *count, &planner->reader->scratch);
-    *count += number && *number == *count;
-    return number;
-}
 
 static struct digest scope_key(const struct planner *planner, const struct manifest_entry *entry)
 {
@@ -73,10 +61,10 @@ static enum status find_group(struct planner *planner, const struct manifest_ent
 {
     struct digest key = scope_key(planner, entry);
     digest_add(&key, entry->equality_ids, entry->equality_id_count * sizeof *entry->equality_ids);
-    const uint64_t *number = number_of(planner, key, &planner->group_count);
-    if (!number)
+    const void **slot = digest_map_insert_pointer(&planner->groups, key, &planner->reader->scratch);
+    if (!slot)
         return arena_error(&planner->reader->scratch, error);
-    *found = planner->groups[*number];
+    *found = (struct delete_group *)*slot;
     if (*found)
         return OK;
 
@@ -90,7 +78,7 @@ static enum status find_group(struct planner *planner, const struct manifest_ent
         .next = scope->groups,
     };
     digest_add_text(&group->deletes.id, planner->reader->snapshot->location);
-    scope->groups = *found = planner->groups[*number] = group;
+    *slot = scope->groups = *found = group;
     return by_equality ? choose_keys(planner, entry, group, error) : OK;
 }
 
@@ -115,10 +103,14 @@ static enum status add_delete_file(struct planner *planner, const struct manifes
 static enum status add_deletes(struct planner *planner, const struct manifest_entry *entry,
                                struct error *error)
 {
-    const uint64_t *number = number_of(planner, scope_key(planner, entry), &planner->scope_count);
-    if (!number)
-        return arena_error(&planner->reader->scratch, error);
-    struct delete_scope *scope = &planner->scopes[*number];
+    struct arena *arena = &planner->reader->scratch;
+    const void **slot =
+        digest_map_insert_pointer(&planner->scopes, scope_key(planner, entry), arena);
+    if (slot && !*slot)
+        *slot = ARENA_ZEROED(arena, struct delete_scope, 1);
+    if (!slot || !*slot)
+        return arena_error(arena, error);
+    struct delete_scope *scope = (struct delete_scope *)*slot;
     if (entry->kind != ENTRY_DELETION_VECTOR)
         return add_delete_file(planner, entry, scope, error);
     if (scope->vector)
@@ -130,8 +122,8 @@ static enum status add_deletes(struct planner *planner, const struct manifest_en
 
 static struct delete_scope find_scope(const struct planner *planner, struct digest key)
 {
-    const uint64_t *number = digest_map_find(&planner->numbers, key);
-    return number ? planner->scopes[*number] : (struct delete_scope){0};
+    const struct delete_scope *scope = digest_map_find_pointer(&planner->scopes, key);
+    return scope ? *scope : (struct delete_scope){0};
 }
 
 static enum status attach_vector(struct planner *planner, const struct manifest_entry *entry,
@@ -187,14 +179,7 @@ enum status plan_data_files(struct lake_reader *reader, const struct manifests *
     const struct manifest_entry *entries =
         (const struct manifest_entry *)manifests->entry_list.data;
     size_t count = manifests->entry_list.size / sizeof *entries;
-    struct planner planner = {
-        .reader = reader,
-        .schemas = manifests->schemas,
-        .scopes = ARENA_ZEROED(&reader->scratch, struct delete_scope, count),
-        .groups = ARENA_ZEROED(&reader->scratch, struct delete_group *, count),
-    };
-    if (!planner.scopes || !planner.groups)
-        return arena_error(&reader->scratch, error);
+    struct planner planner = {.reader = reader, .schemas = manifests->schemas};
     reader->snapshot->kept = ARENA_ZEROED(&reader->snapshot->arena, struct kept_entries, 1);
     if (!reader->snapshot->kept)
         return arena_error(&reader->snapshot->arena, error);

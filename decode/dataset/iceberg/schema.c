@@ -32,13 +32,6 @@ static const char *id_text(int64_t id, char text[NUMBER_TEXT_BYTES])
     return text;
 }
 
-static struct digest id_key(int64_t id)
-{
-    struct digest key = {0};
-    digest_add_number(&key, (uint64_t)id);
-    return key;
-}
-
 static enum status index_mapping(json_t *index, const json_t *entries, struct error *error)
 {
     for (size_t i = 0; i < json_array_size(entries); i++) {
@@ -151,12 +144,11 @@ static enum status index_columns(struct schemas *schemas, const struct column *c
                                  struct error *error)
 {
     if (column->field.shape == SHAPE_LEAF) {
-        size_t count = schemas->columns.size / sizeof(const struct column *);
-        buffer_append(&schemas->columns, (const void *)&column, sizeof(const struct column *));
-        TRY(buffer_check(&schemas->columns, error));
-        if (!digest_map_insert(&schemas->positions, id_key(column->field.id), count,
-                               schemas->arena))
+        const void **leaf = digest_map_insert_pointer(
+            &schemas->leaves, digest_key_of_number(0, column->field.id), schemas->arena);
+        if (!leaf)
             return arena_error(schemas->arena, error);
+        *leaf = *leaf ? *leaf : column;
     }
     for (size_t i = 0; column->field.shape == SHAPE_STRUCT && i < column->child_count; i++)
         TRY(index_columns(schemas, &column->children[i], error));
@@ -185,15 +177,14 @@ enum status schemas_init(struct schemas *schemas, const json_t *metadata, const 
 void schemas_release(struct schemas *schemas)
 {
     json_decref(schemas->stored_names);
-    buffer_release(&schemas->columns);
     *schemas = (struct schemas){0};
 }
 
 enum status schemas_find(struct schemas *schemas, int64_t id, const struct column **column,
                          struct error *error)
 {
-    const uint64_t *position;
-    while (!(position = digest_map_find(&schemas->positions, id_key(id))) && schemas->unread) {
+    struct digest key = digest_key_of_number(0, id);
+    while (!(*column = digest_map_find_pointer(&schemas->leaves, key)) && schemas->unread) {
         const json_t *json =
             json_array_get(json_object_get(schemas->metadata, "schemas"), --schemas->unread);
         struct column *root = ARENA_ZEROED(schemas->arena, struct column, 1);
@@ -201,7 +192,6 @@ enum status schemas_find(struct schemas *schemas, int64_t id, const struct colum
             return arena_error(schemas->arena, error);
         TRY(add_schema(schemas, json, root, error));
     }
-    *column = position ? ((const struct column *const *)schemas->columns.data)[*position] : NULL;
     return OK;
 }
 

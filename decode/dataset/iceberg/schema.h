@@ -1,7 +1,6 @@
 /* An Iceberg table's schemas, with their defaults and name mapping, and its partition specs. */
 #pragma once
 
-#include "base/buffer.h"
 #include "dataset/lake/json_type.h"
 
 struct schemas {
@@ -9,10 +8,9 @@ struct schemas {
     const json_t *metadata;
     struct arena *arena;
     struct digest mapping_id;
-    json_t *stored_names;  /* the name mapping's lists of names, by field id */
-    struct buffer columns; /* of const struct column *: those outside lists and maps */
-    struct digest_map positions;
-    size_t unread; /* how many of the metadata's schemas have not been searched */
+    json_t *stored_names;     /* the name mapping's lists of names, by field id */
+    struct digest_map leaves; /* by id: the columns outside lists and maps */
+    size_t unread;            /* how many of the metadata's schemas have not been searched */
 };
 
 /* Parses the schema that is to be shown. `schemas` must be released either way. */

@@ -8,11 +8,6 @@ enum key_scope {
     BY_FOLDED_NAME,
 };
 
-static struct digest id_key(int32_t id)
-{
-    return digest_key(BY_ID, (struct span){(const uint8_t *)&id, sizeof id});
-}
-
 static enum status add_key(struct column *parent, struct digest key, size_t position,
                            struct arena *arena, struct error *error)
 {
@@ -31,7 +26,7 @@ static enum status index_child(struct column *parent, size_t position, struct ar
 {
     const struct column *child = &parent->children[position];
     if (child->field.id != FIELD_NO_ID)
-        TRY(add_key(parent, id_key(child->field.id), position, arena, error));
+        TRY(add_key(parent, digest_key_of_number(BY_ID, child->field.id), position, arena, error));
     for (size_t i = 0; i < child->stored_name_count; i++) {
         struct span name = child->stored_names[i];
         TRY(add_key(parent, digest_key(BY_NAME, name), position, arena, error));
@@ -88,7 +83,7 @@ enum status column_isolate(const struct column *column, struct arena *arena,
 
 const uint64_t *column_find_id(const struct column *parent, int32_t id)
 {
-    return digest_map_find(&parent->positions, id_key(id));
+    return digest_map_find(&parent->positions, digest_key_of_number(BY_ID, id));
 }
 
 const uint64_t *column_find_name(const struct column *parent, struct span name)

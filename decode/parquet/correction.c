@@ -70,7 +70,7 @@ static int64_t clock_shift(const struct correction *correction, int64_t seconds)
     int64_t local = seconds + correction->java_offset;
     local += calendar_shift(floor_divide(local, SECONDS_PER_DAY)) * SECONDS_PER_DAY;
     if (!zone)
-        return local - seconds;
+        return local - correction->java_offset - seconds;
     /* Spark takes a time that occurs twice as the later, and one that is skipped as before. */
     int32_t offset = zone_offset(zone, local + SECONDS_PER_DAY);
     if (zone_offset(zone, local - offset) != offset)

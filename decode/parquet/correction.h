@@ -17,7 +17,7 @@ struct correction {
     int32_t last_true_day;
     /* For timestamps before 1900. */
     int32_t java_offset;          /* the one offset that java.util has for all of them */
-    const struct time_zone *zone; /* the writer's; NULL for UTC */
+    const struct time_zone *zone; /* the writer's; NULL if that offset is its true one */
     const char *refusal;          /* why they cannot be corrected; or NULL */
 };
 

@@ -5,6 +5,7 @@ import csv
 import gzip
 import json
 import re
+import shutil
 import struct
 import zlib
 
@@ -293,6 +294,14 @@ def test_a_rebase_that_cannot_be_known_fails(source, cat, cat_error, version, zo
     assert cat(path / "select/c,d/table.txt") == b"1900-01-01 00:00:00+00:00\t1000-01-01\n"
     for column in "ab":
         assert f'time zone "{zone}"' in cat_error(path / f"columns/{column}.txt")
+
+
+def test_spark_has_no_past_for_cet_where_the_system_has_one(source, parquetfs, tmp_path):
+    shutil.copy("/usr/share/zoneinfo/Europe/Brussels", tmp_path / "CET")
+    parquetfs.environment["TZDIR"] = str(tmp_path)
+    keys = spark_keys(version="4.0.0", legacyINT96="", timeZone="CET")
+    path = write(source / "t.parquet", Table(("a", INT96, [nanos("1800-01-01")])), metadata=keys)
+    assert parquetfs.cat(path / "table.txt") == b"1800-01-01 00:00:00+00:00\n"
 
 
 def test_where_finds_a_string_by_its_escapes(source, parquetfs):

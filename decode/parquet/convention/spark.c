@@ -138,6 +138,9 @@ static enum status rebase_in_zone(struct adjuster *adjuster, struct span name,
         TRY(status);
     if (rebase->zone)
         rebase->java_offset = standard_offset(rebase->zone);
+    /* These had no past then. Some systems now give them that of a city. */
+    if (zone_is_among(name, " CET CST6CDT EET EST EST5EDT HST MET MST MST7MDT PST8PDT WET "))
+        rebase->zone = NULL;
     if (status == OK && (!rebase->zone || has_known_past(footer, name, rebase->zone)))
         return OK;
     rebase->refusal = arena_printf(&footer->arena,

@@ -106,8 +106,7 @@ static bool wraps_repeated(const struct element *element)
     return element->child_count == 1 && element[1].repetition == REPEATED;
 }
 
-/* Counts the leaves, and checks that the elements form one tree, so that building can look ahead.
- */
+/* Counts the leaves, and checks that the elements form one tree: building relies on that. */
 static enum status check_tree(const struct element *elements, size_t count, size_t *leaves,
                               struct error *error)
 {

@@ -209,7 +209,11 @@ void job_split_range(const struct task *task, struct row_estimate estimate)
 
     rows = range->end_row - range->first_row;
     job->history.rows_claimed += rows;
-    range->expected_bytes = (uint64_t)((double)rows * policy_row_bytes(&job->history, estimate));
+    double row_bytes = policy_row_bytes(&job->history, estimate);
+    /* The fewer rows a filter keeps, the longer they take, and the less others should wait. */
+    if (task->renderer->part.filters)
+        row_bytes *= MIN(row_bytes / (double)estimate.text_bytes, 1);
+    range->expected_bytes = (uint64_t)((double)rows * row_bytes);
 }
 
 bool job_add_block(const struct task *task, const struct block *block, struct span record_entry,

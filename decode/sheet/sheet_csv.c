@@ -62,10 +62,11 @@ static enum status write_guarded(const struct style *style, const struct type *t
 {
     bool binary = type->kind == TYPE_BINARY;
     *escaping = binary ? &style->binary : &style->text;
-    TRY(scalar_write(type, &style->options.scalar, values, count, arena, cells, error));
+    TRY(delimited_write_marked(style, type, values, count, arena, cells, error));
     for (size_t i = 0; i < count; i++) {
         /* In a byte array, tab and CR are about to become \x09 and \x0d. */
-        if (!starts_formula(cells[i]) || (binary && cells[i].data[0] < ' '))
+        if (!starts_formula(cells[i]) || (binary && cells[i].data[0] < ' ') ||
+            delimited_is_number(type, type_bytes(type, values, i)))
             continue;
         uint8_t *guarded = arena_alloc(arena, cells[i].size + 1, 1);
         if (!guarded)

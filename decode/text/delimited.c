@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "value/json.h"
+#include "value/numeral.h"
 
 struct span csv_delimiter(const struct style *style)
 {
@@ -44,17 +45,26 @@ static void tsv_init(struct style *style)
 
 static bool has_comma(const struct style *style, const struct type *type)
 {
-    return style->decimal_comma && (type->kind == TYPE_FLOAT || type->kind == TYPE_DECIMAL);
+    return style->decimal_comma &&
+           (type->kind == TYPE_FLOAT || type->kind == TYPE_DECIMAL || type_may_be_numeral(type));
 }
 
-/* As scalar_write(), with the style's decimal mark. */
-static enum status write_marked(const struct style *style, const struct type *type,
-                                const void *values, size_t count, struct arena *arena,
-                                struct span *cells, struct error *error)
+bool delimited_is_number(const struct type *type, struct span text)
+{
+    return type_may_be_numeral(type) && numeral_parse(text, &(struct numeral){0});
+}
+
+enum status delimited_write_marked(const struct style *style, const struct type *type,
+                                   const void *values, size_t count, struct arena *arena,
+                                   struct span *cells, struct error *error)
 {
     TRY(scalar_write(type, &style->options.scalar, values, count, arena, cells, error));
     for (size_t i = 0; has_comma(style, type) && i < count; i++) {
-        /* A text with a point lies in the arena, so it can be changed. */
+        if (type->kind == TYPE_STRING && !delimited_is_number(type, cells[i]))
+            continue;
+        /* Any other text with a point lies in the arena already, so it can be changed. */
+        if (type->kind == TYPE_STRING && !(cells[i] = arena_copy(arena, cells[i])).data)
+            return arena_error(arena, error);
         uint8_t *point = memchr(cells[i].data, '.', cells[i].size);
         if (point)
             *point = ',';
@@ -107,7 +117,7 @@ enum status delimited_write(const struct style *style, const struct type *type, 
 {
     bool guarded = null_needs_guard(style);
     const struct escaping *escaping = escaping_for(style, type);
-    TRY(write_marked(style, type, values, count, arena, cells, error));
+    TRY(delimited_write_marked(style, type, values, count, arena, cells, error));
     if (escaping)
         TRY(escape_cells(escaping, cells, count, arena, error));
     return guarded ? guard_null(style, cells, count, arena, error) : OK;
@@ -138,7 +148,7 @@ enum status delimited_measure(const struct style *style, const struct type *type
     struct span *cells = ARENA_ARRAY(arena, struct span, count);
     if (!cells)
         return arena_error(arena, error);
-    TRY(write_marked(style, type, values, count, arena, cells, error));
+    TRY(delimited_write_marked(style, type, values, count, arena, cells, error));
     escape_measure(escaping, cells, count, sizes);
     return OK;
 }

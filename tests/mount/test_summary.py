@@ -109,6 +109,19 @@ def test_later_steps_take_its_numbers_as_numbers(source, cat):
         assert cat(summary / steps / "columns/column.txt").decode().split() == list(names)
 
 
+def test_its_numbers_are_numbers_to_a_spreadsheet(source, mount):
+    table = Table(("f", DOUBLE, [-1.234, 2.5, 2.5]), ("s", STRING, ["=1.5", "a.b", "a.b"]))
+    write(source / "p=-0.5/t.parquet", table)
+    steps = "_all/summary/select/min,max,top"
+    sheet = next((mount(source, delimiter="semicolon") / steps / "sheets").glob("*.csv"))
+    assert sheet.stat().st_size == len(sheet.read_bytes())
+    rows = ["-1,234;2,5;2,5", "'=1.5;a.b;a.b", "-0,5;-0,5;-0,5"]
+    assert sheet.read_text().splitlines()[1:] == rows
+    plain = mount(source, decimal="comma") / steps
+    assert (plain / "table.csv").read_text().splitlines()[1] == '"-1,234","2,5","2,5"'
+    assert (plain / "table.txt").read_text().startswith("-1.234\t2.5\t2.5\n")
+
+
 def test_long_values_are_cut_but_told_apart(source, cat):
     texts = ["é" * 2000 + ending for ending in "abb"]
     table = Table(("s", STRING, texts), ("b", schema.BINARY, [b"x" * 99] * 3))

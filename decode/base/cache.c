@@ -1,11 +1,9 @@
 #include "base/cache.h"
 
 #include <assert.h>
-#include <pthread.h>
 #include <stdlib.h>
 
 #include "base/heap.h"
-#include "base/list.h"
 
 #define FIRST_BUCKET_COUNT 1024
 /* What malloc and the bucket array spend on an entry and its value. */
@@ -31,6 +29,7 @@ struct cache_entry {
 struct cache {
     struct budget budget;
     struct build_turn turns[BUILD_LEVELS];
+    struct held_results held;
     pthread_mutex_t lock;
     struct cache_entry **buckets;
     size_t bucket_count;
@@ -193,6 +192,8 @@ struct cache *cache_new(struct budget budget)
     cache->bucket_count = FIRST_BUCKET_COUNT;
     list_init(&cache->idle);
     list_init(&cache->due);
+    cache->held.lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    list_init(&cache->held.paused);
     cache->stats.limit = budget.usual;
     return cache;
 }
@@ -404,6 +405,11 @@ void cache_reserve(struct cache *cache, ptrdiff_t bytes)
 struct build_turn *cache_build_turn(struct cache *cache, unsigned level)
 {
     return level < BUILD_LEVELS ? &cache->turns[level] : NULL;
+}
+
+struct held_results *cache_held_results(struct cache *cache)
+{
+    return &cache->held;
 }
 
 const struct budget *cache_budget(const struct cache *cache)

@@ -6,8 +6,11 @@
  */
 #pragma once
 
+#include <pthread.h>
+
 #include "base/budget.h"
 #include "base/digest.h"
+#include "base/list.h"
 #include "base/once.h"
 
 struct cache;
@@ -108,6 +111,14 @@ struct build_turn {
 
 /* NULL past the last level. */
 struct build_turn *cache_build_turn(struct cache *cache, unsigned level);
+
+/* Such values once they are built. */
+struct held_results {
+    _Atomic size_t bytes;
+    pthread_mutex_t lock;
+    struct link paused; /* their readers, between reads */
+};
+struct held_results *cache_held_results(struct cache *cache);
 
 const struct budget *cache_budget(const struct cache *cache);
 struct cache_stats cache_stats(struct cache *cache);

@@ -357,7 +357,7 @@ void scan_pause(struct scan *scan)
     struct supplier *supplier = scan->assembly.supplier;
     if (!supplier)
         column_set_pause(scan->assembly.columns);
-    else if (supplier->ops->pause)
+    else
         supplier->ops->pause(supplier);
     arena_reset(&scan->arena);
 }

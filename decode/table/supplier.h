@@ -21,7 +21,7 @@ struct supplier_ops {
     /* A column for the batch. The vector's `field` need not be set. */
     enum status (*read)(struct supplier *supplier, uint32_t column, struct arena *arena,
                         struct vector *out, struct error *error);
-    void (*pause)(struct supplier *supplier); /* optional */
+    void (*pause)(struct supplier *supplier);
     void (*release)(struct supplier *supplier);
 };
 

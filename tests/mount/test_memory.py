@@ -136,12 +136,20 @@ def test_refused_counts_stay_within_the_budget(source, mount):
 
 
 @pytest.mark.threads
-def test_a_reader_that_pauses_holds_up_no_other_sort(source, mount):
-    mounted = mount(write_large(source / "t.parquet", 30), cache="40M")
+def test_the_result_of_a_reader_that_pauses_makes_way_for_another(source, mount, cat):
+    path = write_large(source / "t.parquet", 48)
+    mounted = mount(path, cache="64M")
     with open(mounted / "sort/id/table.csv", "rb") as paused:
         start = paused.read(100)
-        assert len((mounted / "sort/-id/table.csv").read_bytes()) == len(large_text(30))
-        assert len(start + paused.read()) == len(large_text(30))
+        assert len((mounted / "sort/-id/table.csv").read_bytes()) == len(large_text(48))
+        assert_same(start + paused.read(), cat(path / "sort/id"))
+    assert is_sanitized() or peak_mebibytes(mounted) < 64 + ALLOWED_OVER_BUDGET
+
+
+def test_a_sort_that_does_not_fit_beside_its_input_is_refused(source, cat_error):
+    path = write_large(source / "t.parquet", 30)
+    message = cat_error(path / "sort/id/sort/-amount", cache="40M")
+    assert "sort/ does not fit in the limit of 40 MiB of memory beside" in message
 
 
 @pytest.mark.threads

@@ -1,6 +1,7 @@
 /*
- * The memory that a result takes while it is built. The cache makes way for it, large builds take
- * turns, and one that needs more than the budget is refused.
+ * The memory of results that are held whole. The cache makes way for one as it is built, and large
+ * builds take turns. All results share one limit: a build that lacks room waits for the readers of
+ * the others, then takes the results of those that have paused, and only then is refused.
  *
  * A build's level is the number of held tables that it is made from. Each level has its own turn,
  * and whoever has that waits only for work of lower levels, so there is no deadlock.
@@ -34,8 +35,7 @@ void memory_limit_release(struct memory_limit *limit);
 MUST_CHECK enum status memory_check(struct memory_limit *limit, uint64_t count, size_t size,
                                     struct error *error);
 
-/* Counts `bytes`, even if it fails. Once the build is large, it needs the turn, and waits for room.
- */
+/* Counts `bytes`, even if it fails. A build that has grown large needs the turn, and room. */
 MUST_CHECK enum status memory_take(struct memory_limit *limit, size_t bytes, struct error *error);
 
 /* Both of those. */
@@ -54,5 +54,27 @@ void memory_give_back(struct memory_limit *limit, size_t bytes);
 void memory_keep_turn(struct memory_limit *limit, const struct table *first);
 void memory_end_stages(struct memory_limit *limit, const struct table *first);
 
+/* Whether a result is too large to be built without a turn, or to be left out of account. */
+static inline bool memory_is_large(const struct cache *cache, size_t bytes)
+{
+    return bytes > budget_share(cache_budget(cache), SHARE_SMALL_BUILD);
+}
+
 /* Says that a large result is being read, so that its memory is worth waiting for. */
 void memory_note_read(struct cache *cache, unsigned level);
+
+/* One reader's pins on a result. Start from zero, but for the first two members. */
+struct result_pins {
+    struct cache *cache;
+    atomic_uint *losses; /* how often the table's readers have lost their pins */
+    struct cache_entry *rows;
+    struct cache_entry *counted; /* what the table has counted its rows by */
+
+    bool is_paused;
+    unsigned losses_before;
+    struct link link;
+};
+
+/* From one call to the other, a build may release the pins, and the reader must not touch them. */
+void result_pins_pause(struct result_pins *pins);
+void result_pins_resume(struct result_pins *pins);

@@ -24,10 +24,9 @@ struct batch_column {
 struct memory_supplier {
     struct supplier supplier;
     const struct memory_table *table;
-    struct row_range range;      /* of the scan */
-    bool *wanted;                /* by column */
-    struct cache_entry *counted; /* what the table has counted its rows by */
-    struct cache_entry *rows;
+    struct row_range range; /* of the scan */
+    bool *wanted;           /* by column */
+    struct result_pins pins;
     struct buffer replaced; /* pins on rows that the batch may still point into */
 
     struct row_range batch;
@@ -64,6 +63,8 @@ enum status packed_rows_take(struct packed_rows *rows, struct buffer *bytes, str
 static void free_rows(void *data)
 {
     struct packed_rows *rows = data;
+    if (rows->held)
+        rows->held->bytes -= rows->held_bytes;
     for (size_t i = 0; i < rows->arena_count; i++)
         arena_release(&rows->arenas[i]);
     buffer_release(&rows->bytes);
@@ -100,8 +101,14 @@ static enum status build_rows(const struct rows_to_make *job, struct cache_value
         free_rows(rows);
         return error_status(error);
     }
-    for (size_t i = 0; i < threads; i++)
+    for (size_t i = 0; i < threads; i++) {
         bytes += rows->arenas[i].reserved;
+        rows->held_bytes += rows->arenas[i].used;
+    }
+    if (memory_is_large(job->table->table.cache, rows->held_bytes)) {
+        rows->held = cache_held_results(job->table->table.cache);
+        rows->held->bytes += rows->held_bytes;
+    }
     *value = (struct cache_value){rows, bytes + rows->bytes.capacity};
     return OK;
 }
@@ -155,9 +162,10 @@ static enum status begin(struct supplier *supplier, struct row_range rows, struc
 {
     (void)error;
     struct memory_supplier *self = memory_supplier_of(supplier);
-    const struct packed_rows *packed = self->rows ? cache_data(self->rows) : NULL;
+    result_pins_resume(&self->pins);
+    const struct packed_rows *packed = self->pins.rows ? cache_data(self->pins.rows) : NULL;
     if (packed && (rows.first < packed->range.first || rows.end > packed->range.end))
-        cache_release(&self->rows, CACHE_KEEP);
+        cache_release(&self->pins.rows, CACHE_KEEP);
     self->range = rows;
     return OK;
 }
@@ -190,6 +198,7 @@ static enum status start(struct supplier *supplier, struct row_range *rows, stru
 {
     (void)error;
     struct memory_supplier *self = memory_supplier_of(supplier);
+    result_pins_resume(&self->pins);
     release_replaced(self);
     self->batch = *rows;
     self->columns = NULL;
@@ -201,25 +210,24 @@ static enum status load(struct memory_supplier *self, uint32_t column, struct er
 {
     const struct field *schema = &self->table->table.schema;
     self->wanted[column] = true;
-    if (self->rows) {
+    if (self->pins.rows) {
         for (size_t i = 0; i < schema->child_count; i++)
             self->wanted[i] |= !schema->children[i].hidden;
-        buffer_append(&self->replaced, &self->rows, sizeof(struct cache_entry *));
+        buffer_append(&self->replaced, &self->pins.rows, sizeof(struct cache_entry *));
         TRY(buffer_check(&self->replaced, error));
-        self->rows = NULL;
+        self->pins.rows = NULL;
     }
     self->columns = NULL;
     return pin_rows((struct rows_to_make){self->table, self->range, .wanted = self->wanted},
-                    &self->rows, error);
+                    &self->pins.rows, error);
 }
 
 static enum status find_values(struct memory_supplier *self, struct arena *arena,
                                struct error *error)
 {
-    const struct packed_rows *packed = cache_data(self->rows);
-    struct cache *cache = self->table->table.cache;
-    if (cache_bytes(self->rows) > budget_share(cache_budget(cache), SHARE_SMALL_BUILD))
-        memory_note_read(cache, self->table->level);
+    const struct packed_rows *packed = cache_data(self->pins.rows);
+    if (packed->held || (packed->pin && ((struct packed_rows *)cache_data(packed->pin))->held))
+        memory_note_read(self->pins.cache, self->table->level);
     const uint8_t **rows = packed->rows + (self->batch.first - packed->range.first);
     size_t count = self->batch.end - self->batch.first;
     size_t column_count = packed->column_count;
@@ -248,7 +256,7 @@ static enum status read_column(struct supplier *supplier, uint32_t column, struc
                                struct vector *out, struct error *error)
 {
     struct memory_supplier *self = memory_supplier_of(supplier);
-    if (self->rows && !self->columns)
+    if (self->pins.rows && !self->columns)
         TRY(find_values(self, arena, error));
     if (!self->columns || !self->columns[column].values) {
         TRY(load(self, column, error));
@@ -263,28 +271,36 @@ static enum status read_column(struct supplier *supplier, uint32_t column, struc
     return OK;
 }
 
-static void release(struct supplier *supplier)
+static void pause_reading(struct supplier *supplier)
 {
     struct memory_supplier *self = memory_supplier_of(supplier);
     release_replaced(self);
-    cache_release(&self->rows, CACHE_KEEP);
-    cache_release(&self->counted, CACHE_KEEP);
+    result_pins_pause(&self->pins);
+}
+
+static void release(struct supplier *supplier)
+{
+    struct memory_supplier *self = memory_supplier_of(supplier);
+    result_pins_resume(&self->pins);
+    release_replaced(self);
+    cache_release(&self->pins.rows, CACHE_KEEP);
+    cache_release(&self->pins.counted, CACHE_KEEP);
 }
 
 static enum status count_rows(struct memory_supplier *self, uint64_t *rows, struct error *error)
 {
     if (self->table->ops->count)
-        return self->table->ops->count(self->table, rows, &self->counted, error);
+        return self->table->ops->count(self->table, rows, &self->pins.counted, error);
     TRY(load(self, 0, error));
-    *rows = ((const struct packed_rows *)cache_data(self->rows))->range.end;
+    *rows = ((const struct packed_rows *)cache_data(self->pins.rows))->range.end;
     return OK;
 }
 
 static enum status open_part(struct table *table, size_t index, struct part *part,
                              struct error *error)
 {
-    static const struct supplier_ops ops = {group_at, begin,       expect, estimate,
-                                            start,    read_column, NULL,   release};
+    static const struct supplier_ops ops = {group_at, begin,       expect,        estimate,
+                                            start,    read_column, pause_reading, release};
     (void)index;
     const char *name = table->only_source ? source_path(table->only_source) : "";
     size_t count = table->schema.child_count;
@@ -297,6 +313,7 @@ static enum status open_part(struct table *table, size_t index, struct part *par
         .supplier = {&ops, table->id, table->id, table->cache, name, .in_memory = true},
         .table = memory_table_of(table),
         .wanted = wanted,
+        .pins = {table->cache, &memory_table_of(table)->losses},
     };
     part->supplier = &self->supplier;
     for (uint32_t i = 0; i < count; i++)

@@ -14,7 +14,9 @@ struct packed_rows {
 
     /* What all that lies in. */
     struct buffer bytes;
-    struct cache_entry *pin;
+    struct cache_entry *pin;   /* other packed rows */
+    struct held_results *held; /* if it is large, and so counts towards those */
+    size_t held_bytes;
     size_t arena_count;
     struct arena arenas[]; /* one for each thread */
 };
@@ -42,9 +44,10 @@ struct memory_table {
     const struct memory_table_ops *ops;
     const struct scalar_options *options;
     const void *context;  /* for `ops` */
-    struct table *helper; /* likewise, or NULL; prepared and released with the table */
+    struct table *helper; /* for `ops`, or NULL; prepared and released with the table */
     struct arena arena;
-    unsigned level; /* see memory_limit.h; memory_table_new() sets it */
+    unsigned level;     /* see memory_limit.h; memory_table_new() sets it */
+    atomic_uint losses; /* likewise */
 };
 
 struct memory_column {

@@ -69,8 +69,7 @@ static enum status sort_groups(const struct memory_table *count, const struct sp
     size_t column_count = groups->column_count;
     size_t row_count = rows->range.end - rows->range.first;
     /* The groups are part of the result, though the cache counts them already. */
-    for (size_t i = 0; i < groups->arena_count; i++)
-        limit->most -= MIN(groups->arenas[i].used, limit->most);
+    limit->most -= MIN(groups->held_bytes, limit->most);
     size_t *columns = ARENA_ARRAY(rows->arenas, size_t, column_count);
     bool *descending = ARENA_ARRAY(rows->arenas, bool, column_count);
     rows->rows = ARENA_ARRAY(rows->arenas, const uint8_t *, row_count);

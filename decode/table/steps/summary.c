@@ -48,7 +48,7 @@ struct summary_job {
     size_t claimed;
 };
 
-/* The most that the job has held. A summary is never refused. */
+/* The most that the job has held. On its own, a summary is never refused. */
 static enum status claim_counts(struct summary_job *job, struct error *error)
 {
     size_t bytes = 0;
@@ -279,7 +279,7 @@ enum status summary_new(struct table *input, struct step_text *in, struct digest
                         const struct scalar_options *options, struct table **table,
                         struct error *error)
 {
-    static const struct memory_table_ops ops = {.count = count_columns, .fill = fill};
+    static const struct memory_table_ops ops = {count_columns, fill, .step = "summary"};
     (void)in;
     struct memory_table summary = {.table = {.id = id, .input = input, .cache = input->cache},
                                    .ops = &ops,

@@ -4,7 +4,6 @@
 
 #include "sheet/cell_value.h"
 #include "sheet/column_walk.h"
-#include "table/step.h"
 #include "value/plain_text.h"
 
 /* Fewer are read again as quickly as they are looked up. */
@@ -131,7 +130,6 @@ static enum status prepare(struct table *table, struct error *error)
 {
     static const struct cache_type cached_text_columns = {find_text_columns, free};
     struct uniform_table *uniform = uniform_of(table);
-    step_inherit(table);
     arena_reset(&uniform->arena);
     TRY(flatten(table, &table->schema, &uniform->arena, error));
     table->memory = sizeof *uniform + uniform->arena.reserved;

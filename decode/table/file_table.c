@@ -7,8 +7,7 @@
 struct file_table {
     struct table table;
     struct parquet_file *file; /* once prepared */
-    struct arena arena;
-    struct span name; /* the value of _file */
+    struct span name;          /* the value of _file */
     struct file_facts facts;
     char path[];
 };
@@ -30,10 +29,10 @@ enum status part_open_file(struct part *part, struct cache *cache, const char *p
 static enum status add_provenance(struct file_table *self, struct field *root, struct error *error)
 {
     size_t count = root->child_count;
-    struct field *fields = ARENA_ARRAY(&self->arena, struct field, count + PROVENANCE_FIELDS);
-    self->name = arena_copy(&self->arena, span_of(basename(self->path)));
+    struct field *fields = ARENA_ARRAY(&self->table.arena, struct field, count + PROVENANCE_FIELDS);
+    self->name = arena_copy(&self->table.arena, span_of(basename(self->path)));
     if (!fields || !self->name.data)
-        return arena_error(&self->arena, error);
+        return arena_error(&self->table.arena, error);
     for (size_t i = 0; i < count; i++)
         fields[i] = root->children[i];
     provenance_fill(fields + count, &self->name);
@@ -52,7 +51,7 @@ static enum status prepare(struct table *table, struct error *error)
     table->part_count = 1;
     table->only_source = self->file->source;
     TRY(add_provenance(self, &table->schema, error));
-    table->memory = sizeof *self + strlen(self->path) + self->arena.reserved;
+    table->memory = sizeof *self + strlen(self->path);
     return OK;
 }
 
@@ -78,7 +77,6 @@ static void destroy(struct table *table)
 {
     struct file_table *self = file_table_of(table);
     parquet_file_close(&self->file);
-    arena_release(&self->arena);
     free(self);
 }
 

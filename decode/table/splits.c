@@ -11,7 +11,7 @@
 #define MOST_SPLIT_ROWS ((uint64_t)1 << 18)
 /* So that a footer which claims endless rows costs no memory. */
 #define MOST_SPLITS_PER_PART 65536
-/* However large the pages. So a small machine has nothing to measure. */
+/* However large the pages are. With no more threads than this, nothing needs measuring. */
 #define LEAST_THREADS 2
 #define MAX_POSITION ((uint64_t)1 << 62)
 
@@ -36,8 +36,7 @@ static void free_splits(void *data)
     free(splits);
 }
 
-/* Threads in one row group decode its dictionaries and some pages twice, so only large ones split.
- */
+/* Threads in one row group decode some of its pages twice, so only large groups are split. */
 static uint64_t end_of_split(const struct part *part, uint64_t first)
 {
     uint64_t rows = part->end_row - part->first_row;

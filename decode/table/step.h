@@ -29,12 +29,3 @@ MUST_CHECK enum status step_last_rows(struct table *input, uint64_t count, struc
 /* Columns [first, first + count) of a prepared table, as field_flatten() numbers and names them. */
 MUST_CHECK enum status step_columns(struct table *input, size_t first, size_t count,
                                     struct table **table, struct error *error);
-
-/* For a step's prepare(): starts from all that the input's has set. */
-static inline void step_inherit(struct table *step)
-{
-    step->schema = step->input->schema;
-    step->part_count = step->input->part_count;
-    step->only_source = step->input->only_source;
-    step->remark = step->input->remark;
-}

@@ -42,12 +42,17 @@ bool part_is_in_memory(const struct part *part)
     return !part->file && part->supplier->in_memory;
 }
 
+const struct row_group *part_row_group(const struct part *part, uint64_t row)
+{
+    const struct footer *footer = &part->file->footer;
+    return &footer->groups[footer_group_of(footer, row)];
+}
+
 struct row_range part_group_at(const struct part *part, uint64_t row)
 {
     if (!part->file)
         return part->supplier->ops->group_at(part->supplier, row);
-    const struct footer *footer = &part->file->footer;
-    const struct row_group *group = &footer->groups[footer_group_of(footer, row)];
+    const struct row_group *group = part_row_group(part, row);
     return (struct row_range){group->first_row, group->first_row + group->rows};
 }
 
@@ -79,6 +84,16 @@ void table_init(struct table *table, const struct table_ops *ops, struct cache *
                             .references = 1};
 }
 
+void *table_new(size_t size, const struct table_ops *ops, struct digest id, struct table *input)
+{
+    struct table *table = calloc(1, size);
+    if (table) {
+        table_init(table, ops, input->cache, id, input);
+        table->memory = size;
+    }
+    return table;
+}
+
 struct table *table_retain(struct table *table)
 {
     atomic_fetch_add(&table->references, 1);
@@ -91,7 +106,12 @@ void table_release(struct table **table)
     *table = NULL;
     while (next && atomic_fetch_sub(&next->references, 1) == 1) {
         struct table *input = next->input;
-        next->ops->destroy(next);
+        struct arena arena = next->arena;
+        if (next->ops->destroy)
+            next->ops->destroy(next);
+        else
+            free(next);
+        arena_release(&arena);
         next = input;
     }
 }
@@ -99,9 +119,18 @@ void table_release(struct table **table)
 static enum status prepare(void *context, struct error *error)
 {
     struct table *table = context;
-    if (table->input)
-        TRY(table_prepare(table->input, error));
-    return table->ops->prepare(table, error);
+    struct table *input = table->input;
+    if (input) {
+        TRY(table_prepare(input, error));
+        table->schema = input->schema;
+        table->part_count = input->part_count;
+        table->only_source = input->only_source;
+        table->remark = input->remark;
+    }
+    if (table->ops->prepare)
+        TRY(table->ops->prepare(table, error));
+    table->memory += table->arena.reserved;
+    return OK;
 }
 
 enum status table_prepare(struct table *table, struct error *error)

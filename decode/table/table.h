@@ -68,6 +68,9 @@ struct digest part_stored_id(const struct part *part);
 bool part_is_in_memory(const struct part *part); /* if so, nothing about it may go to disk */
 struct row_range part_group_at(const struct part *part, uint64_t row);
 
+/* For a part with a file. */
+const struct row_group *part_row_group(const struct part *part, uint64_t row);
+
 /* Folds in which rows of which file a part has, for the key of what is stored about them. */
 void part_add_rows_to_digest(const struct part *part, struct digest *digest);
 
@@ -84,7 +87,10 @@ typedef enum status table_source_fn(void *context, const char *path, const struc
                                     struct error *error);
 
 struct table_ops {
-    /* Sets `schema` and `part_count`. Called by one thread at a time, until it has succeeded. */
+    /*
+     * Sets `schema` and `part_count`, which start as the input's; if those do, it may be NULL.
+     * Called by one thread at a time, until it has succeeded.
+     */
     enum status (*prepare)(struct table *table, struct error *error);
     /* Fills a zeroed part. Called from many threads, and again for the same part. */
     enum status (*open_part)(struct table *table, size_t index, struct part *part,
@@ -92,7 +98,7 @@ struct table_ops {
     /* Only for a table with no `input`. Works whether or not prepare() would. */
     enum status (*visit_sources)(struct table *table, table_source_fn *visit, void *context,
                                  struct error *error);
-    void (*destroy)(struct table *table);
+    void (*destroy)(struct table *table); /* NULL for free() */
 };
 
 /* One immutable version of some rows. Embed it. Thread-safe and counted. */
@@ -101,6 +107,7 @@ struct table {
     struct digest id;    /* equal ids mean equal contents */
     struct table *input; /* the table below a step, released with it; or NULL */
     struct cache *cache;
+    struct arena arena; /* released with it, and added to `memory` */
 
     /* Set by prepare(). */
     struct field schema; /* a struct; only names, shapes and types count */
@@ -116,6 +123,9 @@ struct table {
 /* Starts with one reference, and retains `input`. */
 void table_init(struct table *table, const struct table_ops *ops, struct cache *cache,
                 struct digest id, struct table *input);
+/* The same for a zeroed struct of `size` bytes that starts with a table. NULL if memory is short.
+ */
+void *table_new(size_t size, const struct table_ops *ops, struct digest id, struct table *input);
 struct table *table_retain(struct table *table);
 /* Clears the pointer. NULL is fine. */
 void table_release(struct table **table);

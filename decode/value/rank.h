@@ -53,6 +53,14 @@ static inline rank_t rank_of(const struct type *type, const uint8_t *bytes)
     return (int64_t)bits < 0 ? -magnitude : magnitude;
 }
 
+/* The same for one value with no SLACK, such as a bound in statistics. */
+static inline rank_t rank_of_span(const struct type *type, struct span bytes)
+{
+    struct ranked_value value = {0};
+    memcpy(value.bytes, bytes.data, bytes.size);
+    return rank_of(type, value.bytes);
+}
+
 static inline bool rank_is_within(rank_t rank, struct rank_range range)
 {
     return range.low <= rank && rank <= range.high;

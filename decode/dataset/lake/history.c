@@ -40,11 +40,11 @@ enum status history_table_new(struct cache *cache, struct span rows, struct tabl
     struct memory_table history = {.table.cache = cache, .ops = &ops};
     digest_add_text(&history.table.id, "history");
     digest_add_span(&history.table.id, rows);
-    history.context = constant_of_bytes(rows, &history.arena);
-    if (history.context &&
-        memory_table_set_columns(&history, columns, COUNT_OF(columns), error) == OK)
+    history.context = constant_of_bytes(rows, &history.table.arena);
+    if (history.context && memory_schema_make(columns, COUNT_OF(columns), &history.table.arena,
+                                              &history.schema, error) == OK)
         return memory_table_new(&history, table, error);
-    arena_release(&history.arena);
+    arena_release(&history.table.arena);
     return error_memory(error);
 }
 

@@ -157,9 +157,7 @@ static void scan_ranks(const struct vector *values, struct distinct_sketch *sket
     const struct rank_range limits = rank_limits(&type);
     struct rank_range range = {0};
     for (size_t i = 0, width = type_width(&type), count = values->entries; i < count; i++) {
-        rank_t rank = rank_of(&type, (const uint8_t *)values->values + i * width);
-        if (type.kind == TYPE_FLOAT && !rank_is_within(rank, limits))
-            rank = limits.high + 1;
+        rank_t rank = sort_rank_of(&type, limits, (const uint8_t *)values->values + i * width);
         if (i == 0 || rank < range.low)
             range.low = rank, ends[0] = i;
         if (i == 0 || rank > range.high)

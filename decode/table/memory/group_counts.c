@@ -13,8 +13,7 @@
 #define PLACE_PENDING UINT32_MAX
 #define BOOLEAN_VALUES 3 /* with null */
 
-/* A short key is found and counted without a look at its group, which would miss the cache again.
- */
+/* A short key is found and counted here, as a look at its group would miss the cache again. */
 struct group_slot {
     uint64_t hash;  /* odd for a short key, and then no other key's */
     uint32_t place; /* 0 if the slot is empty */
@@ -26,7 +25,7 @@ static struct value_group *group_at(const struct group_counts *counts, uint32_t 
     return (struct value_group *)(counts->groups.data + (size_t)(place - 1) * PLACE_UNIT);
 }
 
-/* Moves the slots in use to the front, and counts them. A branch on each would be a coin toss. */
+/* Moves the slots in use to the front, and counts them. It has no branch to mispredict. */
 static size_t gather_slots(struct group_counts *counts)
 {
     struct group_slot *slots = counts->slots;
@@ -69,8 +68,7 @@ static enum status grow_slots(struct group_counts *counts, struct error *error)
     struct group_slot *slots = malloc((mask + 1) * sizeof *slots);
     if (!slots)
         return error_memory(error);
-    /* Fresh pages from calloc() would fault twice, when read and when written, and stop all CPUs.
-     */
+    /* Fresh pages from calloc() would fault twice: when read, and again when written. */
     explicit_bzero(slots, (mask + 1) * sizeof *slots);
     for (size_t i = 0, used = gather_slots(counts); i < used; i++) {
         struct group_slot slot = counts->slots[i];
@@ -275,7 +273,7 @@ enum status group_counts_add(struct group_counts *counts, const struct vector *v
     for (size_t i = 0; i < wanted->child_count; i++)
         combine(&vectors[i], combined);
 
-    /* A failure leaves combinations pending, and so must leave none known. */
+    /* After a failure some combinations are still pending, so `known` must not be used again. */
     counts->dictionaries = (struct digest){0};
     TRY(learn_combinations(counts, &encoder, vectors, wanted, combined, rows));
     counts->dictionaries = id;

@@ -17,12 +17,12 @@ static inline size_t value_group_bytes(size_t key_size)
     return bytes + -bytes % _Alignof(struct value_group);
 }
 
-/* Odd for a short key, and then different for each that packs the same columns. */
+/* Odd just for keys of under 8 bytes. Of those, no two that pack the same columns share one. */
 static inline uint64_t value_group_hash(struct span key)
 {
     if (key.size >= sizeof(uint64_t))
         return hash_bytes(key) & ~(uint64_t)1;
-    /* Each step can be undone. */
+    /* Each step is a bijection. */
     uint64_t word = load_u64(key.data, 0) & UINT64_MAX >> (64 - 8 * key.size);
     word = word * 0x9e3779b97f4a7c15 & UINT64_MAX >> 1;
     return ((word ^ word >> 32) << 1 | 1) * 0xbf58476d1ce4e5b9;

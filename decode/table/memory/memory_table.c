@@ -75,7 +75,7 @@ static void free_rows(void *data)
 static enum status make_rows(const struct rows_to_make *job, struct packed_rows *rows,
                              struct error *error)
 {
-    size_t count = job->table->table.schema.child_count;
+    size_t count = job->table->schema.child_count;
     size_t *columns = ARENA_ARRAY(rows->arenas, size_t, count);
     if (!columns)
         return arena_error(rows->arenas, error);
@@ -180,7 +180,7 @@ static struct row_estimate estimate(struct supplier *supplier, uint64_t row)
     (void)row;
     const struct memory_supplier *self = memory_supplier_of(supplier);
     size_t values = 1;
-    for (size_t i = 0; i < self->table->table.schema.child_count; i++)
+    for (size_t i = 0; i < self->table->schema.child_count; i++)
         values += self->wanted[i];
     return (struct row_estimate){values, values * TYPICAL_VALUE_BYTES, values * TYPICAL_VALUE_BYTES,
                                  0};
@@ -205,10 +205,10 @@ static enum status start(struct supplier *supplier, struct row_range *rows, stru
     return OK;
 }
 
-/* Filters do not say ahead what they read. A second surprise takes all columns, to end them. */
+/* Filters do not say ahead what they read. Rows that lack a column are made again with all. */
 static enum status load(struct memory_supplier *self, uint32_t column, struct error *error)
 {
-    const struct field *schema = &self->table->table.schema;
+    const struct field *schema = &self->table->schema;
     self->wanted[column] = true;
     if (self->pins.rows) {
         for (size_t i = 0; i < schema->child_count; i++)
@@ -232,7 +232,7 @@ static enum status find_values(struct memory_supplier *self, struct arena *arena
     size_t count = self->batch.end - self->batch.first;
     size_t column_count = packed->column_count;
     struct batch_column *by_column =
-        ARENA_ZEROED(arena, struct batch_column, self->table->table.schema.child_count);
+        ARENA_ZEROED(arena, struct batch_column, self->table->schema.child_count);
     /* An odd stride keeps the columns out of one another's cache sets. */
     size_t stride = (count + 4) | 4;
     struct span *values = ARENA_ARRAY(arena, struct span, stride * column_count);
@@ -265,7 +265,7 @@ static enum status read_column(struct supplier *supplier, uint32_t column, struc
     struct batch_column *own = &self->columns[column];
     *out = own->vector;
     if (!out->field)
-        TRY(packing_unpack(&self->table->table.schema.children[column], own->values,
+        TRY(packing_unpack(&self->table->schema.children[column], own->values,
                            self->batch.end - self->batch.first, arena, out, error));
     own->vector = *out;
     return OK;
@@ -328,12 +328,9 @@ static enum status prepare(struct table *table, struct error *error)
     struct memory_table *self = memory_table_of(table);
     if (self->helper)
         TRY(table_prepare(self->helper, error));
-    if (table->input) {
-        table->only_source = table->input->only_source;
-        table->remark = table->input->remark;
-    }
+    table->schema = self->schema;
     table->part_count = 1;
-    table->memory = sizeof *self + self->arena.reserved + (self->helper ? self->helper->memory : 0);
+    table->memory = sizeof *self + (self->helper ? self->helper->memory : 0);
     return OK;
 }
 
@@ -341,42 +338,37 @@ static void destroy(struct table *table)
 {
     struct memory_table *self = memory_table_of(table);
     table_release(&self->helper);
-    arena_release(&self->arena);
     free(self);
 }
 
-enum status memory_table_set_columns(struct memory_table *plan, const struct memory_column *columns,
-                                     size_t count, struct error *error)
+enum status memory_schema_make(const struct memory_column *columns, size_t count,
+                               struct arena *arena, struct field *schema, struct error *error)
 {
-    struct field *fields = ARENA_ARRAY(&plan->arena, struct field, count);
+    struct field *fields = ARENA_ARRAY(arena, struct field, count);
     if (!fields)
-        return arena_error(&plan->arena, error);
+        return arena_error(arena, error);
     for (size_t i = 0; i < count; i++)
         fields[i] = (struct field){.name = span_of(columns[i].name),
                                    .id = FIELD_NO_ID,
                                    .nullable = columns[i].nullable,
                                    .type = columns[i].type};
-    plan->table.schema = (struct field){
+    *schema = (struct field){
         .id = FIELD_NO_ID, .shape = SHAPE_STRUCT, .children = fields, .child_count = count};
     return OK;
 }
 
 enum status memory_table_new(struct memory_table *plan, struct table **table, struct error *error)
 {
-    static const struct table_ops ops = {
-        .prepare = prepare,
-        .open_part = open_part,
-        .destroy = destroy,
-    };
+    static const struct table_ops ops = {prepare, open_part, .destroy = destroy};
     struct memory_table *self = malloc(sizeof *self);
     if (!self) {
         table_release(&plan->helper);
-        arena_release(&plan->arena);
+        arena_release(&plan->table.arena);
         return error_memory(error);
     }
     *self = *plan;
     table_init(&self->table, &ops, plan->table.cache, plan->table.id, plan->table.input);
-    self->table.schema = plan->table.schema;
+    self->table.arena = plan->table.arena;
     struct table *below = self->helper ? self->helper : self->table.input;
     while (below && below->ops != &ops)
         below = below->input;

@@ -43,11 +43,11 @@ struct memory_table {
     struct table table;
     const struct memory_table_ops *ops;
     const struct scalar_options *options;
+    struct field schema;  /* with no variant */
     const void *context;  /* for `ops` */
     struct table *helper; /* for `ops`, or NULL; prepared and released with the table */
-    struct arena arena;
-    unsigned level;     /* see memory_limit.h; memory_table_new() sets it */
-    atomic_uint losses; /* likewise */
+    unsigned level;       /* see memory_limit.h; memory_table_new() sets it */
+    atomic_uint losses;   /* likewise */
 };
 
 struct memory_column {
@@ -56,14 +56,14 @@ struct memory_column {
     bool nullable;
 };
 
-/* Gives a plan a schema of single values. */
-MUST_CHECK enum status memory_table_set_columns(struct memory_table *plan,
-                                                const struct memory_column *columns, size_t count,
-                                                struct error *error);
+/* A schema of single values. */
+MUST_CHECK enum status memory_schema_make(const struct memory_column *columns, size_t count,
+                                          struct arena *arena, struct field *schema,
+                                          struct error *error);
 
 /*
- * Makes a table like `plan`, whose `table` needs an id, a cache, a schema with no variant, and an
- * input unless its sources are never asked for. Takes over its arena and helper, even on failure.
+ * Makes a table like `plan`, whose `table` needs an id, a cache, and an input unless its sources
+ * are never asked for. Takes over its arena and helper, even on failure.
  */
 MUST_CHECK enum status memory_table_new(struct memory_table *plan, struct table **table,
                                         struct error *error);

@@ -39,8 +39,7 @@ struct coded_column {
 MUST_CHECK enum status row_encode_column(const struct row_encoder *encoder, struct vector vector,
                                          const struct field *wanted, struct coded_column *out);
 
-/* Sets `*rows` to an array of `row_count` rows, one after another, and an empty one at their end.
- */
+/* Sets `*rows` to `row_count` rows that lie one after another, and an empty one at their end. */
 MUST_CHECK enum status row_concatenate(const struct row_encoder *encoder,
                                        const struct coded_column *columns, size_t column_count,
                                        size_t row_count, struct span **rows);

@@ -16,19 +16,19 @@
 #define PREFETCH_KEYS 16
 
 /* The first rows in the order among those that one thread has met. */
-struct leaders {
+struct first_keys {
     PARALLEL_STATE struct buffer items; /* of struct sort_item */
     struct arena keys;
     size_t claimed;
     const uint8_t *last; /* a key that enough others come before; or NULL */
 };
 
-struct selection_job {
+struct key_selection {
     const struct row_order *order;
     bool reversed; /* the range is nearer to the end, so all keys are inverted */
     uint64_t wanted;
     size_t position_bytes;
-    struct leaders *by_thread;
+    struct first_keys *by_thread;
     struct split_bounds bounds;
 };
 
@@ -37,77 +37,77 @@ static size_t key_size(const uint8_t *key)
     return load_u32(key - SIZE_BYTES, 0);
 }
 
-static size_t leader_count(const struct leaders *leaders)
+static size_t count_keys(const struct first_keys *firsts)
 {
-    return leaders->items.size / sizeof(struct sort_item);
+    return firsts->items.size / sizeof(struct sort_item);
 }
 
-static void leaders_release(struct leaders *leaders)
+static void first_keys_release(struct first_keys *firsts)
 {
-    buffer_release(&leaders->items);
-    arena_release(&leaders->keys);
+    buffer_release(&firsts->items);
+    arena_release(&firsts->keys);
 }
 
-/* Makes room for `count` more keys of `bytes` in all, which add_leader() then takes. */
-static enum status reserve_leaders(struct selection_job *job, struct leaders *leaders, size_t count,
-                                   size_t bytes, uint8_t **room, struct error *error)
+/* Makes room for `count` more keys of `bytes` in all, which add_key() then takes. */
+static enum status reserve_keys(struct key_selection *job, struct first_keys *firsts, size_t count,
+                                size_t bytes, uint8_t **room, struct error *error)
 {
     bytes += count * SIZE_BYTES;
     TRY(memory_claim(job->order->limit, 1, bytes + count * ITEM_BYTES, error));
-    leaders->claimed += bytes + count * ITEM_BYTES;
-    *room = arena_alloc(&leaders->keys, bytes + SLACK, 1);
-    if (!*room || !buffer_reserve(&leaders->items, count * sizeof(struct sort_item)))
+    firsts->claimed += bytes + count * ITEM_BYTES;
+    *room = arena_alloc(&firsts->keys, bytes + SLACK, 1);
+    if (!*room || !buffer_reserve(&firsts->items, count * sizeof(struct sort_item)))
         return error_memory(error);
     return OK;
 }
 
-static uint8_t *add_leader(struct leaders *leaders, struct span key, uint8_t *room)
+static uint8_t *add_key(struct first_keys *firsts, struct span key, uint8_t *room)
 {
     memcpy(room, &(uint32_t){(uint32_t)key.size}, SIZE_BYTES);
     struct sort_item item = {sort_item_of(key.data).word, room + SIZE_BYTES};
-    memcpy(leaders->items.data + leaders->items.size, &item, sizeof item);
-    leaders->items.size += sizeof item;
+    memcpy(firsts->items.data + firsts->items.size, &item, sizeof item);
+    firsts->items.size += sizeof item;
     return row_copy(room + SIZE_BYTES, key);
 }
 
-static enum status drop_laggards(struct selection_job *job, struct leaders *leaders,
-                                 struct error *error)
+static enum status drop_later_keys(struct key_selection *job, struct first_keys *firsts,
+                                   struct error *error)
 {
-    struct sort_item *items = (struct sort_item *)leaders->items.data;
+    struct sort_item *items = (struct sort_item *)firsts->items.data;
     size_t count = job->wanted;
-    TRY(key_sort(items, leader_count(leaders), (struct row_range){count - 1, count}, 1, error));
+    TRY(key_sort(items, count_keys(firsts), (struct row_range){count - 1, count}, 1, error));
     size_t bytes = 0;
     for (size_t i = 0; i < count; i++)
         bytes += key_size(items[i].key);
 
-    struct leaders all = *leaders;
-    *leaders = (struct leaders){0};
+    struct first_keys all = *firsts;
+    *firsts = (struct first_keys){0};
     memory_give_back(job->order->limit, all.claimed);
     uint8_t *room = NULL;
-    enum status status = reserve_leaders(job, leaders, count, bytes, &room, error);
+    enum status status = reserve_keys(job, firsts, count, bytes, &room, error);
     for (size_t i = 0; status == OK && i < count; i++) {
-        leaders->last = room + SIZE_BYTES;
-        room = add_leader(leaders, (struct span){items[i].key, key_size(items[i].key)}, room);
+        firsts->last = room + SIZE_BYTES;
+        room = add_key(firsts, (struct span){items[i].key, key_size(items[i].key)}, room);
     }
-    leaders_release(&all);
+    first_keys_release(&all);
     return status;
 }
 
 /* False if the thread has no bound yet, or one that only a whole key can be tested against. */
-static bool find_bound(const struct selection_job *job, const struct leaders *leaders,
+static bool find_bound(const struct key_selection *job, const struct first_keys *firsts,
                        struct sort_bound *bound)
 {
     uint8_t null = job->reversed ? (uint8_t)~sort_key_code.null : sort_key_code.null;
-    if (!leaders->last || leaders->last[0] == null ||
+    if (!firsts->last || firsts->last[0] == null ||
         job->order->keys->children[0].shape != SHAPE_LEAF)
         return false;
-    *bound = (struct sort_bound){leaders->last, key_size(leaders->last),
+    *bound = (struct sort_bound){firsts->last, key_size(firsts->last),
                                  .descending = job->order->descending[0] != job->reversed};
     return true;
 }
 
 /* Lists the batch's rows whose first key may let them in. Sets `*rows` to NULL for all. */
-static enum status screen(const struct selection_job *job, const struct split_batch *at,
+static enum status screen(const struct key_selection *job, const struct split_batch *at,
                           const uint32_t **rows, size_t *count, struct error *error)
 {
     struct sort_bound bound;
@@ -160,7 +160,7 @@ static void invert_codes(const struct span *codes, size_t count)
                         (size_t)(codes[count - 1].data - codes[0].data) + codes[count - 1].size);
 }
 
-static enum status make_keys(const struct selection_job *job, const struct split_batch *at,
+static enum status make_keys(const struct key_selection *job, const struct split_batch *at,
                              const uint32_t *rows, size_t count, struct span **keys,
                              struct error *error)
 {
@@ -189,8 +189,8 @@ static enum status make_keys(const struct selection_job *job, const struct split
 
 static enum status add_batch(void *context, const struct split_batch *at, struct error *error)
 {
-    struct selection_job *job = context;
-    struct leaders *leaders = &job->by_thread[at->thread];
+    struct key_selection *job = context;
+    struct first_keys *firsts = &job->by_thread[at->thread];
     const uint32_t *rows = NULL;
     size_t count = at->batch->rows;
     TRY(screen(job, at, &rows, &count, error));
@@ -201,7 +201,7 @@ static enum status add_batch(void *context, const struct split_batch *at, struct
 
     size_t kept = 0;
     size_t bytes = 0;
-    const struct span last = {leaders->last, leaders->last ? key_size(leaders->last) : 0};
+    const struct span last = {firsts->last, firsts->last ? key_size(firsts->last) : 0};
     for (size_t i = 0; i < count; i++) {
         if (!last.data || sort_key_compare(keys[i], last) < 0) {
             bytes += keys[i].size;
@@ -211,22 +211,22 @@ static enum status add_batch(void *context, const struct split_batch *at, struct
     if (!kept)
         return OK;
     uint8_t *room = NULL;
-    TRY(reserve_leaders(job, leaders, kept, bytes, &room, error));
+    TRY(reserve_keys(job, firsts, kept, bytes, &room, error));
     for (size_t i = 0; i < kept; i++)
-        room = add_leader(leaders, keys[i], room);
-    return leader_count(leaders) / 2 >= job->wanted ? drop_laggards(job, leaders, error) : OK;
+        room = add_key(firsts, keys[i], room);
+    return count_keys(firsts) / 2 >= job->wanted ? drop_later_keys(job, firsts, error) : OK;
 }
 
-static bool may_hold_leaders(void *context, size_t split, unsigned thread)
+static bool may_hold_first_keys(void *context, size_t split, unsigned thread)
 {
-    const struct selection_job *job = context;
+    const struct key_selection *job = context;
     struct sort_bound bound;
     return !find_bound(job, &job->by_thread[thread], &bound) ||
            split_bounds_allow(&job->bounds, split, bound);
 }
 
-static enum status sort_leaders(struct selection_job *job, struct row_range range, unsigned threads,
-                                uint64_t *positions, struct error *error)
+static enum status sort_first_keys(struct key_selection *job, struct row_range range,
+                                   unsigned threads, uint64_t *positions, struct error *error)
 {
     struct buffer *all = &job->by_thread[0].items;
     for (unsigned i = 1; i < threads; i++) {
@@ -238,9 +238,9 @@ static enum status sort_leaders(struct selection_job *job, struct row_range rang
     struct sort_item *items = (struct sort_item *)all->data;
     size_t count = range.end - range.first;
     struct row_range places = {job->wanted - count, job->wanted};
-    if (leader_count(job->by_thread) < job->wanted)
+    if (count_keys(job->by_thread) < job->wanted)
         return FAIL(error, ERR_CHANGED, "the table has lost rows");
-    TRY(key_sort(items, leader_count(job->by_thread), places, table_threads(job->order->table),
+    TRY(key_sort(items, count_keys(job->by_thread), places, table_threads(job->order->table),
                  error));
     for (size_t i = 0; i < count; i++) {
         __builtin_prefetch(items[MIN(places.first + i + PREFETCH_KEYS, places.end - 1)].key);
@@ -253,7 +253,7 @@ static enum status sort_leaders(struct selection_job *job, struct row_range rang
     return OK;
 }
 
-static enum status select_rows(struct selection_job *job, struct row_range range, unsigned threads,
+static enum status select_rows(struct key_selection *job, struct row_range range, unsigned threads,
                                uint64_t *positions, struct error *error)
 {
     const struct row_order *order = job->order;
@@ -268,18 +268,18 @@ static enum status select_rows(struct selection_job *job, struct row_range range
                                     .context = job,
                                     .handle = add_batch,
                                     .order = job->bounds.order,
-                                    .wants = job->bounds.order ? may_hold_leaders : NULL};
+                                    .wants = job->bounds.order ? may_hold_first_keys : NULL};
     enum status status = splits_scan(&scan, error);
     if (status == OK)
-        status = sort_leaders(job, range, threads, positions, error);
+        status = sort_first_keys(job, range, threads, positions, error);
     for (unsigned i = 0; i < threads; i++)
-        leaders_release(&job->by_thread[i]);
+        first_keys_release(&job->by_thread[i]);
     free(job->by_thread);
     memory_give_back(order->limit, order->limit->used - used);
     return status;
 }
 
-static enum status find_positions(struct selection_job *job, struct row_range range,
+static enum status find_positions(struct key_selection *job, struct row_range range,
                                   uint64_t **positions, struct error *error)
 {
     const struct row_order *order = job->order;
@@ -296,7 +296,7 @@ static enum status find_positions(struct selection_job *job, struct row_range ra
 
     unsigned threads = table_threads(order->table);
     enum status status = select_rows(job, range, threads, *positions, error);
-    /* Each thread has leaders of its own, so what does not fit may still do so on one. */
+    /* Each thread has keys of its own, so what does not fit may still do so on one. */
     if (order->limit->exceeded && drops_rows && threads > 1)
         status = select_rows(job, range, 1, *positions, error);
     return status;
@@ -306,7 +306,7 @@ enum status row_order_find(const struct row_order *order, struct row_range range
                            uint64_t **positions, struct error *error)
 {
     uint64_t from_end = order->splits->rows - range.first;
-    struct selection_job job = {
+    struct key_selection job = {
         .order = order,
         .reversed = from_end < range.end,
         .wanted = MIN(from_end, range.end),

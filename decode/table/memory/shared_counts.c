@@ -103,8 +103,7 @@ static enum status drain_pending(void *context, struct error *error)
         TRY(group_counts_add_keys(&partition->groups, keys, weights, count, error));
     }
     drain->pending->size = 0;
-    /* All partitions outgrow their buffers at about the same time, and leave the old ones behind.
-     */
+    /* All partitions outgrow their buffers at about the same time, and leave holes behind. */
     if (partition->groups.groups.capacity != before.capacity)
         TRY(memory_renew(drain->counts->limit, before.size, error));
     return claim_growth(drain->counts, group_counts_bytes(&partition->groups), &partition->claimed,

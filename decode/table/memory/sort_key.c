@@ -51,9 +51,7 @@ static enum status write_ranks(const struct row_encoder *encoder, const struct v
     if (!out)
         return arena_error(encoder->arena, encoder->error);
     for (size_t i = 0, count = vector->entries; i < count; i++) {
-        rank_t rank = rank_of(&type, (const uint8_t *)vector->values + i * width);
-        if (type.kind == TYPE_FLOAT && !rank_is_within(rank, limits))
-            rank = limits.high + 1;
+        rank_t rank = sort_rank_of(&type, limits, (const uint8_t *)vector->values + i * width);
         keys[i] = (struct span){out, 1 + width};
         *out++ = MARK_VALUE;
         out = put_big_endian((uint128)rank - (uint128)limits.low, width, out);
@@ -124,8 +122,7 @@ static uint8_t *put_interval(const struct type *type, struct span interval, uint
     return put_big_endian((uint128)millis, INTERVAL_KEY_BYTES, out);
 }
 
-/* A key ends in the value's bytes, even if its length or number leads, so that no two values tie.
- */
+/* Even after a length or a number, a key has the value's bytes, so that no two values tie. */
 static enum status write_bytes(const struct row_encoder *encoder, const struct type *type,
                                const void *values, size_t count, bool as_numerals,
                                struct span *keys)

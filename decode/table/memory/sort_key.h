@@ -12,6 +12,14 @@ extern const struct row_code sort_key_code;
 /* Whether values of the type are in the order of their bytes. */
 bool sort_key_is_bytes(const struct type *type);
 
+/* As rank_of(), but every NaN is one above the limits. */
+static inline rank_t sort_rank_of(const struct type *type, struct rank_range limits,
+                                  const uint8_t *bytes)
+{
+    rank_t rank = rank_of(type, bytes);
+    return type->kind == TYPE_FLOAT && !rank_is_within(rank, limits) ? limits.high + 1 : rank;
+}
+
 /* span_compare() for bytes that have SLACK behind them. Their first words mostly decide. */
 static inline int sort_key_compare(struct span a, struct span b)
 {
@@ -36,7 +44,7 @@ struct sort_bound {
     bool descending; /* and so the key is inverted */
 };
 
-/* For a type that has ranks. NaN is one above its limits. */
+/* For a type that has ranks; as sort_rank_of(). */
 rank_t sort_bound_rank(struct sort_bound bound, const struct type *type);
 
 /*

@@ -25,9 +25,7 @@ static struct split_bound bound_of_group(const struct footer *footer, const stru
     if (!best.data || best.size != type_width(&key->type) || leaf->type.kind != key->type.kind)
         return (struct split_bound){BEST_RANK, false};
 
-    struct ranked_value value = {0};
-    memcpy(value.bytes, best.data, best.size);
-    rank_t rank = rank_of(&key->type, value.bytes);
+    rank_t rank = rank_of_span(&key->type, best);
     bool may_hide_nan = descending && key->type.kind == TYPE_FLOAT && statistics.nan_count != 0;
     return (struct split_bound){descending ? ~rank : rank, !may_hide_nan};
 }
@@ -42,7 +40,7 @@ static struct split_bound bound_of_split(const struct row_order *order, const st
     const struct footer *footer = &part->file->footer;
     struct split_bound all = {~BEST_RANK, true};
     while (rows.first < rows.end) {
-        const struct row_group *group = &footer->groups[footer_group_of(footer, rows.first)];
+        const struct row_group *group = part_row_group(part, rows.first);
         struct split_bound one = bound_of_group(footer, group, key, order->descending[0]);
         all = (struct split_bound){MIN(all.best, one.best), all.is_sure && one.is_sure};
         rows.first = group->first_row + group->rows;

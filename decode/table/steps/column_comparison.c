@@ -50,7 +50,7 @@ static enum family family_of(const struct field *field)
     }
 }
 
-static bool has_partition(const struct field *a, const struct field *b)
+static bool may_be_numerals(const struct field *a, const struct field *b)
 {
     return type_may_be_numeral(&a->type) || type_may_be_numeral(&b->type);
 }
@@ -61,7 +61,7 @@ bool columns_are_comparable(enum relation relation, const struct field *a, const
         return family_of(a) == family_of(b) && relation_is_equality(relation);
     if (family_of(a) == FAMILY_PERIOD && family_of(b) == FAMILY_PERIOD)
         return type_reads_alike(&a->type, &b->type);
-    return family_of(a) == family_of(b) || has_partition(a, b);
+    return family_of(a) == family_of(b) || may_be_numerals(a, b);
 }
 
 static bool accepts_nan(enum relation relation, bool both_are_nan)
@@ -231,7 +231,7 @@ static enum status compare_texts(const struct condition *condition, const struct
     TRY(plain_text_of_entries(a, condition->options, arena, &a_texts, error));
     TRY(plain_text_of_entries(b, condition->options, arena, &b_texts, error));
     bool are_numbers = family_of(a->field) == FAMILY_NUMBER && family_of(b->field) == FAMILY_NUMBER;
-    bool as_numerals = are_numbers || has_partition(a->field, b->field);
+    bool as_numerals = are_numbers || may_be_numerals(a->field, b->field);
     for (size_t row = 0; row < a->rows; row++) {
         if (!passes[row])
             continue;
@@ -255,7 +255,7 @@ enum status columns_compare(const struct condition *condition, struct vector a, 
 
     enum family family = family_of(a.field);
     if (family == FAMILY_UNORDERED || family != family_of(b.field) ||
-        has_partition(a.field, b.field))
+        may_be_numerals(a.field, b.field))
         return compare_texts(condition, &a, &b, arena, passes, error);
     if (family == FAMILY_BYTES || family == FAMILY_UUID) {
         compare_bytes(condition->relation, &a, &b, passes);

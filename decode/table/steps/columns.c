@@ -51,7 +51,5 @@ enum status step_columns(struct table *input, size_t first, size_t count, struct
     plan.selectors = list->selectors + first;
     digest_add_number(&plan.id, first);
     digest_add_number(&plan.id, count);
-    enum status status = projection_new(input, &plan, table, error);
-    projection_plan_release(&plan);
-    return status;
+    return projection_new(input, plan, table, error);
 }

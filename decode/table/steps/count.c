@@ -7,8 +7,7 @@
 #include "table/memory/conform.h"
 #include "table/memory/row_order.h"
 #include "table/memory/shared_counts.h"
-#include "table/steps/reshape.h"
-#include "table/steps/select.h"
+#include "table/steps/step_request.h"
 
 struct grouping {
     struct field keys;
@@ -129,37 +128,30 @@ static enum status make_columns(const struct field *selected, struct arena *aren
     return OK;
 }
 
-static enum status stack_tables(struct memory_table *groups, struct digest id, struct table **table,
-                                struct error *error)
+/* The request's input is the selection. */
+static enum status group_and_sort(struct step_request *request, struct error *error)
 {
+    static const struct memory_table_ops group_ops = {.fill = fill_groups, .step = "count"};
     static const struct memory_table_ops ops = {count_groups, fill_sorted, "count",
                                                 .by_range = true};
-    struct table *selection = groups->table.input;
-    if (table_prepare(selection, error) != OK ||
-        make_columns(&selection->schema, &groups->arena, &groups->table.schema, error) != OK) {
-        arena_release(&groups->arena);
-        return error_status(error);
-    }
-    struct memory_table count = {.table = groups->table, .ops = &ops, .options = groups->options};
-    count.table.id = id;
-    count.table.schema.children++;
-    TRY(memory_table_new(groups, &count.helper, error));
-    return memory_table_new(&count, table, error);
+    struct memory_table groups = step_memory_plan(request, &group_ops);
+    struct memory_table count = step_memory_plan(request, &ops);
+    digest_add_text(&groups.table.id, "groups");
+    TRY(table_prepare(request->input, error));
+    TRY(make_columns(&request->input->schema, request->in.arena, &groups.schema, error));
+    count.schema = groups.schema;
+    count.schema.children++;
+    TRY(memory_table_new(&groups, &count.helper, error));
+    return memory_table_new(&count, &request->table, error);
 }
 
-enum status count_new(struct table *input, struct step_text *in, struct digest id,
-                      const struct scalar_options *options, struct table **table,
-                      struct error *error)
+enum status count_new(struct step_request *request, struct error *error)
 {
-    static const struct memory_table_ops ops = {.fill = fill_groups, .step = "count"};
-    struct memory_table groups = {
-        .table = {.id = id, .cache = input->cache}, .ops = &ops, .options = options};
-    digest_add_text(&groups.table.id, "groups");
-    struct digest selection_id = id;
-    digest_add_text(&selection_id, "selection");
-    TRY(select_new(input, in, selection_id, options, &groups.table.input, error));
-    struct table *selection = groups.table.input;
-    enum status status = stack_tables(&groups, id, table, error);
-    table_release(&selection);
+    struct step_request selection = *request;
+    digest_add_text(&selection.id, "selection");
+    TRY(select_new(&selection, error));
+    request->input = selection.table;
+    enum status status = group_and_sort(request, error);
+    table_release(&selection.table);
     return status;
 }

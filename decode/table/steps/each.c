@@ -1,17 +1,13 @@
 /* The each/ step: its schema, and the columns that an expansion supplies for it. */
-#include <stdlib.h>
-
 #include "base/bounds.h"
-#include "table/step.h"
 #include "table/steps/expansion.h"
-#include "table/steps/reshape.h"
 #include "table/steps/selector_parse.h"
+#include "table/steps/step_request.h"
 
 #define INDEX_NAME "_index"
 
 struct each {
     struct table table;
-    struct arena arena;
     struct selector list; /* all its hops are to members */
     struct field schema;
     size_t index_column;
@@ -177,17 +173,8 @@ static enum status open_part(struct table *table, size_t index, struct part *par
 static enum status prepare(struct table *table, struct error *error)
 {
     (void)error;
-    step_inherit(table);
     table->schema = each_of(table)->schema;
-    table->memory = sizeof(struct each) + each_of(table)->arena.reserved;
     return OK;
-}
-
-static void destroy(struct table *table)
-{
-    struct each *each = each_of(table);
-    arena_release(&each->arena);
-    free(each);
 }
 
 /* Turns a list into its element, or a map into a struct of its key and value. */
@@ -231,15 +218,21 @@ static void add_index(struct each *each, struct field *columns)
     each->schema.child_count = MAX(count, at + 1);
 }
 
-static enum status parse_each(struct step_text *in, struct each *each, struct error *error)
+enum status each_new(struct step_request *request, struct error *error)
 {
+    static const struct table_ops ops = {.prepare = prepare, .open_part = open_part};
+    struct step_text *in = &request->in;
+    struct each *each = step_table_new(request, sizeof *each, &ops);
+    if (!each)
+        return error_memory(error);
+    each->schema = request->input->schema;
     struct selector *list = &each->list;
     TRY(selector_parse(in, &each->schema, "", list, error));
     if (!list->hop_count)
         return step_mistake(in, 0, error, "expected the name of a list or a map");
     list->hop_count -= list->hops[list->hop_count - 1].kind == HOP_EACH;
 
-    /* Else a selector would look through a derived field, to the list as it was. */
+    /* As a supplier's, so that later selectors do not look through a derived field. */
     struct field *field = &each->schema;
     TRY(supplier_field(field, 0, in->arena, field, error));
     for (size_t i = 0; i < list->hop_count; i++) {
@@ -254,28 +247,5 @@ static enum status parse_each(struct step_text *in, struct each *each, struct er
     }
     TRY(make_element(field, in, list->name, error));
     add_index(each, (struct field *)each->schema.children);
-    return OK;
-}
-
-enum status each_new(struct table *input, struct step_text *in, struct digest id,
-                     const struct scalar_options *options, struct table **table,
-                     struct error *error)
-{
-    static const struct table_ops ops = {
-        .prepare = prepare,
-        .open_part = open_part,
-        .destroy = destroy,
-    };
-    (void)options;
-    struct each plan = {.schema = input->schema};
-    TRY(parse_each(in, &plan, error));
-    struct each *each = malloc(sizeof *each);
-    if (!each)
-        return error_memory(error);
-    *each = plan;
-    each->arena = *in->arena;
-    *in->arena = (struct arena){0};
-    table_init(&each->table, &ops, input->cache, id, input);
-    *table = &each->table;
     return OK;
 }

@@ -3,6 +3,7 @@
 #include "base/search.h"
 #include "table/steps/expansion_map.h"
 
+/* A list with more rows than this to go stays decoded in a pause, as each task would start over. */
 #define MOST_REDECODED_ROWS 65536
 
 /* For each row of a batch. */
@@ -78,10 +79,10 @@ static enum status check_count(const struct expansion *self, struct error *error
     const struct expansion_map *map = map_of(self);
     struct expansion_point end = map->groups[self->group + 1];
     bool is_over = self->next.row == end.row;
-    if (map->has_gaps ? self->next.position <= end.position
-        : is_over
-            ? self->next.position == end.position
-            : self->next.position + (self->input.file && !self->input.filters) <= end.position)
+    /* Each row that is still to come takes a position, unless it may be no row at all. */
+    bool needs_more = !map->has_gaps && !is_over && self->input.file && !self->input.filters;
+    bool falls_short = !map->has_gaps && is_over && self->next.position < end.position;
+    if (self->next.position + needs_more <= end.position && !falls_short)
         return OK;
     return FAIL(error, ERR_CORRUPT,
                 "column %.*s: row group %zu: the number of values differs from the footer's",
@@ -249,7 +250,6 @@ static enum status read_column(struct supplier *supplier, uint32_t number, struc
     return column->is_struct ? spread_struct(out, arena, error) : OK;
 }
 
-/* A huge list stays decoded, or each stretch of its rows would decode all of it again. */
 static void pause_input(struct supplier *supplier)
 {
     struct expansion *self = expansion_of(supplier);
@@ -308,10 +308,8 @@ static struct field lengths_of(const struct field *list, const struct part *part
     if (list->origin == ORIGIN_DERIVED)
         return lengths;
     if (list->origin == ORIGIN_FILE) {
-        const struct footer *footer = &part->file->footer;
-        struct cheapest_leaf best = {
-            footer->groups[footer_group_of(footer, part->first_row)].chunks,
-            field_shape_leaf(list)};
+        struct cheapest_leaf best = {part_row_group(part, part->first_row)->chunks,
+                                     field_shape_leaf(list)};
         field_visit_leaves(list, keep_cheapest, &best);
         lengths.stored.leaf = best.leaf;
     }

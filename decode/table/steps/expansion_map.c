@@ -47,9 +47,7 @@ static bool read_footer(const struct expansion *expansion, uint64_t row, struct 
     }
     if (list->origin != ORIGIN_FILE)
         return false;
-    const struct footer *footer = &part->file->footer;
-    *count = (struct level_count){footer, &footer->groups[footer_group_of(footer, row)], MAX_ROWS,
-                                  false};
+    *count = (struct level_count){&part->file->footer, part_row_group(part, row), MAX_ROWS, false};
     field_visit_leaves(list, count_levels, count);
     count->least = MAX(count->least, count->group->rows);
     count->is_exact &= !earlier && !part->filters;

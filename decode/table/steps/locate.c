@@ -66,10 +66,8 @@ static enum status search_segment(struct row_counter *counter, struct row_range 
     }
     if (!counter->scan)
         TRY(scan_new(counter->part, &counter->scan, error));
-    for (uint64_t row = segment.first; row < segment.end && search->counted < search->wanted;) {
-        TRY(waiter_check(error));
+    for (uint64_t row = segment.first; row < segment.end && search->counted < search->wanted;)
         TRY(scan_step(counter->scan, &row, segment.end, count_batch, search, error));
-    }
     if (search->counted < search->wanted)
         remember_count(counter->part, segment, search->counted);
     return OK;

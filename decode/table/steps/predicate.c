@@ -7,7 +7,7 @@
 #include "value/literal.h"
 #include "value/numeral.h"
 
-/* NaN has as many, one for each sign. */
+/* A day may take two ranges, and so does NaN: one for each sign. */
 #define RANGES_PER_LITERAL DAY_RANGES
 
 static const struct rank_range no_ranks = {1, 0};

@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "table/step.h"
-
 struct projection {
     struct table table;
     struct projection_plan plan;
@@ -40,11 +38,7 @@ static enum status project(struct projection *projection, struct field *root, st
 
 static enum status prepare(struct table *table, struct error *error)
 {
-    struct projection *projection = projection_of(table);
-    step_inherit(table);
-    TRY(project(projection, &table->schema, &projection->plan.arena, error));
-    table->memory = sizeof *projection + projection->plan.arena.reserved;
-    return OK;
+    return project(projection_of(table), &table->schema, &table->arena, error);
 }
 
 static enum status open_part(struct table *table, size_t index, struct part *part,
@@ -59,33 +53,22 @@ static enum status open_part(struct table *table, size_t index, struct part *par
     return project(projection_of(table), &part->root, &part->arena, error);
 }
 
-void projection_plan_release(struct projection_plan *plan)
-{
-    arena_release(&plan->arena);
-    cache_release(&plan->pin, CACHE_KEEP);
-}
-
 static void destroy(struct table *table)
 {
-    struct projection *projection = projection_of(table);
-    projection_plan_release(&projection->plan);
-    free(projection);
+    cache_release(&projection_of(table)->plan.pin, CACHE_KEEP);
+    free(table);
 }
 
-enum status projection_new(struct table *input, struct projection_plan *plan, struct table **table,
+enum status projection_new(struct table *input, struct projection_plan plan, struct table **table,
                            struct error *error)
 {
-    static const struct table_ops ops = {
-        .prepare = prepare,
-        .open_part = open_part,
-        .destroy = destroy,
-    };
-    struct projection *projection = calloc(1, sizeof *projection);
-    if (!projection)
+    static const struct table_ops ops = {prepare, open_part, .destroy = destroy};
+    struct projection *projection = table_new(sizeof *projection, &ops, plan.id, input);
+    if (!projection) {
+        cache_release(&plan.pin, CACHE_KEEP);
         return error_memory(error);
-    table_init(&projection->table, &ops, input->cache, plan->id, input);
-    projection->plan = *plan;
-    *plan = (struct projection_plan){0};
+    }
+    projection->plan = plan;
     *table = &projection->table;
     return OK;
 }

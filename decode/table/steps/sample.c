@@ -4,8 +4,7 @@
 #include "base/search.h"
 #include "table/memory/memory_limit.h"
 #include "table/splits.h"
-#include "table/step.h"
-#include "table/steps/reshape.h"
+#include "table/steps/step_request.h"
 
 /* Draws between two checks of the waiter. */
 #define CHECKED_DRAWS 65536
@@ -157,21 +156,13 @@ static enum status open_part(struct table *table, size_t index, struct part *par
     return status;
 }
 
-static enum status prepare(struct table *table, struct error *error)
+enum status sample_new(struct step_request *request, struct error *error)
 {
-    (void)error;
-    step_inherit(table);
-    table->memory = sizeof(struct sample);
-    return OK;
-}
-
-static void destroy(struct table *table)
-{
-    free(sample_of(table));
-}
-
-static enum status parse_sample(struct step_text *in, struct sample *sample, struct error *error)
-{
+    static const struct table_ops ops = {.open_part = open_part};
+    struct step_text *in = &request->in;
+    struct sample *sample = step_table_new(request, sizeof *sample, &ops);
+    if (!sample)
+        return error_memory(error);
     if (!step_take_number(in, &sample->size))
         return step_expected(in, "a number of rows", error);
     if (step_at_end(in))
@@ -181,25 +172,4 @@ static enum status parse_sample(struct step_text *in, struct sample *sample, str
     if (!step_take_number(in, &sample->seed))
         return step_expected(in, "a whole number", error);
     return step_at_end(in) ? OK : step_expected(in, "the end of the step", error);
-}
-
-enum status sample_new(struct table *input, struct step_text *in, struct digest id,
-                       const struct scalar_options *options, struct table **table,
-                       struct error *error)
-{
-    static const struct table_ops ops = {
-        .prepare = prepare,
-        .open_part = open_part,
-        .destroy = destroy,
-    };
-    (void)options;
-    struct sample plan = {0};
-    TRY(parse_sample(in, &plan, error));
-    struct sample *sample = malloc(sizeof *sample);
-    if (!sample)
-        return error_memory(error);
-    *sample = plan;
-    table_init(&sample->table, &ops, input->cache, id, input);
-    *table = &sample->table;
-    return OK;
 }

@@ -1,8 +1,8 @@
-#include "table/steps/select.h"
-
+/* The select/ step. */
 #include "base/bounds.h"
 #include "table/steps/projection.h"
 #include "table/steps/selector_parse.h"
+#include "table/steps/step_request.h"
 
 /* What `lat_*` takes and `-image` drops: the columns and fields of structs with such a header. */
 struct header_pattern {
@@ -215,11 +215,10 @@ static enum status parse_items(struct select_parser *parser, struct error *error
     return parser->chosen.size ? OK : step_mistake(in, 0, error, "no column is left");
 }
 
-enum status select_new(struct table *input, struct step_text *in, struct digest id,
-                       const struct scalar_options *options, struct table **table,
-                       struct error *error)
+enum status select_new(struct step_request *request, struct error *error)
 {
-    struct select_parser parser = {.in = in, .schema = &input->schema};
+    struct step_text *in = &request->in;
+    struct select_parser parser = {.in = in, .schema = &request->input->schema};
     enum status status = parse_items(&parser, error);
     struct span kept = {0};
     if (status == OK)
@@ -229,14 +228,8 @@ enum status select_new(struct table *input, struct step_text *in, struct digest 
     if (!kept.data)
         return arena_error(in->arena, error);
 
-    struct projection_plan plan = {
-        .selectors = (const struct selector *)kept.data,
-        .count = kept.size / sizeof(struct selector),
-        .options = options,
-        .id = id,
-        .arena = *in->arena,
-    };
-    TRY(projection_new(input, &plan, table, error));
-    *in->arena = (struct arena){0};
-    return OK;
+    struct projection_plan plan = {(const struct selector *)kept.data,
+                                   kept.size / sizeof(struct selector), request->options,
+                                   .id = request->id};
+    return projection_new(request->input, plan, &request->table, error);
 }

@@ -3,6 +3,7 @@
 #include <malloc.h>
 #include <stdlib.h>
 
+#include "base/search.h"
 #include "parquet/bloom.h"
 #include "parquet/page_index.h"
 #include "table/steps/pick.h"
@@ -57,18 +58,11 @@ void skipping_init(struct skipping *skipping, const struct parquet_file *file,
         file, find_column(&file->footer, term), &term->predicate, matcher, id, .group = SIZE_MAX};
 }
 
-static rank_t rank_of_bound(const struct type *type, struct span bound)
-{
-    struct ranked_value value = {0};
-    memcpy(value.bytes, bound.data, bound.size);
-    return rank_of(type, value.bytes);
-}
-
 static bool ranks_may_match(const struct predicate *predicate, const struct type *type,
                             const struct statistics *statistics)
 {
-    struct rank_range held = {rank_of_bound(type, statistics->min),
-                              rank_of_bound(type, statistics->max)};
+    struct rank_range held = {rank_of_span(type, statistics->min),
+                              rank_of_span(type, statistics->max)};
     struct rank_range limits = rank_limits(type);
     bool is_nan = held.low < limits.low || held.high > limits.high;
     if (is_nan || held.high < held.low)
@@ -272,16 +266,9 @@ static enum status enter_group(struct skipping *skipping, struct scan *scan, str
 /* The first range that ends after `row`, or NULL. */
 static const struct row_range *next_range(const struct candidates *candidates, uint64_t row)
 {
-    size_t low = 0;
-    size_t high = candidates->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (candidates->ranges[middle].end <= row)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < candidates->count ? &candidates->ranges[low] : NULL;
+    size_t passed = count_below_strided(&candidates->ranges->end, sizeof *candidates->ranges,
+                                        candidates->count, row + 1);
+    return passed < candidates->count ? &candidates->ranges[passed] : NULL;
 }
 
 enum status skipping_narrow(struct skipping *skipping, struct scan *scan, struct row_range *rows,

@@ -12,11 +12,10 @@
 #include "table/memory/packing.h"
 #include "table/memory/row_order.h"
 #include "table/steps/projection.h"
-#include "table/steps/reshape.h"
 #include "table/steps/selector_parse.h"
+#include "table/steps/step_request.h"
 
-/* A sort of this many rows first packs a few of them, to be refused at once if they are too long.
- */
+/* A sort of this many rows first packs a few, to be refused at once if they are too long. */
 #define LEAST_PROBED_ROWS ((uint64_t)1 << 21)
 #define PROBES 16
 #define PROBE_ROWS 256
@@ -205,7 +204,7 @@ static enum status fill(const struct memory_table *sort, struct packed_rows *row
     return status;
 }
 
-/* A column whose name starts with a minus wins over the one that it would turn round. */
+/* A column that is really named `-x` wins over `x` descending. */
 static enum status parse_key(struct step_text *in, const struct field *schema,
                              struct selector *selector, bool *descending, struct error *error)
 {
@@ -250,28 +249,21 @@ static enum status plan_sort(struct step_text *in, struct memory_table *sort, st
     struct projection_plan plan = {.options = sort->options, .id = sort->table.id};
     digest_add_text(&plan.id, "keys");
     TRY(parse_keys(in, &input->schema, &plan, keys, error));
-    size_t key_count = plan.count;
-    TRY(projection_new(input, &plan, &sort->helper, error));
+    TRY(projection_new(input, plan, &sort->helper, error));
     TRY(table_prepare(sort->helper, error));
     TRY(conform_schema(&sort->helper->schema, in->arena, &keys->fields, error));
-    keys->fields.child_count = key_count;
-    return conform_schema(&input->schema, in->arena, &sort->table.schema, error);
+    keys->fields.child_count = plan.count;
+    return conform_schema(&input->schema, in->arena, &sort->schema, error);
 }
 
-enum status sort_new(struct table *input, struct step_text *in, struct digest id,
-                     const struct scalar_options *options, struct table **table,
-                     struct error *error)
+enum status sort_new(struct step_request *request, struct error *error)
 {
     static const struct memory_table_ops ops = {count_rows, fill, "sort", .by_range = true,
                                                 .by_column = true};
-    struct memory_table sort = {.table = {.id = id, .input = input, .cache = input->cache},
-                                .ops = &ops,
-                                .options = options};
-    if (plan_sort(in, &sort, error) != OK) {
+    struct memory_table sort = step_memory_plan(request, &ops);
+    if (plan_sort(&request->in, &sort, error) != OK) {
         table_release(&sort.helper);
         return error_status(error);
     }
-    sort.arena = *in->arena;
-    *in->arena = (struct arena){0};
-    return memory_table_new(&sort, table, error);
+    return memory_table_new(&sort, &request->table, error);
 }

@@ -3,56 +3,8 @@
 #include <assert.h>
 
 #include "base/percent.h"
-#include "table/steps/reshape.h"
-#include "table/steps/select.h"
-#include "table/steps/where.h"
+#include "table/steps/step_request.h"
 #include "value/plain_text.h"
-
-static enum status parse_last_rows(struct table *input, struct step_text *in, struct table **table,
-                                   struct error *error)
-{
-    uint64_t count = 0;
-    if (!step_take_number(in, &count))
-        return step_expected(in, "a number of rows", error);
-    if (!step_at_end(in))
-        return step_expected(in, "the end of the step", error);
-    return step_last_rows(input, count, table, error);
-}
-
-static enum status parse_rows(struct table *input, struct step_text *in, struct table **table,
-                              struct error *error)
-{
-    if (step_take(in, "-"))
-        return parse_last_rows(input, in, table, error);
-
-    uint64_t first = 0;
-    if (!step_take_number(in, &first))
-        return step_expected(in, "a range such as 1-1000, 5000- or -10", error);
-    if (first == 0)
-        return step_mistake(in, 0, error, "expected 1 or more, as rows count from 1");
-    if (step_at_end(in))
-        return step_rows(input, first, first, table, error);
-    if (!step_take(in, "-"))
-        return step_expected(in, "- or the end of the step", error);
-
-    size_t last_at = in->at;
-    uint64_t last = UINT64_MAX;
-    bool has_last = step_take_number(in, &last);
-    if (!step_at_end(in))
-        return step_expected(in, has_last ? "the end of the step" : "a row number", error);
-    if (last < first)
-        return step_mistake(in, last_at, error, "expected a last row that is not before the first");
-    return step_rows(input, first, last, table, error);
-}
-
-static enum status rows_new(struct table *input, struct step_text *in, struct digest id,
-                            const struct scalar_options *options, struct table **table,
-                            struct error *error)
-{
-    (void)id;
-    (void)options;
-    return parse_rows(input, in, table, error);
-}
 
 static const struct step_kind {
     const char *name;
@@ -93,12 +45,19 @@ enum status step_apply(struct table *input, const char *name, const char *argume
     uint8_t *decoded = arena_alloc(&arena, encoded.size, 1);
     if (!decoded)
         return arena_error(&arena, error);
-    struct step_text in = {name, {decoded, percent_decode(encoded, decoded)}, .arena = &arena};
-    struct digest id = input->id;
-    digest_add_text(&id, name);
-    digest_add_span(&id, in.text);
-    scalar_options_add_to_digest(options, &id);
-    enum status status = find_kind(name)->make(input, &in, id, options, table, error);
-    arena_release(&arena);
-    return status;
+    struct span text = {decoded, percent_decode(encoded, decoded)};
+    struct step_request request = {
+        input, {name, text, .arena = &arena}, input->id, .options = options};
+    digest_add_text(&request.id, name);
+    digest_add_span(&request.id, text);
+    scalar_options_add_to_digest(options, &request.id);
+    if (find_kind(name)->make(&request, error) != OK) {
+        table_release(&request.table);
+        arena_release(&arena);
+        return error_status(error);
+    }
+    assert(!request.table->arena.reserved);
+    request.table->arena = arena;
+    *table = request.table;
+    return OK;
 }

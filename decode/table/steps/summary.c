@@ -10,7 +10,7 @@
 #include "table/memory/packing.h"
 #include "table/splits.h"
 #include "table/step.h"
-#include "table/steps/reshape.h"
+#include "table/steps/step_request.h"
 #include "value/type_name.h"
 
 /* The columns of one job. Each may keep 10,000 values of 1 KiB. */
@@ -198,9 +198,8 @@ static enum status plan_jobs(struct summary_run *run, struct part *first, struct
     if (!has_footer)
         return OK;
 
-    const struct footer *footer = &first->file->footer;
-    struct chunk_sizes sizes = {footer->groups[footer_group_of(footer, first->first_row)].chunks,
-                                NULL};
+    const struct row_group *group = part_row_group(first, first->first_row);
+    struct chunk_sizes sizes = {group->chunks, NULL};
     const struct field *columns = NULL;
     size_t count = 0;
     TRY(field_flatten(&input->schema, &first->root, &first->arena, &columns, &count, error));
@@ -211,10 +210,10 @@ static enum status plan_jobs(struct summary_run *run, struct part *first, struct
     qsort(run->turns, jobs, sizeof *run->turns, compare_turns);
     size_t largest = run->turns->job * run->job_columns;
     count = MIN(run->job_columns, count - largest);
-    uint64_t rows = footer->groups[footer_group_of(footer, first->first_row)].rows;
-    run->threads = splits_fit_threads(
-        first, columns + largest, count, first->first_row,
-        count * column_summary_guess_bytes(run->turns->bytes / count / MAX(rows, 1)), run->threads);
+    size_t value_bytes = run->turns->bytes / count / MAX(group->rows, 1);
+    run->threads =
+        splits_fit_threads(first, columns + largest, count, first->first_row,
+                           count * column_summary_guess_bytes(value_bytes), run->threads);
     return OK;
 }
 
@@ -251,8 +250,9 @@ static enum status count_columns(const struct memory_table *summary, uint64_t *r
     return OK;
 }
 
-static enum status plan_summary(struct memory_table *summary, struct error *error)
+enum status summary_new(struct step_request *request, struct error *error)
 {
+    static const struct memory_table_ops ops = {count_columns, fill, .step = "summary"};
     const struct type text = TYPE_OF_STRING;
     const struct memory_column columns[] = {
         {"column", text, false},
@@ -266,27 +266,14 @@ static enum status plan_summary(struct memory_table *summary, struct error *erro
         {"top_count", TYPE_OF_INT64, true},
         {"histogram", text, true},
     };
-    TRY(memory_table_set_columns(summary, columns, COUNT_OF(columns), error));
-    const struct field *input = &summary->table.input->schema;
-    struct field *flat = ARENA_ZEROED(&summary->arena, struct field, 1);
+    struct memory_table summary = step_memory_plan(request, &ops);
+    struct arena *arena = request->in.arena;
+    TRY(memory_schema_make(columns, COUNT_OF(columns), arena, &summary.schema, error));
+    const struct field *input = &request->input->schema;
+    struct field *flat = ARENA_ZEROED(arena, struct field, 1);
     if (!flat)
-        return arena_error(&summary->arena, error);
-    summary->context = flat;
-    return field_flatten(input, input, &summary->arena, &flat->children, &flat->child_count, error);
-}
-
-enum status summary_new(struct table *input, struct step_text *in, struct digest id,
-                        const struct scalar_options *options, struct table **table,
-                        struct error *error)
-{
-    static const struct memory_table_ops ops = {count_columns, fill, .step = "summary"};
-    (void)in;
-    struct memory_table summary = {.table = {.id = id, .input = input, .cache = input->cache},
-                                   .ops = &ops,
-                                   .options = options};
-    if (plan_summary(&summary, error) != OK) {
-        arena_release(&summary.arena);
-        return error_status(error);
-    }
-    return memory_table_new(&summary, table, error);
+        return arena_error(arena, error);
+    summary.context = flat;
+    TRY(field_flatten(input, input, arena, &flat->children, &flat->child_count, error));
+    return memory_table_new(&summary, &request->table, error);
 }

@@ -16,8 +16,7 @@ struct unquoted_context {
     size_t operator_end;
 };
 
-/* `value` lies in the step's text. If it is ambiguous, the mistake shows how to write each sense.
- */
+/* `value` lies in the step's text. If it is ambiguous, the mistake shows each way to write it. */
 MUST_CHECK enum status unquoted_value_check(const struct step_text *in,
                                             const struct unquoted_context *context,
                                             struct span value, struct error *error);

@@ -1,21 +1,18 @@
-#include "table/steps/where.h"
-
+/* The where/ and or/ steps. or/ adds the rows that pass it to those of the step before. */
 #include <stdlib.h>
 
-#include "table/step.h"
 #include "table/steps/clause.h"
 #include "table/steps/pick.h"
+#include "table/steps/step_request.h"
 #include "table/steps/where_filter.h"
 
 struct where {
     struct table table;
-    struct arena arena;
     struct clause clause;
     struct term *terms;           /* for the schema's types, and so for most parts */
     const struct where *previous; /* for or/, the step that it follows; that is its input */
     struct table *unfiltered;     /* the input of where/ */
     size_t term_count;            /* with those of the previous steps */
-    bool skip;
 };
 
 static struct where *where_of(struct table *table)
@@ -58,16 +55,14 @@ static enum status prepare(struct table *table, struct error *error)
 {
     struct where *where = where_of(table);
     const struct clause *clause = &where->clause;
-    step_inherit(table);
-    struct term *terms = where->terms = ARENA_ARRAY(&where->arena, struct term, clause->count);
+    struct term *terms = where->terms = ARENA_ARRAY(&table->arena, struct term, clause->count);
     if (!terms)
-        return arena_error(&where->arena, error);
+        return arena_error(&table->arena, error);
     struct binding binding = {&table->schema, &table->schema, clause->condition.options,
-                              &where->arena};
+                              &table->arena};
     for (size_t i = 0; i < clause->count; i++)
         TRY(bind_term(clause, i, &binding, i ? &terms[i - 1] : NULL, &terms[i], error));
 
-    table->memory = sizeof *where + where->arena.reserved;
     if (clause->condition.regex)
         table->memory += regex_memory(clause->condition.regex);
     return OK;
@@ -91,54 +86,38 @@ static enum status open_part(struct table *table, size_t index, struct part *par
         for (size_t i = 0; i < step->clause.count; i++)
             TRY(bind_term(&step->clause, i, &binding, &step->terms[i], &own[i], error));
     }
-    return where_filter_add(part, terms, where->term_count, where->skip, error);
+    return where_filter_add(part, terms, where->term_count, error);
 }
 
 static void destroy(struct table *table)
 {
     struct where *where = where_of(table);
     regex_free(where->clause.condition.regex);
-    arena_release(&where->arena);
     free(where);
 }
 
-static const struct table_ops where_ops = {
-    .prepare = prepare,
-    .open_part = open_part,
-    .destroy = destroy,
-};
+static const struct table_ops ops = {prepare, open_part, .destroy = destroy};
 
-enum status where_new(struct table *input, struct step_text *in, struct digest id,
-                      const struct scalar_options *options, struct table **table,
-                      struct error *error)
+enum status where_new(struct step_request *request, struct error *error)
 {
-    struct where *where = calloc(1, sizeof *where);
+    struct where *where = step_table_new(request, sizeof *where, &ops);
     if (!where)
         return error_memory(error);
-    enum status status = clause_parse(in, &input->schema, options, &where->clause, error);
-    if (status != OK) {
-        destroy(&where->table);
-        return status;
-    }
-
-    where->skip = table_may_skip();
-    where->unfiltered = input;
+    TRY(clause_parse(&request->in, &request->input->schema, request->options, &where->clause,
+                     error));
+    where->unfiltered = request->input;
     where->term_count = where->clause.count;
-    where->arena = *in->arena;
-    *in->arena = (struct arena){0};
-    table_init(&where->table, &where_ops, input->cache, id, input);
-    *table = &where->table;
     return OK;
 }
 
-enum status or_new(struct table *input, struct step_text *in, struct digest id,
-                   const struct scalar_options *options, struct table **table, struct error *error)
+enum status or_new(struct step_request *request, struct error *error)
 {
-    if (input->ops != &where_ops)
-        return step_mistake(in, 0, error, "or/ must come straight after where/ or another or/");
-    TRY(where_new(input, in, id, options, table, error));
-    struct where *where = where_of(*table);
-    where->previous = where_of(input);
+    if (request->input->ops != &ops)
+        return step_mistake(&request->in, 0, error,
+                            "or/ must come straight after where/ or another or/");
+    TRY(where_new(request, error));
+    struct where *where = where_of(request->table);
+    where->previous = where_of(request->input);
     where->unfiltered = where->previous->unfiltered;
     where->term_count += where->previous->term_count;
     return OK;

@@ -158,7 +158,7 @@ static enum status test_against_column(const struct term *term, struct scan *sca
     return OK;
 }
 
-/* Entries that this batch alone has a use for. It may first drop those that need no test. */
+/* For entries that are no shared dictionary. */
 static enum status evaluate_batch(struct where_filter *filter, const struct predicate *predicate,
                                   struct term_values *values, const uint8_t *pending,
                                   struct arena *arena, const uint8_t **passes, struct error *error)
@@ -308,7 +308,7 @@ static void add_term(struct where_filter *filter, const struct part *part, const
         skipping_init(&state->skipping, part->file, term, &filter->matcher, state->id);
 }
 
-enum status where_filter_add(struct part *part, const struct term *terms, size_t count, bool skip,
+enum status where_filter_add(struct part *part, const struct term *terms, size_t count,
                              struct error *error)
 {
     struct where_filter *filter = ARENA_ARRAY(&part->arena, struct where_filter, 1);
@@ -321,6 +321,7 @@ enum status where_filter_add(struct part *part, const struct term *terms, size_t
         .states = states,
     };
 
+    bool skip = table_may_skip();
     for (const struct term *term = terms; term < terms + count; term++) {
         bool all_pass = false;
         if (is_constant(term))

@@ -13,8 +13,8 @@ struct term {
 };
 
 /*
- * The terms are bound to the part, and must last as long. With `skip`, rows are ruled out unread
- * where they can be. Constants are tested at once, so there may be no filter to add.
+ * The terms are bound to the part, and must last as long. Constants are tested at once, so there
+ * may be no filter to add.
  */
 MUST_CHECK enum status where_filter_add(struct part *part, const struct term *terms, size_t count,
-                                        bool skip, struct error *error);
+                                        struct error *error);

@@ -136,6 +136,10 @@ def test_partitions_compare_as_times_and_booleans_however_they_are_spelled(sourc
 
 def test_each_file_compares_by_its_own_type(source, parquetfs):
     for row, (type_, value) in enumerate([(INT32, 10), (DOUBLE, 9.5), (STRING, "10.0")]):
-        write(source / f"{row}.parquet", schema.Table(("id", INT32, [row]), ("a", type_, [value])))
-    conditions = {"a=10.0": [0, 2], "a>9": [0, 1], "a!=abc": [0, 1, 2], "a~\\.": [1, 2]}
-    check_matches(parquetfs, source / "_all", conditions)
+        lists = ("l", schema.list_of(type_), [[value]])
+        table = schema.Table(("id", INT32, [row]), ("a", type_, [value]), ("n", INT32, [9]), lists)
+        write(source / f"{row}.parquet", table)
+    conditions = {"a=10.0": [0, 2], "a>9": [0, 1, 2], "a!=abc": [0, 1, 2], "a~\\.": [1, 2]}
+    conditions |= {"a=10": [0, 2], "a<9": [], "a>$.n": [0, 1, 2], "n>$.a": [], "l[]<9": []}
+    for steps in ["_all", "_all/sort/id"]:
+        check_matches(parquetfs, source / steps, conditions | {"l[0]=10": [0, 2]})

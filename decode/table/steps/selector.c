@@ -18,6 +18,13 @@ struct bind_state {
 static enum status bind(const struct binding *binding, struct bind_state state, struct field *out,
                         struct error *error);
 
+const struct field *hop_take(const struct hop *hop, const struct field *from)
+{
+    if (hop->kind == HOP_MEMBER)
+        return &from->children[hop->number];
+    return hop->kind == HOP_EACH_KEY ? from->children : pick_element_of(from);
+}
+
 static bool is_null(const struct field *field)
 {
     return field->origin == ORIGIN_CONSTANT && !field->constant;
@@ -87,8 +94,7 @@ static enum status bind_collection(const struct binding *binding, const struct b
         whole.child_count = 1;
     }
     struct bind_state elements = {
-        .schema =
-            hop->kind == HOP_EACH_KEY ? state->schema->children : pick_element_of(state->schema),
+        .schema = hop_take(hop, state->schema),
         .hops = hop + 1,
         .hop_count = state->hop_count - 1,
         .picked = state->picked || !hop_is_each(hop),
@@ -168,9 +174,7 @@ size_t selector_depth(const struct selector *selector)
 const struct field *selector_target(const struct selector *selector, const struct field *schema)
 {
     const struct field *field = schema;
-    for (size_t i = 0; i < selector->hop_count && !hop_is_each(&selector->hops[i]); i++) {
-        const struct hop *hop = &selector->hops[i];
-        field = hop->kind == HOP_MEMBER ? &field->children[hop->number] : pick_element_of(field);
-    }
+    for (size_t i = 0; i < selector->hop_count && !hop_is_each(&selector->hops[i]); i++)
+        field = hop_take(&selector->hops[i], field);
     return field;
 }

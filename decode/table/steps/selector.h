@@ -23,6 +23,9 @@ static inline bool hop_is_each(const struct hop *hop)
     return hop->kind == HOP_EACH || hop->kind == HOP_EACH_KEY;
 }
 
+/* Where a hop leads in a schema. */
+const struct field *hop_take(const struct hop *hop, const struct field *from);
+
 /* Its hops fit one schema. There is at least one, and the first is to a member. */
 struct selector {
     struct span name; /* of the column that it makes */

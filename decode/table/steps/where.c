@@ -25,6 +25,28 @@ static const struct field *values_of(const struct term *term)
     return pick_elements_at(&term->field, term->depth);
 }
 
+/* A file's strings may be numbers if the schema has them as `mixed`, as they are once sorted. */
+static enum status bind_compared(const struct selector *selector, const struct binding *binding,
+                                 struct field *field, struct error *error)
+{
+    TRY(selector_bind(selector, binding, field, error));
+    const struct field *declared = binding->schema;
+    for (size_t i = 0; i < selector->hop_count; i++)
+        declared = hop_take(&selector->hops[i], declared);
+    if (!type_may_be_numeral(&declared->type))
+        return OK;
+    for (size_t depth = selector_depth(selector); depth > 0; depth--) {
+        struct field *children = ARENA_ARRAY(binding->arena, struct field, field->child_count);
+        if (!children)
+            return arena_error(binding->arena, error);
+        field->children = memcpy(children, field->children, field->child_count * sizeof *children);
+        field = &children[field->child_count - 1];
+    }
+    if (field->type.kind == TYPE_STRING)
+        field->type.annotation = declared->type.annotation;
+    return OK;
+}
+
 /* Making a predicate takes a search, so that of `model` is used if it suits. It may be NULL. */
 static enum status bind_term(const struct clause *clause, size_t index,
                              const struct binding *binding, const struct term *model,
@@ -33,13 +55,13 @@ static enum status bind_term(const struct clause *clause, size_t index,
     const struct selector *selector = &clause->selectors[index];
     *term =
         (struct term){.depth = selector_depth(selector), .predicate.condition = &clause->condition};
-    TRY(selector_bind(selector, binding, &term->field, error));
+    TRY(bind_compared(selector, binding, &term->field, error));
     if (clause->other.hop_count) {
         struct field *other = ARENA_ARRAY(binding->arena, struct field, 1);
         if (!other)
             return arena_error(binding->arena, error);
         term->other = other;
-        return selector_bind(&clause->other, binding, other, error);
+        return bind_compared(&clause->other, binding, other, error);
     }
     if (model && predicate_suits_both(values_of(term), values_of(model))) {
         term->predicate = model->predicate;

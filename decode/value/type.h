@@ -156,10 +156,19 @@ static inline bool type_reads_alike(const struct type *a, const struct type *b)
 /* Folds in all that decides the text of a value. */
 static inline void type_add_to_digest(const struct type *type, struct digest *digest)
 {
-    const int64_t facts[] = {type->kind,         type->physical,       type->length,
-                             type->precision,    type->scale,          type->unit,
-                             type->utc,          type->duration,       type->infinities,
-                             type->signed_parts, type->frequency.unit, type->frequency.end};
+    const int64_t facts[] = {type->kind,
+                             type->physical,
+                             type->length,
+                             type->precision,
+                             type->scale,
+                             type->unit,
+                             type->utc,
+                             type->duration,
+                             type->infinities,
+                             type->signed_parts,
+                             type->frequency.unit,
+                             type->frequency.end,
+                             type_may_be_numeral(type)};
     digest_add(digest, facts, sizeof facts);
     if (type->zone)
         digest_add_digest(digest, zone_id(type->zone));

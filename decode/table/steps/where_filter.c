@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "table/steps/column_comparison.h"
+#include "table/steps/pick.h"
 #include "table/steps/skipping.h"
 #include "value/plain_text.h"
 
@@ -253,6 +254,7 @@ static struct digest identify(const struct term *term)
     digest_add_text(&id, "where");
     field_add_to_digest(&term->field, &id);
     digest_add_number(&id, term->depth);
+    type_add_to_digest(&pick_elements_at(&term->field, term->depth)->type, &id);
     digest_add_number(&id, condition->relation);
     digest_add_number(&id, term->predicate.method);
     for (size_t i = 0; i < condition->literal_count; i++)

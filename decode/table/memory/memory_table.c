@@ -313,7 +313,7 @@ static enum status open_part(struct table *table, size_t index, struct part *par
         .supplier = {&ops, table->id, table->id, table->cache, name, .in_memory = true},
         .table = memory_table_of(table),
         .wanted = wanted,
-        .pins = {table->cache, &memory_table_of(table)->losses},
+        .pins = {.cache = table->cache, .losses = &memory_table_of(table)->losses},
     };
     part->supplier = &self->supplier;
     for (uint32_t i = 0; i < count; i++)

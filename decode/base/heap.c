@@ -5,10 +5,9 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-/* Facts of glibc and of the kernel. */
+/* Facts of glibc. */
 #define LARGEST_HEAP_BLOCK_BYTES (32 * MIB)
 #define DEFAULT_MAPPINGS 65536
-#define HUGE_PAGE_BYTES (2 * MIB)
 
 static size_t heap_bytes;
 

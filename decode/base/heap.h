@@ -3,6 +3,8 @@
 
 #include "base/compiler.h"
 
+#define HUGE_PAGE_BYTES (2 * MIB)
+
 /* Free memory up to this much stays in the process, since fresh pages are slow to touch. */
 #define HEAP_SPARE_BYTES (32 * MIB)
 

@@ -10,7 +10,7 @@ import pytest
 
 from support.mounts import write_endless
 from support.oracle import render
-from support.program import PATIENCE, ROOT
+from support.program import PATIENCE, ROOT, assert_same
 from support.tables import SMALL, large_text, write_large
 from support.writer import write
 
@@ -127,6 +127,24 @@ def test_cat_is_quiet_on_a_closed_pipe(parquetfs, source, view, ignoring):
         process.stdout.close()
         assert process.wait(PATIENCE) == (0 if ignoring else -signal.SIGPIPE)
         assert process.stderr.read() == b""
+
+
+def test_text_in_a_pipe_stays_as_it_is_however_long_the_reader_keeps_it(parquetfs, source):
+    """splice() moves pages, not bytes. The first few MB are all parked before any is read."""
+    command = parquetfs.command("cat", write_large(source / "t.parquet", 12))
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        parked = []
+        for _ in range(200):
+            out, into = os.pipe()
+            os.splice(process.stdout.fileno(), into, 1 << 16)
+            os.close(into)
+            parked.append(open(out, "rb"))
+        rest = process.stdout.read()
+    start = b"".join(pipe.read() for pipe in parked)
+    for pipe in parked:
+        pipe.close()
+    assert len(start) > 4 << 20
+    assert_same(start + rest, large_text(12))
 
 
 def test_cat_reports_a_full_disk(parquetfs):

@@ -1,18 +1,12 @@
-#include <errno.h>
-#include <fcntl.h>
-#include <poll.h>
-#include <signal.h>
-#include <sys/uio.h>
-
 #include "base/log.h"
 #include "commands.h"
 #include "dataset/dataset.h"
 #include "dataset/recognize.h"
+#include "output.h"
 
 /* The first reads are small, so that `head` has its lines after the least work. */
 #define FIRST_READ_BYTES (16 * KIB)
 #define READ_BYTES MIB
-#define PIPE_BYTES MIB
 
 struct stream {
     content_sink_fn *sink;
@@ -53,55 +47,6 @@ enum status stream_file(struct tree *tree, struct node *file, struct request *re
     return status;
 }
 
-struct output {
-    struct waiter waiter;
-    bool failed;
-    bool closed;
-};
-
-/* A filter that finds nothing more never writes again, so no SIGPIPE would end it. */
-static bool is_unread(struct waiter *waiter)
-{
-    struct pollfd out = {.fd = STDOUT_FILENO};
-    bool closed = poll(&out, 1, 0) > 0 && (out.revents & POLLERR);
-    if (closed)
-        raise(SIGPIPE);
-    CONTAINER_OF(waiter, struct output, waiter)->closed = closed;
-    return closed;
-}
-
-static enum status write_vector(struct output *output, struct iovec *vector, size_t count,
-                                struct error *error)
-{
-    while (count > 0) {
-        ssize_t written = writev(STDOUT_FILENO, vector, (int)count);
-        if (written < 0 && (errno == EAGAIN || errno == EINTR)) {
-            poll(&(struct pollfd){.fd = STDOUT_FILENO, .events = POLLOUT}, 1, -1);
-            continue;
-        }
-        if (written < 0) {
-            output->failed = true;
-            output->closed = errno == EPIPE;
-            return error_system(error, errno, "cannot write to standard output");
-        }
-        size_t done = (size_t)written;
-        for (; count > 0 && done >= vector->iov_len; vector++, count--)
-            done -= vector->iov_len;
-        if (count > 0)
-            *vector = (struct iovec){(uint8_t *)vector->iov_base + done, vector->iov_len - done};
-    }
-    return OK;
-}
-
-static enum status write_pieces(void *context, const struct span *pieces, size_t count,
-                                struct error *error)
-{
-    struct iovec vector[MOST_PIECES];
-    for (size_t i = 0; i < count; i++)
-        vector[i] = (struct iovec){(void *)pieces[i].data, pieces[i].size};
-    return write_vector(context, vector, count, error);
-}
-
 /* A folder that is plainly one table stands for that table's table.csv. */
 static enum status find_file(struct tree *tree, const char *path, struct request *request,
                              struct node **node, struct error *error)
@@ -128,8 +73,8 @@ static enum status find_file(struct tree *tree, const char *path, struct request
 
 bool command_cat(struct tree *tree, char **paths, size_t count)
 {
-    fcntl(STDOUT_FILENO, F_SETPIPE_SZ, (int)PIPE_BYTES); /* it need not be a pipe */
-    struct output output = {.waiter.gave_up = is_unread};
+    struct output output;
+    output_init(&output);
     waiter_swap(&output.waiter);
     bool all_well = true;
     for (size_t i = 0; i < count && !output.failed && !output.closed; i++) {
@@ -138,7 +83,7 @@ bool command_cat(struct tree *tree, char **paths, size_t count)
         struct node *file = NULL;
         enum status status = find_file(tree, paths[i], &request, &file, &error);
         if (status == OK)
-            status = stream_file(tree, file, &request, write_pieces, &output, &error);
+            status = stream_file(tree, file, &request, output_write, &output, &error);
         if (status != OK && !output.closed) {
             log_line("%s", error.text);
             all_well = false;
@@ -147,5 +92,6 @@ bool command_cat(struct tree *tree, char **paths, size_t count)
         request_release(&request);
     }
     waiter_swap(NULL);
+    output_release(&output);
     return all_well;
 }

@@ -5,5 +5,6 @@ program_sources = files(
   'main.c',
   'option_list.c',
   'options.c',
+  'output.c',
   'worklist.c',
 )

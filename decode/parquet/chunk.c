@@ -154,6 +154,11 @@ static uint64_t end_of(uint64_t offset, const struct page_header *header)
     return offset + header->header_size + header->stored_size;
 }
 
+static bool is_data(const struct page_header *header)
+{
+    return (header->kind == PAGE_DATA || header->kind == PAGE_DATA_V2) && header->level_count > 0;
+}
+
 static void destroy_page(void *data)
 {
     struct loaded_page *loaded = data;
@@ -228,6 +233,41 @@ static enum status load_page(const struct chunk_pages *pages, uint64_t offset,
     return at_offset(status, offset, error);
 }
 
+/*
+ * Threads whose rows lie in one large page would take turns at waiting. So the one that would wait
+ * decodes the next page meanwhile. A failure comes again when that page is read.
+ */
+static void load_ahead(const struct chunk_pages *pages, struct seek_point place,
+                       struct page_header header)
+{
+    struct page_loader *loader = pages->loader;
+    struct cache *cache = loader->file->cache;
+    struct error ignored;
+    for (unsigned i = 0; i < cache_budget(cache)->threads; i++) {
+        if (!cache_contains(cache, key_of(pages, place.offset, false))) {
+            struct cache_entry *page = NULL;
+            if (i > 0 && load_page(pages, place.offset, &header, &page, &ignored) == OK)
+                loader->may_load_ahead = false;
+            cache_release(&page, CACHE_KEEP);
+            return;
+        }
+        place.offset = end_of(place.offset, &header);
+        place.levels += header.level_count;
+        if (place.levels >= pages->chunk->value_count ||
+            read_header(pages, place.offset, &header, &ignored) != OK || !is_data(&header))
+            return;
+    }
+}
+
+static enum status load_data_page(const struct chunk_pages *pages, struct seek_point place,
+                                  const struct page_header *header, struct cache_entry **page,
+                                  struct error *error)
+{
+    if (pages->loader->may_load_ahead && !pages->loader->impatient)
+        load_ahead(pages, place, *header);
+    return load_page(pages, place.offset, header, page, error);
+}
+
 static struct cache_entry *find_page(const struct chunk_pages *pages, uint64_t offset,
                                      bool dictionary)
 {
@@ -263,7 +303,7 @@ static enum status peek_data_page(const struct chunk_pages *pages, struct seek_p
             return FAIL(error, ERR_CORRUPT,
                         "the dictionary page at offset %" PRIu64 " is not the chunk's first page",
                         place->offset);
-        if ((header->kind == PAGE_DATA || header->kind == PAGE_DATA_V2) && header->level_count > 0)
+        if (is_data(header))
             return OK;
         place->offset = end_of(place->offset, header);
     }
@@ -274,7 +314,7 @@ enum status chunk_next_page(const struct chunk_pages *pages, struct seek_point *
 {
     struct page_header header;
     TRY(peek_data_page(pages, place, page, &header, error));
-    return *page ? OK : load_page(pages, place->offset, &header, page, error);
+    return *page ? OK : load_data_page(pages, *place, &header, page, error);
 }
 
 /* A chunk's OffsetIndex, read when first needed, and a place in it. */
@@ -321,7 +361,7 @@ static enum status walk_to_row(const struct chunk_pages *pages, uint64_t row,
             continue;
         }
         if (!*page)
-            TRY(load_page(pages, place->offset, &header, page, error));
+            TRY(load_data_page(pages, *place, &header, page, error));
         const struct loaded_page *loaded = cache_data(*page);
         if (row - place->rows < loaded->page->row_starts)
             return OK;

@@ -24,8 +24,9 @@ struct page_loader {
     unsigned advice;
     uint64_t first_row; /* of the file: the rows that it has gone through since its last pause */
     uint64_t end_row;
-    bool drops_pages; /* as they do not fit in memory together */
-    bool impatient;   /* a page that another thread is decoding is ERR_CANCELLED */
+    bool may_load_ahead; /* one page for each batch, so that a wide table is not held twice */
+    bool drops_pages;    /* as they do not fit in memory together */
+    bool impatient;      /* a page that another thread is decoding is ERR_CANCELLED */
 
     struct byte_range wanted; /* small chunks side by side, which one read can serve */
 };

@@ -232,6 +232,7 @@ size_t column_set_start(struct column_set *set, size_t group, uint64_t first, si
     set->group = group;
     set->first_row = first;
     set->rows = rows;
+    loader->may_load_ahead = !set->slab_rows && !(loader->advice & ADVICE_RANDOM);
     if (enters)
         loader->wanted = wanted_range(set, group);
     if (set->batch_number++ == 0 && set->count && loader->file->slab_columns == set->count)

@@ -117,6 +117,17 @@ bool job_has_task(const struct job *job)
     return reader_to_serve(job) || block_map_has_work(&job->map, horizon_of(job));
 }
 
+/* The first pages of all columns can take long, so each thread gets a task and a share of them. */
+static void start_together(struct job *job, uint64_t task_bytes)
+{
+    uint64_t others = cache_budget(job->cache)->threads - 1;
+    LIST_FOR_EACH (link, &job->interests) {
+        struct read_pattern *pattern = &interest_at(link)->pattern;
+        if (!job->taken.own && interest_at(link)->kind == INTEREST_READER && pattern->end)
+            pattern->horizon = MAX(pattern->horizon, pattern->end + others * task_bytes);
+    }
+}
+
 void job_claim_block(struct job *job, size_t index, unsigned advice, struct task *task)
 {
     struct block *block = block_map_block(&job->map, index);
@@ -125,6 +136,7 @@ void job_claim_block(struct job *job, size_t index, unsigned advice, struct task
     task->plan = (struct map_plan){.render = true, .for_reader = true, .advice = advice};
     task->next_block = index;
     task->end_block = index + 1;
+    start_together(job, block->bytes);
 }
 
 bool job_claim_ahead(struct job *job, struct task *task)
@@ -132,7 +144,7 @@ bool job_claim_ahead(struct job *job, struct task *task)
     struct interest *reader = reader_to_serve(job);
     if (!reader)
         return false;
-    job_claim_block(job, reader->next_block, 0, task);
+    job_claim_block(job, reader->next_block, job->taken.own ? 0 : ADVICE_RANDOM, task);
 
     /* Rows that a filter drops take time too, so they bound the run as bytes do. */
     const struct block *first = block_map_block(&job->map, reader->next_block);
@@ -214,6 +226,8 @@ void job_split_range(const struct task *task, struct row_estimate estimate)
     if (task->renderer->part.filters)
         row_bytes *= MIN(row_bytes / (double)estimate.text_bytes, 1);
     range->expected_bytes = (uint64_t)((double)rows * row_bytes);
+    if (!range->ends_part)
+        start_together(job, range->expected_bytes);
 }
 
 bool job_add_block(const struct task *task, const struct block *block, struct span record_entry,

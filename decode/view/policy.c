@@ -10,7 +10,8 @@
 uint64_t policy_window(const struct budget *budget, size_t readers,
                        const struct view_history *history)
 {
-    uint64_t task_bytes = MAX(TASK_BYTES, history->block_bytes);
+    /* Two tasks each, since a task may have to wait for a page that another is decoding. */
+    uint64_t task_bytes = MAX(2 * TASK_BYTES, history->block_bytes);
     uint64_t share = budget_share(budget, SHARE_READ_AHEAD) / MAX(readers, 1);
     /* Half is for tasks that start within the window and end beyond it, and for wrong guesses. */
     return MIN(((uint64_t)budget->threads + 1) * task_bytes, share / 2);
@@ -64,7 +65,7 @@ struct map_plan policy_plan(const struct budget *budget, const struct view_histo
                                          purpose.for_reader ? TASK_BYTES : MOST_TASK_BYTES)};
     if (retain && !plan.render)
         plan.advice |= ADVICE_WILL_NEED;
-    if (history->rows_claimed == 0)
+    if (history->bytes_per_row == 0)
         plan.advice |= ADVICE_RANDOM;
     return plan;
 }

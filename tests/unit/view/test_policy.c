@@ -54,7 +54,7 @@ static void sizing_retains_only_its_share(void **state)
     (void)state;
     const struct budget budget = budget_make(300 * MIB, 0, 2);
     const struct map_purpose sizing = {.offset = GIB, .read_will_follow = true};
-    struct view_history history = {.rows_claimed = 1, .retained = 199 * MIB};
+    struct view_history history = {.bytes_per_row = 1, .retained = 199 * MIB};
     assert_int_equal(policy_plan(&budget, &history, sizing).advice, ADVICE_WILL_NEED);
     history.costly_to_measure = true;
     assert_true(policy_plan(&budget, &history, sizing).render);

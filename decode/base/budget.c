@@ -36,6 +36,8 @@ size_t budget_share(const struct budget *budget, enum budget_share share)
         return budget->most / 8;
     case SHARE_READ_AHEAD:
         return budget->most / 4;
+    case SHARE_EARLY:
+        return budget->usual / 4;
     case SHARE_RETAINED:
         return budget->usual / 3 * 2;
     case SHARE_SMALL_TABLE:

@@ -16,6 +16,7 @@ enum budget_share {
     SHARE_BATCH_TEXT,  /* one batch of a wide table */
     SHARE_PARKED,      /* renderers that wait for their next task */
     SHARE_READ_AHEAD,  /* text made ahead, for all readers together */
+    SHARE_EARLY,       /* what threads that would else be idle make for one reader */
     SHARE_RETAINED,    /* what a sizing leaves for the read that follows it */
     SHARE_SMALL_TABLE, /* a table whose pages fit in this keeps them all */
     SHARE_HELD_ROWS,   /* a table whose rows are all in memory */

@@ -322,7 +322,7 @@ struct cache_entry *cache_retain(struct cache_entry *entry)
     return entry;
 }
 
-/* A value that was due still is while a part of it has been had. */
+/* A value that was due still is while it is had in parts. */
 static void release(struct cache_entry **entry, struct cache_share share, bool due)
 {
     struct cache_entry *held = *entry;
@@ -339,7 +339,7 @@ static void release(struct cache_entry **entry, struct cache_share share, bool d
     assert(held->pins > 0);
     held->used_up += share.part;
     held->spent |= share.part && held->used_up >= share.whole;
-    held->due = due || (held->due && share.part);
+    held->due = due || (held->due && share.whole);
     if (--held->pins == 0 && (held->spent || !held->hashed || !once_is_done(&held->filled))) {
         victims = remove_entry(cache, held, NULL);
     } else if (held->pins == 0) {

@@ -243,7 +243,9 @@ static void load_ahead(const struct chunk_pages *pages, struct seek_point place,
     struct page_loader *loader = pages->loader;
     struct cache *cache = loader->file->cache;
     struct error ignored;
-    for (unsigned i = 0; i < cache_budget(cache)->threads; i++) {
+    const struct budget *budget = cache_budget(cache);
+    size_t fitting = budget_share(budget, SHARE_EARLY) / MAX(header.uncompressed_size, 1);
+    for (unsigned i = 0; i < MIN(budget->threads, fitting); i++) {
         if (!cache_contains(cache, key_of(pages, place.offset, false))) {
             struct cache_entry *page = NULL;
             if (i > 0 && load_page(pages, place.offset, &header, &page, &ignored) == OK)

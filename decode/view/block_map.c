@@ -10,41 +10,39 @@ static struct map_range *range_at(const struct link *link)
     return CONTAINER_OF(link, struct map_range, link);
 }
 
-static void range_free(struct map_range *range)
-{
-    buffer_release(&range->blocks);
-    buffer_release(&range->entries);
-    free(range);
-}
-
-static void free_all(struct link *list)
-{
-    for (struct link *link = list->next; link != list;) {
-        struct map_range *range = range_at(link);
-        link = link->next;
-        range_free(range);
-    }
-}
-
 void block_map_init(struct block_map *map)
 {
     *map = (struct block_map){0};
     list_init(&map->ranges);
-    list_init(&map->unsaved);
+}
+
+static void drop_range(struct block_map *map, struct map_range *range)
+{
+    list_remove(&range->link);
+    map->range_count--;
+    if (range->ends_part) {
+        buffer_release(&range->draft->entries);
+        free(range->draft);
+    }
+    buffer_release(&range->blocks);
+    free(range);
 }
 
 void block_map_release(struct block_map *map)
 {
-    free_all(&map->ranges);
-    free_all(&map->unsaved);
+    for (struct link *link = map->ranges.next, *next; link != &map->ranges; link = next) {
+        next = link->next;
+        drop_range(map, range_at(link));
+    }
     buffer_release(&map->blocks);
-    buffer_release(&map->entries);
 }
 
 size_t block_map_bytes(const struct block_map *map)
 {
-    return map->blocks.capacity + map->entries.capacity +
-           map->range_count * sizeof(struct map_range);
+    size_t bytes = map->blocks.capacity + map->range_count * sizeof(struct map_range);
+    LIST_FOR_EACH (link, &map->ranges)
+        bytes += range_at(link)->ends_part ? range_at(link)->draft->entries.capacity : 0;
+    return bytes;
 }
 
 size_t block_map_find(const struct block_map *map, uint64_t offset)
@@ -120,9 +118,13 @@ struct map_range *block_map_claim(struct block_map *map, uint64_t horizon, uint6
         return NULL;
     if (!found) {
         found = calloc(1, sizeof *found);
-        map->out_of_memory = !found;
-        if (!found)
+        struct record_draft *draft = found ? calloc(1, sizeof *draft) : NULL;
+        map->out_of_memory = !draft;
+        if (!draft) {
+            free(found);
             return NULL;
+        }
+        found->draft = draft;
         found->part = (uint32_t)map->next_part++;
         found->ends_part = true;
         list_append(&map->ranges, &found->link);
@@ -141,6 +143,7 @@ void block_map_split(struct block_map *map, struct map_range *range, uint64_t ro
         return;
     rest->part = range->part;
     rest->opened = true;
+    rest->draft = range->draft;
     rest->ends_part = range->ends_part;
     rest->first_row = row;
     rest->end_row = range->end_row;
@@ -161,35 +164,8 @@ static bool absorb(struct block_map *map, struct map_range *range)
         block->offset = map->known_bytes;
         map->known_bytes += block->bytes;
     }
-    /* Entries that find no memory only cost the part its record. */
-    if (range->entries.size)
-        buffer_append_span(&map->entries, buffer_span(&range->entries));
-    map->entries.failed |= range->entries.failed;
-    map->scanned_rows += range->scanned_rows;
-    range->blocks.size = range->entries.size = 0;
-    range->found_bytes = range->scanned_rows = 0;
+    range->blocks.size = range->found_bytes = 0;
     return true;
-}
-
-static void retire(struct block_map *map, struct map_range *range)
-{
-    list_remove(&range->link);
-    map->range_count--;
-    if (!range->ends_part) {
-        range_free(range);
-        return;
-    }
-    buffer_release(&range->entries);
-    range->entries = map->entries;
-    range->scanned_rows = map->scanned_rows;
-    map->entries = (struct buffer){0};
-    map->scanned_rows = 0;
-    if (range->recorded || range->entries.failed) {
-        range_free(range);
-        return;
-    }
-    list_append(&map->unsaved, &range->link);
-    map->saving++;
 }
 
 static void commit(struct block_map *map)
@@ -204,17 +180,15 @@ static void commit(struct block_map *map)
         }
         if (first->state != RANGE_DONE)
             return;
-        retire(map, first);
+        drop_range(map, first);
     }
 }
 
 bool block_map_add(struct block_map *map, struct map_range *range, const struct block *blocks,
-                   size_t count, struct span entries)
+                   size_t count)
 {
     if (!buffer_try_append(&range->blocks, blocks, count * sizeof *blocks))
         return false;
-    if (entries.size)
-        buffer_append_span(&range->entries, entries);
     for (size_t i = 0; i < count; i++) {
         range->found_bytes += blocks[i].bytes;
         range->expected_bytes -= MIN(blocks[i].bytes, range->expected_bytes);
@@ -223,29 +197,13 @@ bool block_map_add(struct block_map *map, struct map_range *range, const struct 
     return true;
 }
 
-void block_map_yield(struct block_map *map, struct map_range *range, enum status status)
+void block_map_yield(struct block_map *map, struct map_range *range, const struct error *failure)
 {
     range->expected_bytes = 0;
-    if (status != OK && status != ERR_CANCELLED)
+    range->state = range->opened && range->first_row == range->end_row ? RANGE_DONE : RANGE_WAITING;
+    if (failure && failure->status != ERR_CANCELLED) {
         range->state = RANGE_FAILED;
-    else if (range->opened && range->first_row == range->end_row)
-        range->state = RANGE_DONE;
-    else
-        range->state = RANGE_WAITING;
+        range->failure = *failure;
+    }
     commit(map);
-}
-
-struct map_range *block_map_take_unsaved(struct block_map *map)
-{
-    if (list_is_empty(&map->unsaved))
-        return NULL;
-    struct map_range *range = range_at(map->unsaved.next);
-    list_remove(&range->link);
-    return range;
-}
-
-void block_map_saved(struct block_map *map, struct map_range *range)
-{
-    range_free(range);
-    map->saving--;
 }

@@ -17,20 +17,25 @@ enum range_state {
     RANGE_FAILED,
 };
 
+/* What the ranges of one part have found for its record. */
+struct record_draft {
+    struct buffer entries; /* in any order */
+    uint64_t scanned_rows;
+    uint64_t rows_left;
+};
+
 struct map_range {
     struct link link;
     enum range_state state;
     uint32_t part;
-    bool opened; /* until then it stands for the whole part, and its rows are not set */
-    bool ends_part;
-    bool recorded;      /* its blocks came from the index, so there is nothing to save */
+    bool opened;    /* until then it stands for the whole part, and its rows are not set */
+    bool ends_part; /* so it goes last, and owns the draft */
+    struct record_draft *draft;
     uint64_t first_row; /* the rows still to map */
     uint64_t end_row;
     uint64_t expected_bytes; /* of those, while it runs */
     struct buffer blocks;    /* found, but not yet known */
     uint64_t found_bytes;
-    struct buffer entries; /* the same for the part's record */
-    uint64_t scanned_rows;
     struct error failure;
 };
 
@@ -41,11 +46,7 @@ struct block_map {
     size_t next_part; /* the first that has no range yet */
     struct link ranges;
     size_t range_count;
-    struct buffer entries; /* of the known blocks of the part in progress */
-    uint64_t scanned_rows;
-    struct link unsaved; /* a range per finished part, with all of that part's `entries` */
-    bool out_of_memory;  /* for a range; until block_map_forgive() */
-    size_t saving;       /* those, and ones taken from there but not yet saved */
+    bool out_of_memory; /* for a range; until block_map_forgive() */
 };
 
 void block_map_init(struct block_map *map);
@@ -85,13 +86,9 @@ struct map_range *block_map_claim(struct block_map *map, uint64_t horizon, uint6
 /* Leaves the rows of a running range from `row` on to others. Without memory, keeps them. */
 void block_map_split(struct block_map *map, struct map_range *range, uint64_t row);
 
-/* Takes a running range's next blocks, and their entries. False if memory is short. */
+/* Takes a running range's next blocks. False if memory is short. */
 MUST_CHECK bool block_map_add(struct block_map *map, struct map_range *range,
-                              const struct block *blocks, size_t count, struct span entries);
+                              const struct block *blocks, size_t count);
 
-/* Ends a thread's turn at a range, which may be freed. A failure is in `range->failure`. */
-void block_map_yield(struct block_map *map, struct map_range *range, enum status status);
-
-/* A part whose record is ready, or NULL. Hand it back to block_map_saved(). */
-struct map_range *block_map_take_unsaved(struct block_map *map);
-void block_map_saved(struct block_map *map, struct map_range *range);
+/* Ends a thread's turn at a range, which may be freed. `failure` is NULL if there was none. */
+void block_map_yield(struct block_map *map, struct map_range *range, const struct error *failure);

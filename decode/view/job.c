@@ -26,7 +26,7 @@ void job_release(struct job *job)
 
 bool job_knows_up_to(const struct job *job, uint64_t offset)
 {
-    return job->map.known_bytes >= offset || (block_map_is_complete(&job->map) && !job->map.saving);
+    return job->map.known_bytes >= offset || block_map_is_complete(&job->map);
 }
 
 bool job_is_awaited(const struct job *job)
@@ -48,7 +48,7 @@ bool job_has_news(const struct job *job)
     return block_map_failure(&job->map) != NULL;
 }
 
-struct memory_demand job_need(const struct job *job, uint64_t window)
+struct memory_demand job_need(const struct job *job)
 {
     struct memory_demand need = {.largest = job->taken.pinned + job->history.block_bytes};
     uint64_t task_bytes = MAX(TASK_BYTES, job->history.block_bytes);
@@ -57,7 +57,7 @@ struct memory_demand job_need(const struct job *job, uint64_t window)
         if (interest->pattern.horizon && interest->kind != INTEREST_READ)
             need.pages += job->taken.pinned;
         if (interest->pattern.horizon && interest->kind == INTEREST_READER)
-            need.text += 2 * MIN(interest->pattern.streak, window) + 2 * task_bytes;
+            need.text += 2 * (interest->pattern.horizon - interest->pattern.end + task_bytes);
     }
     return need;
 }
@@ -120,12 +120,11 @@ bool job_has_task(const struct job *job)
 /* The first pages of all columns can take long, so each thread gets a task and a share of them. */
 static void start_together(struct job *job, uint64_t task_bytes)
 {
-    uint64_t others = cache_budget(job->cache)->threads - 1;
-    LIST_FOR_EACH (link, &job->interests) {
-        struct read_pattern *pattern = &interest_at(link)->pattern;
-        if (!job->taken.own && interest_at(link)->kind == INTEREST_READER && pattern->end)
-            pattern->horizon = MAX(pattern->horizon, pattern->end + others * task_bytes);
-    }
+    const struct budget *budget = cache_budget(job->cache);
+    uint64_t ahead = MIN((budget->threads - 1) * task_bytes, budget_share(budget, SHARE_EARLY));
+    struct interest *first = interest_at(job->interests.next);
+    if (!job->taken.own && job->wanted && first->kind == INTEREST_READER && first->pattern.end)
+        first->pattern.horizon = MAX(first->pattern.horizon, first->pattern.end + ahead);
 }
 
 void job_claim_block(struct job *job, size_t index, unsigned advice, struct task *task)
@@ -134,6 +133,7 @@ void job_claim_block(struct job *job, size_t index, unsigned advice, struct task
     block->claimed = true;
     task->part = block->part;
     task->plan = (struct map_plan){.render = true, .for_reader = true, .advice = advice};
+    task->block = *block;
     task->next_block = index;
     task->end_block = index + 1;
     start_together(job, block->bytes);
@@ -183,6 +183,14 @@ bool job_claim_range(struct job *job, bool keeps_for_reads, struct task *task)
     return true;
 }
 
+void job_end_block(struct task *task)
+{
+    const struct block_map *map = &task->hold.job->map;
+    block_map_block(map, task->next_block++)->claimed = false;
+    if (task->next_block < task->end_block)
+        task->block = *block_map_block(map, task->next_block);
+}
+
 static void note_fraction(struct job *job, double parts)
 {
     job->fraction = MAX(job->fraction, parts / (double)job->map.part_count);
@@ -194,14 +202,14 @@ bool job_open_range(const struct task *task, const struct buffer *recorded)
     struct map_range *range = task->range;
     const struct block *blocks = recorded ? (const struct block *)recorded->data : NULL;
     size_t count = recorded ? recorded->size / sizeof *blocks : 0;
-    if (!block_map_add(&job->map, range, blocks, count, (struct span){0}))
+    if (!block_map_add(&job->map, range, blocks, count))
         return false;
     for (size_t i = 0; i < count; i++)
         job->history.block_bytes = MAX(job->history.block_bytes, blocks[i].bytes);
     range->opened = true;
-    range->recorded = recorded != NULL;
     range->end_row = task->renderer->part.end_row;
     range->first_row = recorded ? range->end_row : task->renderer->part.first_row;
+    range->draft->rows_left = range->end_row - range->first_row;
     note_fraction(job, range->part);
     return true;
 }
@@ -230,21 +238,32 @@ void job_split_range(const struct task *task, struct row_estimate estimate)
         start_together(job, range->expected_bytes);
 }
 
-bool job_add_block(const struct task *task, const struct block *block, struct span record_entry,
+bool job_add_block(struct task *task, const struct block *block, struct span record_entry,
                    uint64_t row)
 {
     struct job *job = task->hold.job;
     struct map_range *range = task->range;
     const struct render_totals *totals = &task->renderer->totals;
     const struct part *part = &task->renderer->part;
-    if (!block_map_add(&job->map, range, block, totals->rows > 0, record_entry))
+    if (!block_map_add(&job->map, range, block, totals->rows > 0))
         return false;
+
+    /* An entry that finds no memory only costs the part its record. */
+    struct record_draft *draft = range->draft;
+    if (record_entry.size)
+        buffer_append_span(&draft->entries, record_entry);
+    draft->scanned_rows += totals->scanned_rows;
+    draft->rows_left -= row - range->first_row;
+    task->finishes_part = draft->rows_left == 0;
+    if (task->finishes_part) {
+        task->draft = *draft;
+        *draft = (struct record_draft){0};
+    }
 
     struct row_range group = part_group_at(part, range->first_row);
     policy_learn(&job->history, totals, row - range->first_row, group.end - group.first);
     job->history.retained += task->plan.render ? totals->bytes : totals->page_bytes;
     range->first_row = row;
-    range->scanned_rows += totals->scanned_rows;
     note_fraction(job, range->part + (double)(row - part->first_row) /
                                          (double)(part->end_row - part->first_row));
     return true;

@@ -33,8 +33,11 @@ struct task {
     struct job_hold hold;
     size_t part;
     struct map_range *range;
+    bool finishes_part;
+    struct record_draft draft; /* of that part, which it then takes over */
     struct map_plan plan;
-    size_t next_block;
+    struct block block; /* the next to render */
+    size_t next_block;  /* its index */
     size_t end_block;
     struct cache_entry **text; /* if not NULL, gets a pin on the one block's text */
 
@@ -46,7 +49,7 @@ struct task {
 };
 
 struct job_setup {
-    /* Runs without the lock, and leaves its renderer paused. A failure to map goes to the range. */
+    /* Runs without the lock, and leaves its renderer paused. */
     enum status (*run)(struct task *task, struct error *error);
     struct digest id;
     const char *label;
@@ -78,7 +81,6 @@ void job_init(struct job *job, struct scheduler *scheduler, struct cache *cache,
               const struct job_setup *setup);
 void job_release(struct job *job);
 
-/* A finished sizing promises its records too: the next view may be counting on them. */
 bool job_knows_up_to(const struct job *job, uint64_t offset);
 
 /* Whether a read or a sizing is waiting for blocks to be known. */
@@ -88,7 +90,7 @@ bool job_is_awaited(const struct job *job);
 bool job_has_news(const struct job *job);
 
 /* What keeps its readers from decoding anything twice. */
-struct memory_demand job_need(const struct job *job, uint64_t window);
+struct memory_demand job_need(const struct job *job);
 
 void job_note_read(struct interest *reader, uint64_t offset, uint64_t end, uint64_t window);
 
@@ -102,8 +104,9 @@ bool job_claim_ahead(struct job *job, struct task *task);
 bool job_claim_range(struct job *job, bool keeps_for_reads, struct task *task);
 void job_claim_block(struct job *job, size_t index, unsigned advice, struct task *task);
 
-/* For a task that maps: see scheduler.h. */
+/* For a running task: see scheduler.h. */
+void job_end_block(struct task *task);
 MUST_CHECK bool job_open_range(const struct task *task, const struct buffer *recorded);
 void job_split_range(const struct task *task, struct row_estimate estimate);
-MUST_CHECK bool job_add_block(const struct task *task, const struct block *block,
+MUST_CHECK bool job_add_block(struct task *task, const struct block *block,
                               struct span record_entry, uint64_t row);

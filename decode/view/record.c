@@ -98,20 +98,29 @@ static struct cache_entry *pin_record(struct cache *cache, struct store *store, 
     return status == OK ? entry : NULL;
 }
 
-void record_save(const struct renderer *renderer, struct span entries, struct store *store)
+static int by_first_row(const void *a, const void *b)
+{
+    uint64_t x = ((const struct record_entry *)a)->first_row;
+    uint64_t y = ((const struct record_entry *)b)->first_row;
+    return (x > y) - (x < y);
+}
+
+void record_save(const struct renderer *renderer, struct buffer *entries, struct store *store)
 {
     const struct layout *layout = &renderer->layout;
     struct buffer *bytes = calloc(1, sizeof *bytes);
     if (!bytes)
         return;
-    const uint64_t counts[] = {layout->count, entries.size / entry_bytes(layout->count)};
-    buffer_reserve(bytes, sizeof counts + layout->count * sizeof(struct digest) + entries.size);
+    const uint64_t counts[] = {layout->count, entries->size / entry_bytes(layout->count)};
+    if (entries->size)
+        qsort(entries->data, counts[1], entry_bytes(layout->count), by_first_row);
+    buffer_reserve(bytes, sizeof counts + layout->count * sizeof(struct digest) + entries->size);
     buffer_append(bytes, counts, sizeof counts);
     for (size_t i = 0; i < layout->count; i++) {
         struct digest id = column_id(&layout->columns[i]);
         buffer_append(bytes, &id, sizeof id);
     }
-    buffer_append_span(bytes, entries);
+    buffer_append_span(bytes, buffer_span(entries));
     if (renderer->part.file)
         seek_points_save(renderer->part.file->seek_points, bytes);
     if (bytes->failed) {

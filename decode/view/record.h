@@ -13,8 +13,8 @@
 /* Appends the renderer's totals to the entries of a record in the making. */
 void record_add_entry(const struct renderer *renderer, struct buffer *entries);
 
-/* `store` may be NULL. Failure only costs time later. */
-void record_save(const struct renderer *renderer, struct span entries, struct store *store);
+/* Sorts `entries`. `store` may be NULL. Failure only costs time later. */
+void record_save(const struct renderer *renderer, struct buffer *entries, struct store *store);
 
 /* If a record covers the renderer's columns, fills an empty buffer with their blocks. */
 bool record_find(const struct renderer *renderer, struct store *store, struct buffer *blocks);

@@ -65,18 +65,12 @@ static enum status wait_on(struct scheduler *scheduler, pthread_cond_t *conditio
 
 /* Memory. */
 
-static uint64_t window_of(const struct job *job)
-{
-    const struct scheduler *scheduler = job->scheduler;
-    return policy_window(scheduler->budget, scheduler->readers, &job->history);
-}
-
 static void fit_cache(struct job *job)
 {
     assert(locked);
     struct scheduler *scheduler = job->scheduler;
     struct memory_demand *all = &scheduler->demand, before = job->need;
-    job->need = job_need(job, window_of(job));
+    job->need = job_need(job);
     all->pages += job->need.pages - before.pages;
     all->text += job->need.text - before.text;
     all->largest = list_is_empty(&scheduler->active) ? 0 : MAX(all->largest, job->need.largest);
@@ -153,10 +147,18 @@ static void begin_task(struct task *task, struct job_hold hold)
 }
 
 /* Returns by how much the job has grown. It never shrinks: tasks tell the cache in any order. */
-static size_t end_task(struct task *task)
+static size_t end_task(struct task *task, const struct error *failure)
 {
     struct job *job = task->hold.job;
     struct scheduler *scheduler = job->scheduler;
+    bool had_claims = task->next_block < task->end_block;
+    while (task->next_block < task->end_block)
+        job_end_block(task);
+    if (task->range)
+        block_map_yield(&job->map, task->range, failure);
+    if (had_claims || job_has_news(job))
+        pthread_cond_broadcast(&job->progress);
+
     struct task_need **link = &scheduler->needs;
     while (*link != &task->need)
         link = &(*link)->next;
@@ -185,7 +187,7 @@ static enum status run_task(struct task *task, struct job_hold hold, struct erro
     enum status status = job->setup.run(task, error);
 
     lock(scheduler);
-    size_t growth = end_task(task);
+    size_t growth = end_task(task, status == OK ? NULL : error);
     post(job);
     wake_if_ready(scheduler);
     unlock(scheduler);
@@ -194,6 +196,9 @@ static enum status run_task(struct task *task, struct job_hold hold, struct erro
     table_release(&task->hold.table);
     cache_charge(task->hold.entry, (ptrdiff_t)growth);
     cache_release(&task->hold.entry, CACHE_KEEP);
+    /* A range keeps its failure for those who come to it. */
+    if (task->range)
+        status = waiter_check(error);
     lock(scheduler);
     return status;
 }
@@ -427,8 +432,9 @@ enum status scheduler_begin_read(struct interest *reader, uint64_t offset, uint6
     /* Another thread may move the reader elsewhere meanwhile, so the read is an interest too. */
     struct job *job = reader->hold.job;
     struct interest read = {reader->hold, INTEREST_READ, .pattern = {offset, .horizon = *end}};
-    lock(job->scheduler);
-    job_note_read(reader, offset, *end, window_of(job));
+    const struct scheduler *scheduler = lock(job->scheduler);
+    job_note_read(reader, offset, *end,
+                  policy_window(scheduler->budget, scheduler->readers, &job->history));
     add_interest(&read);
     enum status status = await_blocks(&read, error);
     *end = MIN(*end, job->map.known_bytes);
@@ -516,7 +522,10 @@ enum status scheduler_admit(struct task *task, struct read_memory declared,
     if (task->admitting)
         pthread_cond_broadcast(&scheduler->room_made);
     task->admitting = false;
+    if (status == OK && task->range)
+        job_split_range(task, estimate);
     fit_cache(job);
+    post(job);
     wake_if_ready(scheduler);
     unlock(scheduler);
     return status;
@@ -548,14 +557,6 @@ enum status scheduler_open_range(struct task *task, const struct buffer *recorde
     return opened ? OK : error_memory(error);
 }
 
-void scheduler_split_range(struct task *task, struct row_estimate estimate)
-{
-    struct scheduler *scheduler = lock(task->hold.job->scheduler);
-    job_split_range(task, estimate);
-    post(task->hold.job);
-    unlock(scheduler);
-}
-
 enum status scheduler_add_block(struct task *task, const struct block *block,
                                 struct span record_entry, uint64_t row, struct error *error)
 {
@@ -565,40 +566,11 @@ enum status scheduler_add_block(struct task *task, const struct block *block,
     return added ? OK : error_memory(error);
 }
 
-struct map_range *scheduler_yield_range(struct task *task, enum status status)
-{
-    struct job *job = task->hold.job;
-    lock(job->scheduler);
-    block_map_yield(&job->map, task->range, status);
-    struct map_range *unsaved = block_map_take_unsaved(&job->map);
-    report_and_unlock(job);
-    return unsaved;
-}
-
-struct map_range *scheduler_range_saved(struct task *task, struct map_range *saved)
-{
-    struct job *job = task->hold.job;
-    lock(job->scheduler);
-    block_map_saved(&job->map, saved);
-    struct map_range *unsaved = block_map_take_unsaved(&job->map);
-    report_and_unlock(job);
-    return unsaved;
-}
-
-struct block scheduler_next_block(const struct task *task)
-{
-    struct job *job = task->hold.job;
-    lock(job->scheduler);
-    struct block block = *block_map_block(&job->map, task->next_block);
-    unlock(job->scheduler);
-    return block;
-}
-
 void scheduler_end_block(struct task *task)
 {
     struct job *job = task->hold.job;
     lock(job->scheduler);
-    block_map_block(&job->map, task->next_block++)->claimed = false;
+    job_end_block(task);
     pthread_cond_broadcast(&job->progress);
     unlock(job->scheduler);
 }

@@ -55,7 +55,10 @@ MUST_CHECK enum status scheduler_get_text(struct interest *reader, uint64_t offs
 
 /* The rest is for a running task. */
 
-/* Waits until there is memory for what the task's renderer declares. */
+/*
+ * Waits until there is memory for what the task's renderer declares. Then leaves all but one task's
+ * worth of its range to others.
+ */
 MUST_CHECK enum status scheduler_admit(struct task *task, struct read_memory declared,
                                        struct row_estimate estimate, struct error *error);
 
@@ -66,19 +69,10 @@ void scheduler_note_taken(struct task *task, struct read_memory taken);
 MUST_CHECK enum status scheduler_open_range(struct task *task, const struct buffer *recorded,
                                             struct error *error);
 
-/* Leaves all but one task's worth of the range to others. */
-void scheduler_split_range(struct task *task, struct row_estimate estimate);
-
 /* Adds what the renderer's totals describe: the range's rows before `row`. */
 MUST_CHECK enum status scheduler_add_block(struct task *task, const struct block *block,
                                            struct span record_entry, uint64_t row,
                                            struct error *error);
 
-/* Ends the task's turn at its range. Gives a part whose record is ready to save, or NULL. */
-struct map_range *scheduler_yield_range(struct task *task, enum status status);
-/* Takes that back, and gives another or NULL. */
-struct map_range *scheduler_range_saved(struct task *task, struct map_range *saved);
-
-/* For a task that renders: its next block, and then the end of its claim on that. */
-struct block scheduler_next_block(const struct task *task);
+/* For a task that renders: ends its claim on a block, and moves it to the next. */
 void scheduler_end_block(struct task *task);

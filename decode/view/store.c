@@ -19,8 +19,7 @@
 #define SHARDS 32
 #define SHARD_FILES 2048
 #define SHARD_BYTES (16 * MIB)
-#define TRIM_ONE_IN 128
-#define ALWAYS_TRIM_BYTES (32 * KIB)
+#define TRIM_EVERY_BYTES (SHARD_BYTES / 16)
 #define MAX_ENTRY_BYTES (256 * MIB)
 
 struct stored_file {
@@ -176,7 +175,7 @@ void store_save(struct store *store, struct digest key, struct span data)
         return;
     }
     /* The key is as good as a die, and needs no count shared between processes. */
-    if (key.high % TRIM_ONE_IN == 0 || data.size >= ALWAYS_TRIM_BYTES) {
+    if (key.high % TRIM_EVERY_BYTES < MAX(data.size, SHARD_BYTES / SHARD_FILES)) {
         *strrchr(path, '/') = '\0';
         trim(path);
     }

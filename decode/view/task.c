@@ -16,22 +16,11 @@ static struct view *view_of(const struct task *task)
     return CONTAINER_OF(task->hold.job, struct view, job);
 }
 
-static enum status use_part(struct task *task, size_t part, struct error *error)
-{
-    if (task->renderer && task->part == part) {
-        renderer_clear(task->renderer);
-        return OK;
-    }
-    renderer_free(task->renderer);
-    task->renderer = NULL;
-    task->part = part;
-    return renderer_new(task->hold.table, part, view_of(task)->style, &task->renderer, error);
-}
-
 /* Passed pages make way for the next ones, unless all of the table's fit the cache with ease. */
-static enum status begin_reading(struct task *task, uint64_t row, struct row_estimate estimate,
-                                 struct error *error)
+static enum status begin_reading(struct task *task, uint64_t row, struct error *error)
 {
+    struct row_estimate estimate;
+    TRY(renderer_estimate(task->renderer, row, &estimate, error));
     const struct engine *engine = view_of(task)->engine;
     const struct parquet_file *file = task->renderer->part.file;
     bool is_small =
@@ -119,49 +108,39 @@ static enum status open_range(struct task *task, struct error *error)
     return status;
 }
 
+/* The range still runs, so no sizing ends before its records are there for the next view. */
+static void save_record(struct task *task)
+{
+    const struct renderer *renderer = task->renderer;
+    const struct part *part = &renderer->part;
+    const struct engine *engine = view_of(task)->engine;
+    bool is_column = renderer->layout.count == 1 && part->file && !part->filters &&
+                     part->end_row - part->first_row == part->file->footer.rows &&
+                     renderer->layout.columns[0].origin == ORIGIN_FILE;
+    bool is_tiny = part->file && part->file->page_bytes < TINY_FILE_BYTES;
+    bool stores = engine->stores_all || task->draft.scanned_rows >= STORED_SCAN_ROWS ||
+                  ((!task->hold.table->input || is_column) && !is_tiny);
+    if (!task->draft.entries.failed)
+        record_save(renderer, &task->draft.entries, stores ? engine->store : NULL);
+    buffer_release(&task->draft.entries);
+}
+
 static enum status map_range(struct task *task, struct error *error)
 {
-    TRY(use_part(task, task->part, error));
     if (!task->range->opened)
         TRY(open_range(task, error));
     uint64_t row = task->range->first_row;
     if (row == task->range->end_row)
         return OK;
 
-    struct row_estimate estimate;
-    TRY(renderer_estimate(task->renderer, row, &estimate, error));
-    TRY(begin_reading(task, row, estimate, error));
-    scheduler_split_range(task, estimate);
+    TRY(begin_reading(task, row, error));
     struct buffer text = {0};
     enum status status = map_rows(task, &text, error);
     buffer_release(&text);
     end_reading(task, row);
+    if (task->finishes_part)
+        save_record(task);
     return status;
-}
-
-static bool is_worth_storing(const struct task *task, const struct map_range *finished)
-{
-    const struct renderer *renderer = task->renderer;
-    const struct part *part = &renderer->part;
-    bool is_column = renderer->layout.count == 1 && part->file && !part->filters &&
-                     part->end_row - part->first_row == part->file->footer.rows &&
-                     renderer->layout.columns[0].origin == ORIGIN_FILE;
-    bool is_tiny = part->file && part->file->page_bytes < TINY_FILE_BYTES;
-    return view_of(task)->engine->stores_all || finished->scanned_rows >= STORED_SCAN_ROWS ||
-           ((!task->hold.table->input || is_column) && !is_tiny);
-}
-
-static enum status run_map_task(struct task *task, struct error *error)
-{
-    struct store *store = view_of(task)->engine->store;
-    struct map_range *finished =
-        scheduler_yield_range(task, map_range(task, &task->range->failure));
-    for (; finished; finished = scheduler_range_saved(task, finished)) {
-        if (use_part(task, finished->part, &finished->failure) == OK)
-            record_save(task->renderer, buffer_span(&finished->entries),
-                        is_worth_storing(task, finished) ? store : NULL);
-    }
-    return waiter_check(error);
 }
 
 /* Rendering known blocks. */
@@ -195,25 +174,21 @@ static enum status render_block(struct task *task, const struct block *block, st
 
 static enum status render_blocks(struct task *task, struct error *error)
 {
-    uint64_t row = scheduler_next_block(task).first_row;
-    struct row_estimate estimate;
-    TRY(use_part(task, task->part, error));
-    TRY(renderer_estimate(task->renderer, row, &estimate, error));
-    enum status status = begin_reading(task, row, estimate, error);
-    for (; status == OK && task->next_block < task->end_block; scheduler_end_block(task)) {
-        struct block block = scheduler_next_block(task);
-        status = render_block(task, &block, error);
-    }
+    uint64_t row = task->block.first_row;
+    TRY(begin_reading(task, row, error));
+    enum status status = OK;
+    for (; status == OK && task->next_block < task->end_block; scheduler_end_block(task))
+        status = render_block(task, &task->block, error);
     end_reading(task, row);
     return status;
 }
 
 enum status task_run(struct task *task, struct error *error)
 {
-    if (task->range)
-        return run_map_task(task, error);
-    enum status status = render_blocks(task, error);
-    while (task->next_block < task->end_block)
-        scheduler_end_block(task);
-    return status;
+    if (task->renderer)
+        renderer_clear(task->renderer);
+    else
+        TRY(renderer_new(task->hold.table, task->part, view_of(task)->style, &task->renderer,
+                         error));
+    return task->range ? map_range(task, error) : render_blocks(task, error);
 }

@@ -132,8 +132,10 @@ static enum status gather(struct interest *reader, uint64_t offset, uint64_t end
         size_t size = MIN(end - offset, text.block.bytes - skipped);
         gathering->pieces[gathering->count] =
             (struct span){(const uint8_t *)cache_data(text.entry) + skipped, size};
+        /* A block that is kept counts no shares, and is due only until it has been read through. */
+        bool is_done = text.may_be_read_again && skipped + size == text.block.bytes;
         gathering->shares[gathering->count] =
-            (struct cache_share){text.may_be_read_again ? 0 : size, text.block.bytes};
+            (struct cache_share){text.may_be_read_again ? 0 : size, is_done ? 0 : text.block.bytes};
         gathering->pins[gathering->count++] = text.entry;
         offset += size;
     }

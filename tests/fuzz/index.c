@@ -51,7 +51,7 @@ static void make_sound_record(struct buffer *record)
         renderer_clear(bench.renderer);
     }
     const char *folder = fuzz_empty_folder();
-    record_save(bench.renderer, buffer_span(&entries), &(struct store){.folder = folder});
+    record_save(bench.renderer, &entries, &(struct store){.folder = folder});
     buffer_release(&entries);
     bench_release(&bench);
 

@@ -89,8 +89,17 @@ def test_many_threads_stay_within_the_budget(source, mount, cat, shape):
     mounted = mount(path, cache="64M", threads=32)
     text = subprocess.check_output(["cat", mounted / "table.txt"])
     assert text == cat(path / "table.txt", threads=1)
-    assert mounted.status()["bytes_read"] < 3 * path.stat().st_size
+    assert mounted.status()["bytes_read"] < 2 * path.stat().st_size
     assert is_sanitized() or peak_mebibytes(mounted) < 64 + ALLOWED_OVER_BUDGET + 30
+
+
+def test_a_block_that_is_half_read_outstays_the_pages(source, mount):
+    """The pages that are pinned fill the cache, and a block takes many reads."""
+    table, repeat = wide_numbers()
+    path = write(source / "t.parquet", table, repeat=repeat, statistics=False)
+    mounted = mount(path, cache="64M", threads=1)
+    subprocess.check_output(["cat", mounted / "table.txt"])
+    assert mounted.status()["bytes_read"] < 1.1 * path.stat().st_size
 
 
 def read_at_once(mounted, paths):

@@ -4,7 +4,6 @@
 
 static struct map_range *claim(struct block_map *map, uint64_t horizon)
 {
-
     uint64_t offset;
     return block_map_claim(map, horizon, &offset);
 }
@@ -25,7 +24,7 @@ static void start_halves(struct block_map *map, struct map_range **first, struct
 static void find(struct block_map *map, struct map_range *range, uint64_t row, uint32_t bytes)
 {
     const struct block block = {.first_row = range->first_row, .end_row = row, .bytes = bytes};
-    assert_true(block_map_add(map, range, &block, 1, SPAN_LITERAL("e")));
+    assert_true(block_map_add(map, range, &block, 1));
     range->first_row = row;
 }
 
@@ -36,20 +35,16 @@ static void blocks_become_known_in_row_order(void **state)
     struct map_range *first, *second;
     start_halves(&map, &first, &second);
     find(&map, second, 100, 7);
-    block_map_yield(&map, second, OK);
+    block_map_yield(&map, second, NULL);
     assert_int_equal(map.known_bytes, 0);
 
     find(&map, first, 50, 5);
-    block_map_yield(&map, first, OK);
+    block_map_yield(&map, first, NULL);
     assert_true(block_map_is_complete(&map));
     assert_int_equal(map.known_bytes, 12);
     assert_int_equal(block_map_find(&map, 4), 0);
     assert_int_equal(block_map_find(&map, 5), 1);
     assert_int_equal(block_map_find(&map, 12), 2);
-
-    struct map_range *finished = block_map_take_unsaved(&map);
-    assert_int_equal(finished->entries.size, 2);
-    block_map_saved(&map, finished);
     block_map_release(&map);
 }
 
@@ -60,7 +55,7 @@ static void cancelled_work_is_kept(void **state)
     struct map_range *first, *second;
     start_halves(&map, &first, &second);
     find(&map, first, 20, 5);
-    block_map_yield(&map, first, ERR_CANCELLED);
+    block_map_yield(&map, first, &(struct error){.status = ERR_CANCELLED});
     assert_int_equal(map.known_bytes, 5);
     assert_null(claim(&map, 5));
     assert_int_equal(claim(&map, 6)->first_row, 20);
@@ -75,7 +70,7 @@ static void only_the_datas_faults_last(void **state)
         struct block_map map;
         struct map_range *first, *second;
         start_halves(&map, &first, &second);
-        block_map_yield(&map, first, FAIL(&first->failure, causes[i], "fault"));
+        block_map_yield(&map, first, &(struct error){.status = causes[i]});
         assert_non_null(block_map_failure(&map));
         block_map_forgive(&map);
         assert_int_equal(block_map_has_work(&map, UINT64_MAX), causes[i] != ERR_CORRUPT);

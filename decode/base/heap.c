@@ -1,15 +1,21 @@
 #include "base/heap.h"
 
 #include <malloc.h>
+#include <stdatomic.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <time.h>
 
 /* Facts of glibc. */
 #define LARGEST_HEAP_BLOCK_BYTES (32 * MIB)
 #define DEFAULT_MAPPINGS 65536
 
+/* By then, small pages would have been quicker. */
+#define SLOW_HUGE_PAGE_NS 1000000
+
 static size_t heap_bytes;
+static char *_Atomic untouched; /* from here on, the heap is to get huge pages; or NULL */
 
 /*
  * Huge pages are several times cheaper to touch than small ones, but must be asked for ahead of
@@ -22,9 +28,31 @@ static void ask_for_huge_pages(void)
     char *room = malloc(heap_bytes);
     mallopt(M_MMAP_MAX, DEFAULT_MAPPINGS);
     size_t skipped = -(uintptr_t)room % HUGE_PAGE_BYTES;
-    if (room)
-        madvise(room + skipped, heap_bytes - skipped, MADV_HUGEPAGE);
+    if (room && madvise(room + skipped, heap_bytes - skipped, MADV_HUGEPAGE) == 0)
+        untouched = room + skipped;
     free(room);
+}
+
+static long long thread_ns(void)
+{
+    struct timespec used;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    return used.tv_sec * 1000000000LL + used.tv_nsec;
+}
+
+void heap_grow_past(char *end)
+{
+    char *before = untouched;
+    char *next = end + (HUGE_PAGE_BYTES - (uintptr_t)end % HUGE_PAGE_BYTES);
+    if (!before || (uintptr_t)end - (uintptr_t)before > heap_bytes ||
+        !atomic_compare_exchange_strong(&untouched, &before, next))
+        return;
+    long long start = thread_ns();
+    madvise(next, 1, MADV_POPULATE_WRITE);
+    if (thread_ns() - start > SLOW_HUGE_PAGE_NS) {
+        untouched = NULL;
+        madvise(before, heap_bytes, MADV_NOHUGEPAGE);
+    }
 }
 
 /*

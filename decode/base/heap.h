@@ -11,5 +11,12 @@
 /* Call once, before any thread starts. */
 void heap_prepare(size_t most_bytes);
 
+/*
+ * Call it with the end of a new block. Huge pages are slow where the kernel must compact memory for
+ * them, or a hypervisor has taken them away. If this finds them so, the heap goes on with small
+ * ones.
+ */
+void heap_grow_past(char *end);
+
 /* Returns all free memory to the kernel. */
 void heap_give_back(void);

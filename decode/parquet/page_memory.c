@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/bounds.h"
+#include "base/heap.h"
 
 /* An arena would round sizes up, and the cache's budget pays for every byte. */
 struct allocation {
@@ -24,6 +25,7 @@ enum status page_new(size_t size, struct page **page, uint8_t **bytes, struct er
     struct owned_page *owned = malloc(memory);
     if (!owned)
         return error_memory(error);
+    heap_grow_past((char *)owned + memory);
     *owned = (struct owned_page){.page.memory = memory};
     *page = &owned->page;
     *bytes = owned->bytes;

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+#include "base/thread.h"
 #include "shortcuts.h"
 
 #define OPENS_PER_WAKE 8
@@ -135,13 +136,13 @@ static void *run(void *context)
     return NULL;
 }
 
-/* The thread inherits the blocked signals of libfuse's worker. */
 static void wake(struct lookahead *lookahead, struct node *file)
 {
+    struct error ignored;
     node_release(&lookahead->latest);
     lookahead->latest = node_retain(file);
     if (!lookahead->started)
-        lookahead->started = pthread_create(&lookahead->thread, NULL, run, lookahead) == 0;
+        lookahead->started = thread_start(&lookahead->thread, run, lookahead, &ignored) == OK;
     pthread_cond_signal(&lookahead->wanted);
 }
 

@@ -48,12 +48,12 @@ static const struct program {
     {"grep",
      FILTER,
      DIGITS "A:aB:bC:cEe:Ff:GHhIiLlm:noPqRrsUvwxZz",
-     " --after-context --basic-regexp --before-context --binary-files --byte-offset --color "
-     "--colour"
-     " --context --count --exclude --exclude-dir --extended-regexp --file --files-with-matches"
-     " --files-without-match --fixed-strings --ignore-case --include --invert-match --line-buffered"
-     " --line-number --line-regexp --max-count --no-filename --no-messages --null --only-matching"
-     " --perl-regexp --quiet --recursive --regexp --text --with-filename --word-regexp ",
+     " --after-context --basic-regexp --before-context --binary-files --byte-offset --color"
+     " --colour --context --count --exclude --exclude-dir --extended-regexp --file"
+     " --files-with-matches --files-without-match --fixed-strings --ignore-case --include"
+     " --invert-match --line-buffered --line-number --line-regexp --max-count --no-filename"
+     " --no-messages --null --only-matching --perl-regexp --quiet --recursive --regexp --text"
+     " --with-filename --word-regexp ",
      {{"environ", "GREP_OPTIONS="}}},
     /* For a negative count it calls fstat(), and seeks by the answer. */
     {"head", TRAIT_STREAMS | TRAIT_IGNORES_STAT, DIGITS "c:n:qvz",

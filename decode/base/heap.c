@@ -5,14 +5,15 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <time.h>
+
+#include "base/waiter.h"
 
 /* Facts of glibc. */
 #define LARGEST_HEAP_BLOCK_BYTES (32 * MIB)
 #define DEFAULT_MAPPINGS 65536
 
-/* By then, small pages would have been quicker. */
-#define SLOW_HUGE_PAGE_NS 1000000
+/* About what as many small pages take. */
+#define SLOW_HUGE_PAGE_NS MILLISECOND_NS
 
 static size_t heap_bytes;
 static char *_Atomic untouched; /* from here on, the heap is to get huge pages; or NULL */
@@ -33,13 +34,6 @@ static void ask_for_huge_pages(void)
     free(room);
 }
 
-static long long thread_ns(void)
-{
-    struct timespec used;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-    return used.tv_sec * 1000000000LL + used.tv_nsec;
-}
-
 void heap_grow_past(char *end)
 {
     char *before = untouched;
@@ -47,9 +41,9 @@ void heap_grow_past(char *end)
     if (!before || (uintptr_t)end - (uintptr_t)before > heap_bytes ||
         !atomic_compare_exchange_strong(&untouched, &before, next))
         return;
-    long long start = thread_ns();
+    uint64_t start = clock_ns(CLOCK_THREAD_CPUTIME_ID);
     madvise(next, 1, MADV_POPULATE_WRITE);
-    if (thread_ns() - start > SLOW_HUGE_PAGE_NS) {
+    if (clock_ns(CLOCK_THREAD_CPUTIME_ID) - start > SLOW_HUGE_PAGE_NS) {
         untouched = NULL;
         madvise(before, heap_bytes, MADV_NOHUGEPAGE);
     }

@@ -4,10 +4,10 @@
 
 static _Thread_local struct waiter *current;
 
-uint64_t clock_now_ns(void)
+uint64_t clock_ns(clockid_t clock)
 {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(clock, &now);
     return (uint64_t)now.tv_sec * SECOND_NS + (uint64_t)now.tv_nsec;
 }
 

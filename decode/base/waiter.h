@@ -33,8 +33,12 @@ MUST_CHECK enum status waiter_check(struct error *error);
 MUST_CHECK enum status waiter_wait(pthread_cond_t *condition, pthread_mutex_t *lock,
                                    struct error *error);
 
-/* CLOCK_MONOTONIC. */
-uint64_t clock_now_ns(void);
+uint64_t clock_ns(clockid_t clock);
+
+static inline uint64_t clock_now_ns(void)
+{
+    return clock_ns(CLOCK_MONOTONIC);
+}
 
 static inline struct timespec timespec_of(uint64_t ns)
 {

@@ -172,24 +172,6 @@ static void use_dictionary(const struct cell_job *job, const struct written_dict
     note_nulls(job, vector, result);
 }
 
-/* Where few cells serve many rows, as with mostly nulls or a constant, they are padded once. */
-static enum status pad_if_shared(struct column_text *text, const struct vector *vector,
-                                 struct span glue_after, struct arena *arena, struct error *error)
-{
-    size_t count = vector->entries + 1;
-    if (count > vector->rows / 2)
-        return OK;
-    size_t longest = join_column(text->cells, NULL, count).longest;
-    if (longest > LONGEST_PADDED_CELL)
-        return OK;
-    text->longest = longest;
-    uint8_t *padded = arena_alloc(arena, join_pad_bytes(text, count, glue_after), 1);
-    if (!padded)
-        return arena_error(arena, error);
-    join_pad(text, count, glue_after, padded);
-    return OK;
-}
-
 enum status cells_make(const struct cell_job *job, struct vector vector, struct span glue_after,
                        struct dictionary_text *dictionary, struct cell_result *result,
                        struct error *error)
@@ -218,6 +200,5 @@ enum status cells_make(const struct cell_job *job, struct vector vector, struct 
     TRY(write_cells(job, &vector, job->arena, &cells, error));
     result->text = join_column(cells, vector.slots, vector.rows);
     note_nulls(job, &vector, result);
-    return job->lengths_only ? OK
-                             : pad_if_shared(&result->text, &vector, glue_after, job->arena, error);
+    return OK;
 }

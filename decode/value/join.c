@@ -7,7 +7,10 @@
 
 #include "value/join_kernel.h"
 
-/* Enough to repay the start of each column, and few enough to stay near the L1 cache. */
+/*
+ * Enough to repay the start of each column, and few enough to stay near the L1 cache. Rows of less
+ * than a vector, such as the elements of lists, count for that much less.
+ */
 #define GRID_ROWS 64
 /* Long or uneven cells are copied one by one instead. */
 #define MOST_PADDING_PER_CELL 32
@@ -70,6 +73,24 @@ void join_pad(struct column_text *column, size_t count, struct span glue_after, 
     column->padded_width = width;
 }
 
+/* Where few cells serve many rows, as with mostly nulls or a constant, they are padded once. */
+static enum status pad_if_shared(struct column_text *column, size_t rows, struct span glue_after,
+                                 struct arena *arena, struct error *error)
+{
+    size_t count = (size_t)column->null_slot + 1;
+    if (!column->slots || column->padded || count > rows / 2)
+        return OK;
+    size_t longest = join_column(column->cells, NULL, count).longest;
+    if (longest > LONGEST_PADDED_CELL)
+        return OK;
+    column->longest = longest;
+    uint8_t *padded = arena_alloc(arena, join_pad_bytes(column, count, glue_after), 1);
+    if (!padded)
+        return arena_error(arena, error);
+    join_pad(column, count, glue_after, padded);
+    return OK;
+}
+
 /* Writes the glue that has words of its own, which no filling disturbs, and places the columns. */
 static void lay_out(const struct column_text *columns, const struct span *glue, size_t count,
                     uint8_t *grid, size_t stride, size_t rows, struct grid_column *places)
@@ -98,7 +119,7 @@ static enum status join_in_grid(const struct column_text *columns, const struct 
                                 uint8_t *out, struct error *error)
 {
     const struct join_kernels *kernels = KERNEL(join_kernels);
-    size_t grid_rows = MIN(GRID_ROWS, rows);
+    size_t grid_rows = MIN(MAX(GRID_ROWS, GRID_ROWS * SLACK / stride), rows);
     uint8_t *grid = arena_alloc(arena, grid_rows * stride + SQUEEZE_BYTES + SLACK, 1);
     struct grid_column *places = ARENA_ARRAY(arena, struct grid_column, count);
     if (!grid || !places)
@@ -149,13 +170,14 @@ static enum status join_by_copying(const struct column_text *columns, const stru
     return OK;
 }
 
-enum status join_rows(const struct column_text *columns, const struct span *glue, size_t count,
+enum status join_rows(struct column_text *columns, const struct span *glue, size_t count,
                       size_t rows, struct arena *arena, uint8_t *out, uint32_t *starts,
                       struct error *error)
 {
     size_t glue_bytes = glue[count].size, stride = own_width(glue, count), cell_bytes = 0;
     size_t values = 0;
     for (size_t i = 0; i < count; i++) {
+        TRY(pad_if_shared(&columns[i], rows, glue[i + 1], arena, error));
         glue_bytes += glue[i].size;
         values += rows - columns[i].nulls;
         cell_bytes += columns[i].bytes;

@@ -6,11 +6,11 @@
 /* The text of a vector's rows. Cells hold no NUL, and have SLACK behind them. */
 struct column_text {
     const struct span *cells;
-    const uint32_t *slots; /* as in struct vector; the cell after the last entry's is null's */
+    const uint32_t *slots; /* as in struct vector */
     uint64_t bytes;        /* in all rows */
     size_t longest;        /* no row's cell is longer */
-    size_t nulls; /* optional: how many rows have `null_slot`, so that they can be skipped */
-    uint32_t null_slot;
+    size_t nulls;       /* optional: how many rows have `null_slot`, so that they can be skipped */
+    uint32_t null_slot; /* the last cell */
     /* Set by join_pad(). `cells` may then be NULL, unless `starts` is asked for. */
     const uint8_t *padded;
     const uint8_t *padded_sizes;
@@ -36,11 +36,12 @@ void join_pad(struct column_text *column, size_t count, struct span glue_after, 
 
 /*
  * Writes each row as glue[0], cell, glue[1], ... cell, glue[count]. Glue and `out` need SLACK.
- * Unless it is NULL, starts[i] gets the offset of row i, for i up to and including `rows`.
+ * It may pad columns. Unless it is NULL, starts[i] gets the offset of row i, for i up to and
+ * including `rows`.
  */
-MUST_CHECK enum status join_rows(const struct column_text *columns, const struct span *glue,
-                                 size_t count, size_t rows, struct arena *arena, uint8_t *out,
-                                 uint32_t *starts, struct error *error);
+MUST_CHECK enum status join_rows(struct column_text *columns, const struct span *glue, size_t count,
+                                 size_t rows, struct arena *arena, uint8_t *out, uint32_t *starts,
+                                 struct error *error);
 
 /* Replaces each cell by a copy in `arena` between two pieces of glue of at most WORD_BYTES. */
 MUST_CHECK enum status join_enclose(struct span before, struct span after, struct span *cells,

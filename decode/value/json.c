@@ -115,11 +115,12 @@ static enum status write_column(const struct json_writer *writer, struct vector 
     cells[vector.entries] = PADDED("null");
     TRY(as_key ? write_keys(writer, &vector, cells) : write_entries(writer, &vector, cells));
     *column = join_column(cells, vector.slots, vector.rows);
+    column->null_slot = (uint32_t)vector.entries;
     return OK;
 }
 
 /* Joins rows in the arena, one after another. */
-static enum status join(const struct json_writer *writer, const struct column_text *columns,
+static enum status join(const struct json_writer *writer, struct column_text *columns,
                         const struct span *glue, size_t count, size_t rows, struct joined *joined)
 {
     size_t total = rows * glue[count].size;

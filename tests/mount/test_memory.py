@@ -102,6 +102,18 @@ def test_a_block_that_is_half_read_outstays_the_pages(source, mount):
     assert mounted.status()["bytes_read"] < 1.1 * path.stat().st_size
 
 
+@pytest.mark.threads
+@pytest.mark.parametrize("threads", [2, 8])
+def test_threads_that_meet_in_large_pages_decode_each_about_once(source, mount, threads):
+    """Each page is more than a task, so the thread that would wait decodes the next."""
+    texts = [f"{n:05}" + "x" * 20_000 for n in range(2500)]
+    table = Table(("text", required(STRING), texts))
+    path = write(source / "t.parquet", table, page_rows=250, statistics=False)
+    mounted = mount(path, threads=threads)
+    assert subprocess.check_output(["cat", mounted / "table.txt"]).decode().split() == texts
+    assert mounted.status()["bytes_read"] < 1.5 * path.stat().st_size
+
+
 def read_at_once(mounted, paths):
     def read(path):
         return subprocess.run(["cat", mounted / path], capture_output=True).stdout

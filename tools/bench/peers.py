@@ -59,4 +59,4 @@ PEERS: dict[str, Callable[[str, Path], Command]] = {
 
 def refuses(message: str) -> bool:
     """Polars writes no nested data as CSV. Any other failure of a peer ends the run."""
-    return "does not support nested data" in message
+    return "does not support nested data" in message or "cannot be written to CSV" in message

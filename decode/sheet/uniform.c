@@ -66,7 +66,7 @@ static enum status find_stored_key(const struct uniform_table *uniform, struct d
     field_add_to_digest(&input->schema, key);
     uint64_t rows = 0;
     bool in_memory = false;
-    for (size_t i = 0; uniform->store && i < input->part_count; i++) {
+    for (size_t i = 0; uniform->store->folder && i < input->part_count; i++) {
         TRY(waiter_check(error));
         struct part part;
         enum status status = table_open_part(input, i, &part, error);

@@ -10,8 +10,8 @@
 
 /*
  * The columns of `input`, as field_flatten() gives them, fit for dialect_worksheet. Preparing it
- * reads those that might have to be text, unless `store` knows. That may be NULL. It and `style`
- * must outlive the table.
+ * reads those that might have to be text, unless `store` knows. It and `style` must outlive the
+ * table.
  */
 MUST_CHECK enum status uniform_table_new(struct table *input, const struct style *style,
                                          struct store *store, struct table **table,

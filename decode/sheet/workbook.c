@@ -155,7 +155,7 @@ static enum status attach_worksheet(struct worksheets *worksheets, size_t sheet,
         TRY(step_columns(plan->table, sheet * WORKSHEET_MAX_COLUMNS,
                          worksheet_columns(worksheets, sheet), &columns, error));
     enum status status =
-        uniform_table_new(columns, plan->style, engine->store, &worksheets->tables[sheet], error);
+        uniform_table_new(columns, plan->style, &engine->store, &worksheets->tables[sheet], error);
     table_release(&columns);
     TRY(status);
     return view_new(engine, worksheets->tables[sheet], plan->style, plan->label,

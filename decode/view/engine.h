@@ -2,16 +2,7 @@
 #pragma once
 
 #include "base/cache.h"
-#include "view/scheduler.h"
 #include "view/store.h"
-
-struct engine {
-    struct cache *cache;
-    struct scheduler *scheduler;
-    struct store *store; /* NULL if sizes are not stored */
-    bool one_pass;
-    bool stores_all;
-};
 
 struct engine_options {
     size_t cache_bytes; /* 0 for the default, which may grow */
@@ -19,6 +10,13 @@ struct engine_options {
     bool one_pass;            /* nothing will be read twice, so nothing is kept for that */
     bool stores_all;          /* also the sizes that are as quickly found again */
     const char *index_folder; /* NULL for none; it must outlive the engine */
+};
+
+struct engine {
+    struct engine_options options;
+    struct cache *cache;
+    struct scheduler *scheduler;
+    struct store store;
 };
 
 /* Threads start when first needed, so a process may fork after this and before any reading. */

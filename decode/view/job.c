@@ -5,25 +5,6 @@ static struct interest *interest_at(const struct link *link)
     return CONTAINER_OF(link, struct interest, link);
 }
 
-void job_init(struct job *job, struct scheduler *scheduler, struct cache *cache,
-              const struct job_setup *setup)
-{
-    *job = (struct job){.scheduler = scheduler, .cache = cache, .setup = *setup};
-    pthread_cond_init(&job->progress, NULL);
-    list_init(&job->active);
-    list_init(&job->ready);
-    list_init(&job->interests);
-    block_map_init(&job->map);
-    job->map.known_bytes = setup->header_bytes;
-    job->map.part_count = setup->part_count;
-}
-
-void job_release(struct job *job)
-{
-    block_map_release(&job->map);
-    pthread_cond_destroy(&job->progress);
-}
-
 bool job_knows_up_to(const struct job *job, uint64_t offset)
 {
     return job->map.known_bytes >= offset || block_map_is_complete(&job->map);
@@ -92,7 +73,7 @@ static uint64_t horizon_of(const struct job *job)
 
 static bool needs_rendering(const struct job *job, const struct block *block)
 {
-    return !block->claimed && !cache_contains(job->cache, block_text_key(job->setup.id, block));
+    return !block->claimed && !cache_contains(job->engine->cache, block_text_key(job->id, block));
 }
 
 /* A reader that will soon want a block which nobody has made. */
@@ -120,7 +101,7 @@ bool job_has_task(const struct job *job)
 /* The first pages of all columns can take long, so each thread gets a task and a share of them. */
 static void start_together(struct job *job, uint64_t task_bytes)
 {
-    const struct budget *budget = cache_budget(job->cache);
+    const struct budget *budget = cache_budget(job->engine->cache);
     uint64_t ahead = MIN((budget->threads - 1) * task_bytes, budget_share(budget, SHARE_EARLY));
     struct interest *first = interest_at(job->interests.next);
     if (!job->taken.own && job->wanted && first->kind == INTEREST_READER && first->pattern.end)
@@ -163,23 +144,23 @@ bool job_claim_ahead(struct job *job, struct task *task)
     return true;
 }
 
-bool job_claim_range(struct job *job, bool keeps_for_reads, struct task *task)
+bool job_claim_range(struct job *job, struct task *task)
 {
     uint64_t offset;
     task->range = block_map_claim(&job->map, horizon_of(job), &offset);
     if (!task->range)
         return false;
-    struct map_purpose purpose = {.offset = offset - job->setup.header_bytes};
+    struct map_purpose purpose = {.offset = offset - job->header.size};
     LIST_FOR_EACH (link, &job->interests) {
         const struct interest *interest = interest_at(link);
         const struct read_pattern *pattern = &interest->pattern;
         if (interest->kind == INTEREST_SIZE)
-            purpose.read_will_follow = keeps_for_reads;
+            purpose.read_will_follow = !job->engine->options.one_pass;
         else if (offset < pattern->horizon && offset + TASK_BYTES > pattern->start)
             purpose.for_reader = true;
     }
     task->part = task->range->part;
-    task->plan = policy_plan(cache_budget(job->cache), &job->history, purpose);
+    task->plan = policy_plan(cache_budget(job->engine->cache), &job->history, purpose);
     return true;
 }
 
@@ -220,7 +201,7 @@ void job_split_range(const struct task *task, struct row_estimate estimate)
     struct map_range *range = task->range;
     struct row_range left = {range->first_row, range->end_row};
     uint64_t even_share = range->part + 1 == job->map.part_count
-                              ? (left.end - left.first) / cache_budget(job->cache)->threads
+                              ? (left.end - left.first) / cache_budget(job->engine->cache)->threads
                               : UINT64_MAX;
     uint64_t rows = policy_task_rows(&job->history, &task->plan, estimate, even_share);
     struct row_range group =

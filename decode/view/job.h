@@ -5,12 +5,13 @@
 #pragma once
 
 #include "view/block_map.h"
+#include "view/engine.h"
 #include "view/policy.h"
 
 /* What an interest or a task keeps alive. */
 struct job_hold {
     struct job *job;
-    struct cache_entry *entry; /* whose value owns the job */
+    struct cache_entry *entry; /* whose value is the job */
     struct table *table;       /* the job itself has none, so an idle one keeps no footer */
 };
 
@@ -48,19 +49,14 @@ struct task {
     uint64_t started_ns;
 };
 
-struct job_setup {
-    /* Runs without the lock, and leaves its renderer paused. */
-    enum status (*run)(struct task *task, struct error *error);
-    struct digest id;
-    const char *label;
-    uint64_t header_bytes;
-    size_t part_count;
-};
-
+/* The cache keeps it, with all that it has learnt. */
 struct job {
-    struct scheduler *scheduler;
-    struct cache *cache;
-    struct job_setup setup;
+    struct engine *engine;
+    const struct style *style;
+    struct digest id;
+    struct once started; /* sets the header, and the map's start and number of parts */
+    struct buffer header;
+
     atomic_bool wanted; /* it has an interest; its tasks poll this without the lock */
     pthread_cond_t progress;
     struct link active;
@@ -75,11 +71,8 @@ struct job {
     struct task_need expected; /* of the next task */
     struct memory_demand need; /* job_need(), as the scheduler last counted it */
     size_t charged;            /* to the cache entry */
+    char label[];
 };
-
-void job_init(struct job *job, struct scheduler *scheduler, struct cache *cache,
-              const struct job_setup *setup);
-void job_release(struct job *job);
 
 bool job_knows_up_to(const struct job *job, uint64_t offset);
 
@@ -101,7 +94,7 @@ bool job_has_task(const struct job *job);
 
 /* These fill a zeroed task, but for its hold. False if there is nothing to do after all. */
 bool job_claim_ahead(struct job *job, struct task *task);
-bool job_claim_range(struct job *job, bool keeps_for_reads, struct task *task);
+bool job_claim_range(struct job *job, struct task *task);
 void job_claim_block(struct job *job, size_t index, unsigned advice, struct task *task);
 
 /* For a running task: see scheduler.h. */

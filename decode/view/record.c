@@ -78,7 +78,7 @@ static struct cache_value value_of(struct buffer *bytes)
 static enum status load(void *context, struct cache_value *value, struct error *error)
 {
     const struct record_request *request = context;
-    struct buffer *bytes = request->store ? calloc(1, sizeof *bytes) : NULL;
+    struct buffer *bytes = calloc(1, sizeof *bytes);
     if (!bytes || !store_load(request->store, request->key, bytes)) {
         free(bytes);
         return FAIL(error, ERR_NOT_FOUND, "not in the index");
@@ -254,8 +254,7 @@ void record_drop(const struct renderer *renderer, struct store *store)
 {
     for (enum record_name name = RECORD_OF_PART; name <= RECORD_OF_SELECTION; name++) {
         struct cache_key key = {&cached_record, .owner = record_key(renderer, name)};
-        if (store)
-            store_remove(store, key.owner);
+        store_remove(store, key.owner);
         struct cache_entry *entry = cache_find(renderer->table->cache, key);
         if (entry)
             cache_forget(entry);

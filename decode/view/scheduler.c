@@ -12,7 +12,7 @@
 struct scheduler {
     struct cache *cache;
     const struct budget *budget;
-    bool one_pass;
+    task_fn *run;
 
     pthread_mutex_t lock;
     pthread_cond_t work_posted;
@@ -68,7 +68,7 @@ static enum status wait_on(struct scheduler *scheduler, pthread_cond_t *conditio
 static void fit_cache(struct job *job)
 {
     assert(locked);
-    struct scheduler *scheduler = job->scheduler;
+    struct scheduler *scheduler = job->engine->scheduler;
     struct memory_demand *all = &scheduler->demand, before = job->need;
     job->need = job_need(job);
     all->pages += job->need.pages - before.pages;
@@ -92,7 +92,7 @@ static bool needs_fit(const struct scheduler *scheduler, const struct task_need 
 
 static bool has_memory_for(const struct job *job)
 {
-    const struct scheduler *scheduler = job->scheduler;
+    const struct scheduler *scheduler = job->engine->scheduler;
     struct task_need need = job->expected;
     need.next = scheduler->needs;
     return !scheduler->running || (!scheduler->admitting && needs_fit(scheduler, &need));
@@ -127,14 +127,14 @@ static bool post(struct job *job)
     if (!job_has_task(job))
         return true;
     if (list_is_empty(&job->ready))
-        list_append(&job->scheduler->ready, &job->ready);
-    return wake_worker(job->scheduler);
+        list_append(&job->engine->scheduler->ready, &job->ready);
+    return wake_worker(job->engine->scheduler);
 }
 
 static void begin_task(struct task *task, struct job_hold hold)
 {
     struct job *job = hold.job;
-    struct scheduler *scheduler = job->scheduler;
+    struct scheduler *scheduler = job->engine->scheduler;
     task->hold = (struct job_hold){job, cache_retain(hold.entry), table_retain(hold.table)};
     task->renderer = parking_take(&scheduler->parking, job, task->part);
     task->started_ns = clock_now_ns();
@@ -150,7 +150,7 @@ static void begin_task(struct task *task, struct job_hold hold)
 static size_t end_task(struct task *task, const struct error *failure)
 {
     struct job *job = task->hold.job;
-    struct scheduler *scheduler = job->scheduler;
+    struct scheduler *scheduler = job->engine->scheduler;
     bool had_claims = task->next_block < task->end_block;
     while (task->next_block < task->end_block)
         job_end_block(task);
@@ -181,10 +181,10 @@ static size_t end_task(struct task *task, const struct error *failure)
 static enum status run_task(struct task *task, struct job_hold hold, struct error *error)
 {
     struct job *job = hold.job;
-    struct scheduler *scheduler = job->scheduler;
+    struct scheduler *scheduler = job->engine->scheduler;
     begin_task(task, hold);
     unlock(scheduler);
-    enum status status = job->setup.run(task, error);
+    enum status status = scheduler->run(task, error);
 
     lock(scheduler);
     size_t growth = end_task(task, status == OK ? NULL : error);
@@ -223,7 +223,7 @@ static bool work_once(struct scheduler *scheduler)
         return false;
     list_remove(&job->ready);
     struct task task = {0};
-    if (job_claim_ahead(job, &task) || job_claim_range(job, !scheduler->one_pass, &task)) {
+    if (job_claim_ahead(job, &task) || job_claim_range(job, &task)) {
         struct error ignored;
         struct worker_waiter waiter = {{.gave_up = nobody_wants_it}, job};
         waiter_swap(&waiter.waiter);
@@ -249,7 +249,7 @@ static void *work(void *context)
     return NULL;
 }
 
-struct scheduler *scheduler_new(struct cache *cache, bool one_pass)
+struct scheduler *scheduler_new(struct cache *cache, task_fn *run)
 {
     const struct budget *budget = cache_budget(cache);
     struct scheduler *made = calloc(1, sizeof *made + budget->threads * sizeof *made->workers);
@@ -257,7 +257,7 @@ struct scheduler *scheduler_new(struct cache *cache, bool one_pass)
         return NULL;
     made->cache = cache;
     made->budget = budget;
-    made->one_pass = one_pass;
+    made->run = run;
     pthread_mutex_init(&made->lock, NULL);
     pthread_cond_init(&made->work_posted, NULL);
     pthread_cond_init(&made->room_made, NULL);
@@ -294,7 +294,7 @@ void scheduler_visit_sizings(struct scheduler *scheduler,
         const struct job *job = CONTAINER_OF(link, struct job, active);
         if (job_is_awaited(job))
             visit(context,
-                  &(struct sizing_progress){job->setup.label, job->map.known_bytes, job->fraction});
+                  &(struct sizing_progress){job->label, job->map.known_bytes, job->fraction});
     }
     unlock(scheduler);
 }
@@ -306,16 +306,16 @@ static void add_interest(struct interest *interest)
     assert(locked);
     struct job *job = interest->hold.job;
     if (!atomic_exchange(&job->wanted, true))
-        list_append(&job->scheduler->active, &job->active);
+        list_append(&job->engine->scheduler->active, &job->active);
     list_append(&job->interests, &interest->link);
-    job->scheduler->readers += interest->kind == INTEREST_READER;
+    job->engine->scheduler->readers += interest->kind == INTEREST_READER;
 }
 
 /* A job that nobody wants keeps no renderer, and so no file open. */
 static void remove_interest_and_unlock(struct interest *interest)
 {
     struct job *job = interest->hold.job;
-    struct scheduler *scheduler = job->scheduler;
+    struct scheduler *scheduler = job->engine->scheduler;
     list_remove(&interest->link);
     scheduler->readers -= interest->kind == INTEREST_READER;
     if (list_is_empty(&job->interests)) {
@@ -350,7 +350,7 @@ static bool callers_have_room(const struct scheduler *scheduler)
 /* A small view is done before a worker would wake, and busy workers must not hold up `head`. */
 static bool should_map_here(const struct job *job)
 {
-    const struct scheduler *scheduler = job->scheduler;
+    const struct scheduler *scheduler = job->engine->scheduler;
     bool all_stalled = scheduler->running >= scheduler->budget->threads &&
                        !scheduler->idle_workers && count_live_tasks(scheduler) == 0;
     return (job->map.next_part == 0 || all_stalled) && callers_have_room(scheduler) &&
@@ -360,7 +360,7 @@ static bool should_map_here(const struct job *job)
 static enum status await_blocks(const struct interest *interest, struct error *error)
 {
     struct job *job = interest->hold.job;
-    struct scheduler *scheduler = job->scheduler;
+    struct scheduler *scheduler = job->engine->scheduler;
     uint64_t end = interest->pattern.horizon;
     block_map_forgive(&job->map);
     while (!job_knows_up_to(job, end)) {
@@ -370,7 +370,7 @@ static enum status await_blocks(const struct interest *interest, struct error *e
             return error_status(error);
         }
         struct task task = {0};
-        if (should_map_here(job) && job_claim_range(job, !scheduler->one_pass, &task)) {
+        if (should_map_here(job) && job_claim_range(job, &task)) {
             TRY(run_task(&task, interest->hold, error));
             continue;
         }
@@ -387,10 +387,10 @@ static enum status await_blocks(const struct interest *interest, struct error *e
 
 bool scheduler_known_size(struct job *job, uint64_t enough, uint64_t *size)
 {
-    lock(job->scheduler);
+    lock(job->engine->scheduler);
     bool known = job_knows_up_to(job, enough);
     *size = job->map.known_bytes;
-    unlock(job->scheduler);
+    unlock(job->engine->scheduler);
     return known;
 }
 
@@ -398,7 +398,7 @@ enum status scheduler_size(struct job_hold hold, uint64_t enough, uint64_t *size
                            struct error *error)
 {
     struct interest sizer = {hold, INTEREST_SIZE, .pattern.horizon = enough};
-    lock(hold.job->scheduler);
+    lock(hold.job->engine->scheduler);
     add_interest(&sizer);
     enum status status = await_blocks(&sizer, error);
     *size = hold.job->map.known_bytes;
@@ -409,20 +409,20 @@ enum status scheduler_size(struct job_hold hold, uint64_t enough, uint64_t *size
 enum status scheduler_open(struct job_hold hold, struct interest *reader, struct error *error)
 {
     *reader = (struct interest){hold, .kind = INTEREST_READER};
-    lock(hold.job->scheduler);
+    lock(hold.job->engine->scheduler);
     const struct error *failure = block_map_failure(&hold.job->map);
     bool broken = failure && status_is_lasting(failure->status);
     if (broken)
         *error = *failure;
     else
         add_interest(reader);
-    unlock(hold.job->scheduler);
+    unlock(hold.job->engine->scheduler);
     return broken ? error_status(error) : OK;
 }
 
 void scheduler_close(struct interest *reader)
 {
-    lock(reader->hold.job->scheduler);
+    lock(reader->hold.job->engine->scheduler);
     remove_interest_and_unlock(reader);
 }
 
@@ -432,7 +432,7 @@ enum status scheduler_begin_read(struct interest *reader, uint64_t offset, uint6
     /* Another thread may move the reader elsewhere meanwhile, so the read is an interest too. */
     struct job *job = reader->hold.job;
     struct interest read = {reader->hold, INTEREST_READ, .pattern = {offset, .horizon = *end}};
-    const struct scheduler *scheduler = lock(job->scheduler);
+    const struct scheduler *scheduler = lock(job->engine->scheduler);
     job_note_read(reader, offset, *end,
                   policy_window(scheduler->budget, scheduler->readers, &job->history));
     add_interest(&read);
@@ -446,7 +446,7 @@ enum status scheduler_begin_read(struct interest *reader, uint64_t offset, uint6
 
 static enum status wait_for_room(struct job *job, struct error *error)
 {
-    struct scheduler *scheduler = job->scheduler;
+    struct scheduler *scheduler = job->engine->scheduler;
     bool blocked = !has_memory_for(job);
     scheduler->callers_blocked += blocked;
     enum status status = wait_on(scheduler, &scheduler->room_made, error);
@@ -460,13 +460,13 @@ enum status scheduler_get_text(struct interest *reader, uint64_t offset, struct 
                                struct error *error)
 {
     struct job *job = reader->hold.job;
-    struct scheduler *scheduler = lock(job->scheduler);
+    struct scheduler *scheduler = lock(job->engine->scheduler);
     size_t index = block_map_find(&job->map, offset);
     /* Behind a long sequence, the kernel's cache or the pipe has the text. */
     bool streams = reader->pattern.streak > TASK_BYTES;
     *text = (struct block_text){*block_map_block(&job->map, index), NULL,
                                 !streams || job_has_reader_before(reader, offset)};
-    struct cache_key key = block_text_key(job->setup.id, &text->block);
+    struct cache_key key = block_text_key(job->id, &text->block);
     enum status status = OK;
     while (status == OK && !text->entry && !(text->entry = cache_find(scheduler->cache, key))) {
         if (block_map_block(&job->map, index)->claimed) {
@@ -499,9 +499,9 @@ enum status scheduler_admit(struct task *task, struct read_memory declared,
                             struct row_estimate estimate, struct error *error)
 {
     struct job *job = task->hold.job;
-    struct scheduler *scheduler = lock(job->scheduler);
+    struct scheduler *scheduler = lock(job->engine->scheduler);
     struct task_need need = policy_need(declared, estimate, job->taken);
-    need.pool = job->setup.id;
+    need.pool = job->id;
     digest_add(&need.pool, (const uint64_t[]){task->part, declared.pool_row}, 2 * sizeof(uint64_t));
     job->expected = need;
 
@@ -534,24 +534,24 @@ enum status scheduler_admit(struct task *task, struct read_memory declared,
 void scheduler_note_taken(struct task *task, struct read_memory taken)
 {
     struct job *job = task->hold.job;
-    lock(job->scheduler);
+    lock(job->engine->scheduler);
     task->kept_bytes = taken.own;
     policy_note_taken(&job->taken, taken);
     fit_cache(job);
-    unlock(job->scheduler);
+    unlock(job->engine->scheduler);
 }
 
 static void report_and_unlock(struct job *job)
 {
     if (job_has_news(job))
         pthread_cond_broadcast(&job->progress);
-    unlock(job->scheduler);
+    unlock(job->engine->scheduler);
 }
 
 enum status scheduler_open_range(struct task *task, const struct buffer *recorded,
                                  struct error *error)
 {
-    lock(task->hold.job->scheduler);
+    lock(task->hold.job->engine->scheduler);
     bool opened = job_open_range(task, recorded);
     report_and_unlock(task->hold.job);
     return opened ? OK : error_memory(error);
@@ -560,7 +560,7 @@ enum status scheduler_open_range(struct task *task, const struct buffer *recorde
 enum status scheduler_add_block(struct task *task, const struct block *block,
                                 struct span record_entry, uint64_t row, struct error *error)
 {
-    lock(task->hold.job->scheduler);
+    lock(task->hold.job->engine->scheduler);
     bool added = job_add_block(task, block, record_entry, row);
     report_and_unlock(task->hold.job);
     return added ? OK : error_memory(error);
@@ -569,8 +569,8 @@ enum status scheduler_add_block(struct task *task, const struct block *block,
 void scheduler_end_block(struct task *task)
 {
     struct job *job = task->hold.job;
-    lock(job->scheduler);
+    lock(job->engine->scheduler);
     job_end_block(task);
     pthread_cond_broadcast(&job->progress);
-    unlock(job->scheduler);
+    unlock(job->engine->scheduler);
 }

@@ -11,10 +11,11 @@
 
 #include "view/job.h"
 
-struct scheduler;
+/* Runs without the lock, and leaves its renderer paused. */
+typedef enum status task_fn(struct task *task, struct error *error);
 
-/* With `one_pass`, nothing is kept for a second read. NULL if memory is short. */
-struct scheduler *scheduler_new(struct cache *cache, bool one_pass);
+/* NULL if memory is short. */
+struct scheduler *scheduler_new(struct cache *cache, task_fn *run);
 /* No job may have an interest. */
 void scheduler_free(struct scheduler *scheduler);
 

@@ -40,8 +40,8 @@ static bool entry_path(const char *folder, struct digest key, const char *suffix
                        char path[static PATH_MAX])
 {
     errno = ENAMETOOLONG;
-    return snprintf(path, PATH_MAX, "%s/%02x/%016" PRIx64 "%016" PRIx64 "%s", folder,
-                    (unsigned)(key.low % SHARDS), key.high, key.low, suffix) < PATH_MAX;
+    return folder && snprintf(path, PATH_MAX, "%s/%02x/%016" PRIx64 "%016" PRIx64 "%s", folder,
+                              (unsigned)(key.low % SHARDS), key.high, key.low, suffix) < PATH_MAX;
 }
 
 static bool read_entry(int descriptor, struct digest key, struct buffer *out)
@@ -168,6 +168,8 @@ static bool write_entry(const char *folder, struct digest key, struct span data,
 void store_save(struct store *store, struct digest key, struct span data)
 {
     char path[PATH_MAX];
+    if (!store->folder)
+        return;
     errno = EFBIG;
     if (sizeof key + data.size > MAX_ENTRY_BYTES || !entry_path(store->folder, key, "", path) ||
         !write_entry(store->folder, key, data, path)) {

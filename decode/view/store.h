@@ -10,7 +10,7 @@
 #include "base/buffer.h"
 #include "base/digest.h"
 
-/* Zeroed but for `folder`, which is made when first needed. */
+/* Zeroed but for `folder`, which is made when first needed. With none, it keeps nothing. */
 struct store {
     const char *folder;
     atomic_int failure; /* the errno of the latest save that failed */

@@ -11,20 +11,15 @@
 #define STORED_SCAN_ROWS 65536
 #define TINY_FILE_BYTES (16 * KIB)
 
-static struct view *view_of(const struct task *task)
-{
-    return CONTAINER_OF(task->hold.job, struct view, job);
-}
-
 /* Passed pages make way for the next ones, unless all of the table's fit the cache with ease. */
 static enum status begin_reading(struct task *task, uint64_t row, struct error *error)
 {
     struct row_estimate estimate;
     TRY(renderer_estimate(task->renderer, row, &estimate, error));
-    const struct engine *engine = view_of(task)->engine;
+    const struct engine *engine = task->hold.job->engine;
     const struct parquet_file *file = task->renderer->part.file;
     bool is_small =
-        !engine->one_pass && task->hold.table->part_count == 1 && file &&
+        !engine->options.one_pass && task->hold.table->part_count == 1 && file &&
         file->page_bytes <= budget_share(cache_budget(engine->cache), SHARE_SMALL_TABLE);
     task->renderer->advice = task->plan.advice | (is_small ? ADVICE_WILL_NEED : 0);
     return scheduler_admit(task, renderer_memory(task->renderer, row), estimate, error);
@@ -40,9 +35,9 @@ static void end_reading(struct task *task, uint64_t row)
 static enum status cache_text(const struct task *task, const struct block *block,
                               struct buffer *text, struct cache_entry **pin, struct error *error)
 {
-    const struct view *view = view_of(task);
+    const struct job *job = task->hold.job;
     struct cache_entry *entry = NULL;
-    enum status status = cache_get(view->engine->cache, block_text_key(view->id, block), text,
+    enum status status = cache_get(job->engine->cache, block_text_key(job->id, block), text,
                                    pin ? pin : &entry, error);
     cache_release(&entry, task->plan.for_reader ? CACHE_DUE : CACHE_KEEP);
     buffer_release(text);
@@ -102,7 +97,7 @@ static enum status open_range(struct task *task, struct error *error)
     const struct part *part = &task->renderer->part;
     struct buffer blocks = {0};
     bool recorded = part->first_row == part->end_row ||
-                    record_find(task->renderer, view_of(task)->engine->store, &blocks);
+                    record_find(task->renderer, &task->hold.job->engine->store, &blocks);
     enum status status = scheduler_open_range(task, recorded ? &blocks : NULL, error);
     buffer_release(&blocks);
     return status;
@@ -113,15 +108,15 @@ static void save_record(struct task *task)
 {
     const struct renderer *renderer = task->renderer;
     const struct part *part = &renderer->part;
-    const struct engine *engine = view_of(task)->engine;
+    struct engine *engine = task->hold.job->engine;
     bool is_column = renderer->layout.count == 1 && part->file && !part->filters &&
                      part->end_row - part->first_row == part->file->footer.rows &&
                      renderer->layout.columns[0].origin == ORIGIN_FILE;
     bool is_tiny = part->file && part->file->page_bytes < TINY_FILE_BYTES;
-    bool stores = engine->stores_all || task->draft.scanned_rows >= STORED_SCAN_ROWS ||
+    bool stores = engine->options.stores_all || task->draft.scanned_rows >= STORED_SCAN_ROWS ||
                   ((!task->hold.table->input || is_column) && !is_tiny);
     if (!task->draft.entries.failed)
-        record_save(renderer, &task->draft.entries, stores ? engine->store : NULL);
+        record_save(renderer, &task->draft.entries, stores ? &engine->store : NULL);
     buffer_release(&task->draft.entries);
 }
 
@@ -149,7 +144,7 @@ static enum status map_range(struct task *task, struct error *error)
 static enum status fail_wrong_size(struct task *task, const struct block *block,
                                    struct error *error)
 {
-    record_drop(task->renderer, view_of(task)->engine->store);
+    record_drop(task->renderer, &task->hold.job->engine->store);
     cache_forget(task->hold.entry);
     return FAIL(error, ERR_CHANGED,
                 "%s: the text from row %" PRIu64
@@ -188,7 +183,7 @@ enum status task_run(struct task *task, struct error *error)
     if (task->renderer)
         renderer_clear(task->renderer);
     else
-        TRY(renderer_new(task->hold.table, task->part, view_of(task)->style, &task->renderer,
+        TRY(renderer_new(task->hold.table, task->part, task->hold.job->style, &task->renderer,
                          error));
     return task->range ? map_range(task, error) : render_blocks(task, error);
 }

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "view/task.h"
+#include "view/scheduler.h"
 
 struct view_content {
     struct content content;
@@ -29,22 +29,16 @@ static struct job_hold *hold_of(struct content *content)
     return &CONTAINER_OF(content, struct view_content, content)->hold;
 }
 
-static struct view *view_of(const struct job_hold *hold)
-{
-    return cache_data(hold->entry);
-}
-
 static enum status start(void *context, struct error *error)
 {
     const struct job_hold *hold = context;
-    struct view *view = view_of(hold);
+    struct job *job = hold->job;
     bool has_columns;
-    buffer_release(&view->header);
-    TRY(layout_header(view->style, &hold->table->schema, &view->header, &has_columns, error));
-    cache_charge(hold->entry, (ptrdiff_t)view->header.capacity);
-    job_init(&view->job, view->engine->scheduler, view->engine->cache,
-             &(struct job_setup){task_run, view->id, view->label, view->header.size,
-                                 has_columns ? hold->table->part_count : 0});
+    buffer_release(&job->header);
+    TRY(layout_header(job->style, &hold->table->schema, &job->header, &has_columns, error));
+    cache_charge(hold->entry, (ptrdiff_t)job->header.capacity);
+    job->map.known_bytes = job->header.size;
+    job->map.part_count = has_columns ? hold->table->part_count : 0;
     return OK;
 }
 
@@ -52,7 +46,7 @@ static enum status start(void *context, struct error *error)
 static enum status begin_use(struct job_hold *hold, struct error *error)
 {
     TRY(table_prepare(hold->table, error));
-    TRY(once_run(&view_of(hold)->started, start, hold, error));
+    TRY(once_run(&hold->job->started, start, hold, error));
     struct source *source = hold->table->only_source;
     if (source && source_hold(source, error) != OK)
         return error_prefix(error, "%s", source_path(source));
@@ -69,7 +63,7 @@ static enum status find_size(struct content *content, uint64_t enough, uint64_t 
                              struct error *error)
 {
     struct job_hold *hold = hold_of(content);
-    if (once_is_done(&view_of(hold)->started) && scheduler_known_size(hold->job, enough, size))
+    if (once_is_done(&hold->job->started) && scheduler_known_size(hold->job, enough, size))
         return OK;
     TRY(begin_use(hold, error));
     enum status status = scheduler_size(*hold, enough, size, error);
@@ -117,7 +111,7 @@ static void copy_pieces(struct gathering *gathering)
 static enum status gather(struct interest *reader, uint64_t offset, uint64_t end,
                           struct gathering *gathering, struct error *error)
 {
-    const struct buffer *header = &view_of(&reader->hold)->header;
+    const struct buffer *header = &reader->hold.job->header;
     if (offset < MIN(end, header->size)) {
         size_t size = MIN(end, header->size) - offset;
         gathering->pieces[gathering->count++] = (struct span){header->data + offset, size};
@@ -181,25 +175,30 @@ struct view_request {
 static enum status create(void *context, struct cache_value *value, struct error *error)
 {
     const struct view_request *request = context;
-    size_t bytes = sizeof(struct view) + strlen(request->label) + 1;
-    struct view *view = calloc(1, bytes);
-    if (!view)
+    size_t bytes = sizeof(struct job) + strlen(request->label) + 1;
+    struct job *job = calloc(1, bytes);
+    if (!job)
         return error_memory(error);
-    view->engine = request->engine;
-    view->style = request->style;
-    view->id = request->id;
-    memcpy(view->label, request->label, bytes - sizeof *view);
-    *value = (struct cache_value){view, bytes};
+    job->engine = request->engine;
+    job->style = request->style;
+    job->id = request->id;
+    pthread_cond_init(&job->progress, NULL);
+    list_init(&job->active);
+    list_init(&job->ready);
+    list_init(&job->interests);
+    block_map_init(&job->map);
+    memcpy(job->label, request->label, strlen(request->label) + 1);
+    *value = (struct cache_value){job, bytes};
     return OK;
 }
 
 static void destroy(void *data)
 {
-    struct view *view = data;
-    if (once_is_done(&view->started))
-        job_release(&view->job);
-    buffer_release(&view->header);
-    free(view);
+    struct job *job = data;
+    block_map_release(&job->map);
+    pthread_cond_destroy(&job->progress);
+    buffer_release(&job->header);
+    free(job);
 }
 
 enum status view_new(struct engine *engine, struct table *table, const struct style *style,
@@ -218,9 +217,8 @@ enum status view_new(struct engine *engine, struct table *table, const struct st
         cache_release(&entry, CACHE_KEEP);
         return error_memory(error);
     }
-    struct view *view = cache_data(entry);
-    *made =
-        (struct view_content){{&ops, .streams = true}, {&view->job, entry, table_retain(table)}};
+    *made = (struct view_content){{&ops, .streams = true},
+                                  {cache_data(entry), entry, table_retain(table)}};
     *content = &made->content;
     return OK;
 }

@@ -5,6 +5,7 @@
 
 #include "base/source.h"
 #include "fs/tree/internal.h"
+#include "view/scheduler.h"
 
 #define STATUS_NAME "status.json"
 

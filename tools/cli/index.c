@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "commands.h"
+#include "view/scheduler.h"
 #include "worklist.h"
 
 #define BAR_CELLS 30
@@ -67,7 +68,7 @@ bool command_index(struct tree *tree, char **paths, size_t count)
         fputc('\n', stderr);
     }
     struct error error;
-    if (store_check(tree_engine(tree)->store, &error) == OK)
+    if (store_check(&tree_engine(tree)->store, &error) == OK)
         return all_well;
     log_fault(&error);
     return false;

@@ -138,11 +138,11 @@ def test_text_in_a_pipe_stays_as_it_is_however_long_the_reader_keeps_it(parquetf
             out, into = os.pipe()
             os.splice(process.stdout.fileno(), into, 1 << 16)
             os.close(into)
-            parked.append(open(out, "rb"))
+            parked.append(out)
         rest = process.stdout.read()
-    start = b"".join(pipe.read() for pipe in parked)
+    start = b"".join(os.read(pipe, 1 << 16) for pipe in parked)
     for pipe in parked:
-        pipe.close()
+        os.close(pipe)
     assert len(start) > 4 << 20
     assert_same(start + rest, large_text(12))
 

@@ -69,7 +69,8 @@ class Pages:
 
     def struct(self, path: tuple[int, ...]) -> dict[tuple[int, ...], int]:
         """Its integers and booleans, by the ids that lead to them."""
-        fields, field = {}, 0
+        fields: dict[tuple[int, ...], int] = {}
+        field = 0
         while (head := self.chunk[self.at]) != STOP:
             self.at += 1
             field, kind = field + (head >> 4), head & 0xF

@@ -32,15 +32,25 @@ static enum status find_real_path(const char *given, char real[PATH_MAX], struct
     return status;
 }
 
+static bool is_gone(const char *path)
+{
+    struct mount_entry mount;
+    struct error ignored;
+    return mounts_find(path, &mount, &ignored) == OK && !mount.is_parquetfs;
+}
+
+/* Another thread or program may be unmounting it too, and a mount below it must stay. */
 enum status mount_point_detach(const char *path, struct error *error)
 {
-    if (umount2(path, MNT_DETACH | UMOUNT_NOFOLLOW) == 0)
+    if (is_gone(path) || umount2(path, MNT_DETACH | UMOUNT_NOFOLLOW) == 0)
         return OK;
     const char *arguments[] = {"fusermount3", "-u", "-z", "-q", "--", path, NULL};
     pid_t child;
     int result = 0;
-    if (posix_spawnp(&child, arguments[0], NULL, NULL, (char *const *)arguments, environ) != 0 ||
-        waitpid(child, &result, 0) != child || result != 0)
+    bool done =
+        posix_spawnp(&child, arguments[0], NULL, NULL, (char *const *)arguments, environ) == 0 &&
+        waitpid(child, &result, 0) == child && result == 0;
+    if (!done && !is_gone(path))
         return FAIL(error, ERR_IO, "%s: cannot clear the dead mount here; run umount -l on it",
                     path);
     return OK;

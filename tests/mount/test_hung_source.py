@@ -74,11 +74,16 @@ def test_its_readers_can_be_killed_and_others_go_on(remote, mount, source):
     assert m.log() == ""
 
 
-def test_sigterm_still_unmounts(remote, mount, source):
+@pytest.mark.parametrize("detached", [False, True])
+def test_sigterm_still_unmounts(remote, mount, source, detached):
     m = mount(source / "remote", cache="1M")
     with contextlib.ExitStack() as stack:
         callers = stuck_callers(m.path, remote, stack)
+        if detached:
+            subprocess.run(["fusermount3", "-uz", m.path], check=True)
         m.process.terminate()
         wait_until(lambda: not is_mounted(m.path), SOON)
         assert all(caller.wait(SOON) != 0 for caller in callers)
+        time.sleep(0.5)  # past the time in which the mount may end in good order
+    assert "cannot clear" not in m.log()
     m.unmount()

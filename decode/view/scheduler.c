@@ -192,13 +192,13 @@ static enum status run_task(struct task *task, struct job_hold hold, struct erro
     wake_if_ready(scheduler);
     unlock(scheduler);
 
+    /* A range keeps its own failure. A worker's waiter looks at the job, so that is still held. */
+    if (task->range)
+        status = waiter_check(error);
     renderer_free(task->renderer);
     table_release(&task->hold.table);
     cache_charge(task->hold.entry, (ptrdiff_t)growth);
     cache_release(&task->hold.entry, CACHE_KEEP);
-    /* A range keeps its failure for those who come to it. */
-    if (task->range)
-        status = waiter_check(error);
     lock(scheduler);
     return status;
 }

@@ -39,6 +39,20 @@ static void read_start(struct tree *tree, struct node *file, struct request *req
     content_release(&content);
 }
 
+/* Names below a step with a mistake can be looked up, and are missing only when they are used. */
+static bool is_below_mistake(struct tree *tree, const struct node *node, struct request *request)
+{
+    struct error error;
+    struct node *cause = NULL;
+    for (; node->parent && !cause; node = node->parent) {
+        if (tree_lookup(tree, node->parent, "error.txt", request, &cause, &error) != OK)
+            cause = NULL;
+    }
+    bool found = cause != NULL;
+    node_release(&cause);
+    return found;
+}
+
 /* Leaves `*node` NULL if the path leads nowhere. */
 static void follow(struct tree *tree, struct span path, struct request *request, struct node **node)
 {
@@ -69,10 +83,13 @@ void fuzz_path(struct span input)
     REQUIRE(tree_root(SAMPLE_FOLDER, &node, &error) == OK);
 
     follow(tree, input, &request, &node);
-    if (node && node_is_folder(node))
-        REQUIRE(tree_list(tree, node, &request, ignore_entry, NULL, &error) == OK);
-    else if (node)
+    if (node && node_is_folder(node)) {
+        enum status status = tree_list(tree, node, &request, ignore_entry, NULL, &error);
+        REQUIRE(status == OK ||
+                (status == ERR_NOT_FOUND && is_below_mistake(tree, node, &request)));
+    } else if (node) {
         read_start(tree, node, &request);
+    }
     node_release(&node);
     request_release(&request);
     tree_free(tree);
